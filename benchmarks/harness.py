@@ -1,14 +1,11 @@
-"""What every benchmark shares: the public data, a timer, and the tables of the docs."""
+"""What every benchmark shares: a timer, and the tables of the docs."""
 
-import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
-SHARED = Path(os.environ.get("TENDSTO_SHARED", ROOT.parent / "shared"))
+from tests.support.paths import ROOT
 
 
 def best_seconds(

@@ -15,14 +15,14 @@ import numpy as np
 
 import tendsto
 from benchmarks.harness import best_seconds, publish, run_parts
-from benchmarks.processes import Process, Server, free_port
 from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, simulate_people
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
 from tendsto_engine import Engine, Settings
-from tendsto_engine.observations import ingest
-from tendsto_engine.privacy import export
-from tendsto_engine.profiles import ProfileChange, change_profile
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.privacy import export
+from tendsto_engine.people.profiles import ProfileChange, change_profile
+from tests.support.processes import Process, Server, free_port
 
 SEED = 41  # Used for nothing else.
 COMMAND = [sys.executable, "-m", "tendsto_cli"]

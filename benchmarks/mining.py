@@ -18,13 +18,14 @@ import numpy as np
 from msgspec import structs
 from scipy import stats
 
-from benchmarks.harness import SHARED, best_seconds, publish, run_parts
+from benchmarks.harness import best_seconds, publish, run_parts
 from tendsto.catalog import load_catalog
 from tendsto.mining import mine
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.gates import two_sample_p_values
 from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, Link, Person, WeekdayEffect, simulate_people
+from tests.support.paths import SHARED
 
 SEED = 2027  # The gate's settings were chosen on other seeds.
 GATES = {"default": 1.0, "once": 0.5, "ks": 0.2}  # The share of each row's people that it runs on.

@@ -19,14 +19,14 @@ import psycopg
 import redis
 
 from benchmarks.harness import publish, run_parts
-from benchmarks.processes import Server, cluster_stores, wait_until
 from tendsto.preference import Preference
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
 from tendsto_engine import Engine, Settings, upkeep
-from tendsto_engine.answers import Feedback, take_feedback
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.observations import Observation, ingest, observe
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.people.observations import Observation, ingest, observe
+from tests.support.processes import Server, cluster_stores, wait_until
 
 LAST_DAY = dt.date(2026, 6, 30)
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from hypothesis import settings
 
-from benchmarks.harness import SHARED
 from tendsto.catalog import load_catalog
+from tests.support.paths import SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -45,7 +45,7 @@ def _no_ones_real_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def cluster():
     """A real PostgreSQL and a real Redis."""
-    from benchmarks.processes import cluster_stores, postgres_programs
+    from tests.support.processes import cluster_stores, postgres_programs
 
     if not (postgres_programs() and shutil.which("redis-server")):
         pytest.skip("PostgreSQL and Redis are not both installed")
@@ -83,7 +83,7 @@ def engine(new_settings):
 @pytest.fixture(scope="session")
 def server(new_settings):
     """`tendsto serve` with two workers. Tests share it, so each uses people of its own."""
-    from benchmarks.processes import Server
+    from tests.support.processes import Server
 
     with Server(new_settings(), "--workers", "2") as running:
         yield running
@@ -94,7 +94,7 @@ def newcomer(server):
     """Ingests a simulated person with half a year of habits into `server`, and gives their id."""
     from tendsto.simulation import simulate_people
     from tendsto_engine import Engine
-    from tendsto_engine.observations import ingest
+    from tendsto_engine.people.observations import ingest
 
     def add(history=None):
         history = history or next(simulate_people(1))

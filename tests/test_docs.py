@@ -11,9 +11,9 @@ from pathlib import Path
 import click
 import pytest
 
-from benchmarks.harness import ROOT
 from tendsto.catalog import load_catalog
 from tendsto_cli.main import main
+from tests.support.paths import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 

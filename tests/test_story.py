@@ -9,11 +9,11 @@ import httpx
 import numpy as np
 
 from benchmarks.pipelines import under_load
-from benchmarks.processes import Server, wait_until
 from tendsto.readers import to_table
 from tendsto.registry import Registry
 from tendsto.simulation import simulate_people
 from tendsto_engine import Settings
+from tests.support.processes import Server, wait_until
 
 PEOPLE = [f"person-{n}" for n in range(1, 81)]
 SLEEP = ("sleep_duration", "sleep_latency", "bedtime", "wake_time")

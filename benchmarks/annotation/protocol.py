@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import SHARED
 from tendsto.annotation import Annotator, BagSummary, Guess
+from tests.support.paths import SHARED
 
 RATE_HZ = 50
 WINDOW_SECONDS = 2

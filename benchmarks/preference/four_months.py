@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.dates import DateFormatter, MonthLocator
 from matplotlib.figure import Figure
 
-from benchmarks.harness import ROOT, publish
+from benchmarks.harness import publish
 from benchmarks.preference.readers import TEST_SEEDS
 from tendsto.catalog import load_catalog
 from tendsto.mining.candidates import Candidates
@@ -19,6 +19,7 @@ from tendsto.preference import NEVER, Confusion, HeadModel, Item, Preference
 from tendsto.preference.paper import PaperHead, PaperModel
 from tendsto.simulation import Link, Person, WeekdayEffect
 from tendsto.simulation.taste import Taste
+from tests.support.paths import ROOT
 
 PEOPLE = 5
 DATES = [date(2019, 5, 1) + timedelta(days=k) for k in range(123)]

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from benchmarks.harness import ROOT, SHARED
 from tendsto.review import WINDOW_STEPS, Detector
+from tests.support.paths import ROOT, SHARED
 
 FOLDER = SHARED / "data" / "smd"
 CACHE = ROOT / "out" / "review-embedder"

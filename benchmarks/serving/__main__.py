@@ -11,18 +11,19 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.harness import ROOT, publish, run_parts
-from benchmarks.processes import Process, Server, free_port
+from benchmarks.harness import publish, run_parts
 from benchmarks.serving.durability import kill_under_load
 from benchmarks.serving.peers import PLAIN_PEOPLE
 from tendsto.progress import progress
 from tendsto.records import people, shown
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
-from tendsto_engine.answers import Feedback, take_feedback
-from tendsto_engine.observations import ingest
-from tendsto_engine.refresh import refresh
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.refresh import refresh
+from tendsto_engine.people.observations import ingest
 from tendsto_serving.tokens import Caller, Tokens
+from tests.support.paths import ROOT
+from tests.support.processes import Process, Server, free_port
 
 SECONDS = 8
 CONNECTIONS = 32

@@ -10,11 +10,11 @@ from datetime import date, timedelta
 
 import httpx
 
-from benchmarks.processes import Server, wait_until
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine
-from tendsto_engine.observations import ingest
-from tendsto_engine.privacy import export
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.privacy import export
+from tests.support.processes import Server, wait_until
 
 WRITERS = 4
 MEASURES = ("protein", "fat", "carbohydrate")

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from benchmarks.harness import SHARED, best_seconds, publish, run_parts
-from tendsto.mining.compiled import kernel
+from benchmarks.harness import best_seconds, publish, run_parts
 from tendsto.mining.two_sample import ks_p_value
 from tendsto.significance import (
     FAMILIES,
@@ -19,7 +18,9 @@ from tendsto.significance import (
     generate_pairs,
 )
 from tendsto.significance.training import TrainConfig, train_on
+from tendsto.statistics.compiled import kernel
 from tendsto.training import Schedule
+from tests.support.paths import SHARED
 
 CHOOSING_PAIRS, IMPROVING_PAIRS = 300_000, 360_000
 PAPER = {"rnna": 0.92, "rnnb": 0.86, "siam": 0.87}

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 import sacrebleu
 
-from benchmarks.harness import ROOT, SHARED, publish
+from benchmarks.harness import publish
 from tendsto.artifact import SHIPPED
 from tendsto.catalog import load_catalog
 from tendsto.readers import read
@@ -21,6 +21,7 @@ from tendsto.summaries.neural.people import invent_goals, simulate_diaries
 from tendsto.summaries.neural.tokens import NEURAL_TYPES, tokens_of
 from tendsto.summaries.neural.writer import MODEL, Draft
 from tendsto.training import Schedule
+from tests.support.paths import ROOT, SHARED
 
 HALF_YEAR = 182
 

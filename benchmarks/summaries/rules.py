@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 
 import tendsto
-from benchmarks.harness import SHARED, best_seconds, publish
+from benchmarks.harness import best_seconds, publish
 from tendsto.catalog import load_catalog
 from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, Person, WeekdayEffect, simulate_people
 from tendsto.summaries import summarize
 from tests.summaries.checker import Checker
 from tests.summaries.people import BETTER, GOALS, creature_of_habit
+from tests.support.paths import SHARED
 
 TESTED = ("weekday_pattern", "if_then", "weekday_if_then", "general_if_then")
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.cluster import KMeans
 
-from benchmarks.harness import SHARED
 from tendsto.tagging import Encoder, Example, TaggerConfig
 from tendsto.tagging.config import SMALL_ENCODER
 from tendsto.tagging.files import read_examples
+from tests.support.paths import SHARED
 
 CACHE = Path(tempfile.gettempdir(), "tendsto-embeddings")
 

@@ -7,7 +7,7 @@ from tendsto_components.component import component
 def plan_mining(people_per_shard: int) -> list[str]:
     """As many shards as the people with new data fill. There is always a first."""
     from tendsto_components.step import say, shards_for, step
-    from tendsto_engine.upkeep import count_to_mine
+    from tendsto_engine.operations.upkeep import count_to_mine
 
     with step() as engine:
         say(f"people to mine: {(people := count_to_mine(engine)):,}")
@@ -18,7 +18,7 @@ def plan_mining(people_per_shard: int) -> list[str]:
 def mine(shard: str) -> None:
     """Mine a shard's people and write their features to Feast."""
     from tendsto_components.step import report, shard_of, step
-    from tendsto_engine.upkeep import forget_old_history, mine_shard
+    from tendsto_engine.operations.upkeep import forget_old_history, mine_shard
 
     with step() as engine:
         number, shards = shard_of(shard)
@@ -31,7 +31,7 @@ def mine(shard: str) -> None:
 def plan_heads(people_per_shard: int) -> list[str]:
     """No shard, and so no GPU, unless there are heads that have answers to catch up on."""
     from tendsto_components.step import say, shards_for, step
-    from tendsto_engine.upkeep import count_to_teach
+    from tendsto_engine.operations.upkeep import count_to_teach
 
     with step() as engine:
         say(f"heads to train: {(people := count_to_teach(engine)):,}")
@@ -44,7 +44,7 @@ def plan_heads(people_per_shard: int) -> list[str]:
 def train_heads(shard: str, device: str) -> None:
     """Train a shard's heads as one tensor computation."""
     from tendsto_components.step import report, shard_of, step
-    from tendsto_engine.upkeep import teach_shard
+    from tendsto_engine.operations.upkeep import teach_shard
 
     with step() as engine:
         report(shard, "trained the heads of", teach_shard(engine, *shard_of(shard), device))
@@ -54,7 +54,7 @@ def train_heads(shard: str, device: str) -> None:
 def tidy() -> None:
     """Forget old shown lists, and the heads of models that are no longer in use."""
     from tendsto_components.step import note_finish, say, step
-    from tendsto_engine.upkeep import forget_old_records
+    from tendsto_engine.operations.upkeep import forget_old_records
 
     with step() as engine:
         if heads := forget_old_records(engine):

@@ -7,7 +7,7 @@ from tendsto_components.component import component
 def check_drift(day: str) -> str:
     """The day that was checked, by default yesterday, if it calls for retraining. Else `no`."""
     from tendsto_components.step import day_of, note_finish, say, step
-    from tendsto_engine.watch import check_tastes
+    from tendsto_engine.lifecycle.watch import check_tastes
 
     with step() as engine:
         verdict, page = check_tastes(engine, day_of(day, days_ago=1))
@@ -20,9 +20,9 @@ def check_drift(day: str) -> str:
 def retrain(day: str, preset: str, device: str) -> None:
     """Train the shared preference model. If this fails, the next run's check fires again."""
     from tendsto_components.step import day_of, say, step
-    from tendsto_engine.challengers import Terms
-    from tendsto_engine.contest import run_contest
-    from tendsto_engine.watch import move_reference
+    from tendsto_engine.lifecycle.challengers import Terms
+    from tendsto_engine.lifecycle.contest import run_contest
+    from tendsto_engine.lifecycle.watch import move_reference
 
     with step() as engine:
         terms = Terms(day=day_of(day), preset=preset, device=device)

@@ -13,7 +13,7 @@ from tendsto.errors import TendstoError, UnavailableError
 
 if TYPE_CHECKING:
     from tendsto_engine import Engine
-    from tendsto_engine.upkeep import Done
+    from tendsto_engine.operations.upkeep import Done
 
 MARK = "tendsto: "
 """Begins each line of a log that is ours and not KFP's."""

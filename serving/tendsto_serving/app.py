@@ -16,7 +16,7 @@ from fastapi import FastAPI, Request, Response
 
 from tendsto.errors import UnavailableError
 from tendsto_engine import Engine
-from tendsto_engine.privacy import finish_erasures
+from tendsto_engine.people.privacy import finish_erasures
 from tendsto_serving import metrics, openapi
 from tendsto_serving.gate import Gate, log_failure
 from tendsto_serving.models import MODELS, Served

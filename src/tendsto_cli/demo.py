@@ -19,10 +19,10 @@ from tendsto.history import History
 from tendsto.simulation import simulate_people
 from tendsto.tagging import sample_advice
 from tendsto_engine import Engine, Settings, tagging
-from tendsto_engine.library import Approval, Draft, approve_text, put_texts
-from tendsto_engine.observations import ingest
-from tendsto_engine.profiles import ProfileChange, change_profile
-from tendsto_engine.refresh import rehearse
+from tendsto_engine.content.library import Approval, Draft, approve_text, put_texts
+from tendsto_engine.feed.refresh import rehearse
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_pipelines.local import run_locally
 from tendsto_serving.server import serve
 from tendsto_serving.tokens import Caller, Tokens

@@ -1,6 +1,7 @@
 """The use cases, each written once for the server, the pipelines and the command.
 
-An `Engine` holds the stores and models. Each other module is one use case, whose functions take it.
+An `Engine` holds the stores and models. The packages group the use cases by job, and their
+functions take it.
 """
 
 from tendsto_engine.engine import Engine

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 from tendsto.catalog import load_catalog
 from tendsto.records import open_records
 from tendsto.records.database import sqlite_url
-from tendsto_engine.models import Models
+from tendsto_engine.feed.showings import Showings
+from tendsto_engine.lifecycle.models import Models
 from tendsto_engine.settings import Settings
-from tendsto_engine.showings import Showings
 
 if TYPE_CHECKING:
     from tendsto_features.store import Features
@@ -23,7 +23,7 @@ class Engine:
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        from tendsto_engine.privacy import finish_erasures
+        from tendsto_engine.people.privacy import finish_erasures
 
         self.settings = settings or Settings.from_environment()
         self.home = self.settings.private_home()

@@ -6,8 +6,8 @@ import pytest
 from benchmarks.pipelines import answer_feeds
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
-from tendsto_engine.observations import ingest
-from tendsto_engine.upkeep import mine_shard
+from tendsto_engine.operations.upkeep import mine_shard
+from tendsto_engine.people.observations import ingest
 
 
 @pytest.fixture(scope="session")

@@ -15,11 +15,13 @@ from tendsto.preference.belief import STATE
 from tendsto.records import feedback, schema
 from tendsto_components import daily
 from tendsto_components.step import step
-from tendsto_engine import privacy, refresh, upkeep
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.heads import answer_of
-from tendsto_engine.models import Versioned
-from tendsto_engine.observations import Observation, observe
+from tendsto_engine.feed import refresh
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.feed.heads import answer_of
+from tendsto_engine.lifecycle.models import Versioned
+from tendsto_engine.operations import upkeep
+from tendsto_engine.people import privacy
+from tendsto_engine.people.observations import Observation, observe
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ from tendsto.registry import Registry
 from tendsto.review import Answer, Case
 from tendsto_components import daily, monitor, train
 from tendsto_engine import Engine, Settings, challengers, reviews
-from tendsto_engine.challengers import Challenger, Terms
-from tendsto_engine.contest import run_contest
-from tendsto_engine.library import Draft, put_texts
-from tendsto_engine.models import Models
-from tendsto_engine.upkeep import teach_shard
+from tendsto_engine.content.library import Draft, put_texts
+from tendsto_engine.lifecycle.challengers import Challenger, Terms
+from tendsto_engine.lifecycle.contest import run_contest
+from tendsto_engine.lifecycle.models import Models
+from tendsto_engine.operations.upkeep import teach_shard
 
 TERMS = Terms(day=dt.date(2026, 7, 1), preset="quick")
 

@@ -2,8 +2,8 @@ import msgspec
 import pytest
 
 from tendsto.simulation import simulate_people
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.observations import ingest
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.people.observations import ingest
 
 
 @pytest.fixture

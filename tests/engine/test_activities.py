@@ -8,8 +8,8 @@ import pytest
 from tendsto.annotation import memory
 from tendsto.errors import ErasedError, InputError, LimitError, NotFoundError
 from tendsto.simulation import Link, Person
-from tendsto_engine import activities
-from tendsto_engine.activities import (
+from tendsto_engine.people import activities
+from tendsto_engine.people.activities import (
     MAX_BAGS,
     OPEN_QUESTIONS,
     Annotation,
@@ -19,8 +19,8 @@ from tendsto_engine.activities import (
     questions_of,
     take_annotations,
 )
-from tendsto_engine.observations import Observation, ingest, observe
-from tendsto_engine.privacy import erase, export
+from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.privacy import erase, export
 
 DAY = date(2026, 6, 1)
 STRIDES = {"walk": 1.8, "run": 2.9, "bike": 1.1}

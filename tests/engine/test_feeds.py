@@ -8,14 +8,14 @@ from tendsto.errors import NotFoundError
 from tendsto.mining import mine
 from tendsto.records import feedback, people, schema
 from tendsto.simulation import Person
-from tendsto_engine import refresh as refreshing
-from tendsto_engine.answers import Feedback, take_feedback, training_set
-from tendsto_engine.digests import DigestRequest, build_digests
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.heads import answer_of
-from tendsto_engine.observations import Observation, ingest, observe
-from tendsto_engine.privacy import export
-from tendsto_engine.profiles import Profile, ProfileChange, change_profile
+from tendsto_engine.feed import refresh as refreshing
+from tendsto_engine.feed.answers import Feedback, take_feedback, training_set
+from tendsto_engine.feed.digests import DigestRequest, build_digests
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.feed.heads import answer_of
+from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.privacy import export
+from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
 
 JULY = date(2026, 7, 1)
 

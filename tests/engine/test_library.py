@@ -7,9 +7,7 @@ from tendsto.errors import InputError, LimitError, NotFoundError
 from tendsto.simulation import Person, WeekdayEffect
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
 from tendsto_engine import Engine, challengers, library, refresh
-from tendsto_engine.cards import feed_cards
-from tendsto_engine.feeds import FeedRequest
-from tendsto_engine.library import (
+from tendsto_engine.content.library import (
     Approval,
     Draft,
     Labelling,
@@ -19,11 +17,8 @@ from tendsto_engine.library import (
     put_texts,
     withdraw_text,
 )
-from tendsto_engine.models import Models, Versioned
-from tendsto_engine.observations import ingest
-from tendsto_engine.profiles import ProfileChange, change_profile
-from tendsto_engine.quizzes import Quiz, Result, Topic, total_quiz
-from tendsto_engine.tagging import (
+from tendsto_engine.content.quizzes import Quiz, Result, Topic, total_quiz
+from tendsto_engine.content.tagging import (
     NO_TAGGER,
     Accuracy,
     Listing,
@@ -34,6 +29,11 @@ from tendsto_engine.tagging import (
     suggest,
     taxonomy,
 )
+from tendsto_engine.feed.cards import feed_cards
+from tendsto_engine.feed.feeds import FeedRequest
+from tendsto_engine.lifecycle.models import Models, Versioned
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.profiles import ProfileChange, change_profile
 
 REST = "rest", "Wind down earlier on work nights.", ("measure:sleep_duration", "context:weekday")
 

@@ -9,10 +9,10 @@ from tendsto.errors import InputError
 from tendsto.readers import to_table
 from tendsto.simulation import simulate_people
 from tendsto_cli.main import main
-from tendsto_engine.observations import Observation, ingest, observe
-from tendsto_engine.privacy import export
-from tendsto_engine.profiles import ProfileChange, change_profile
-from tendsto_engine.refresh import read_history
+from tendsto_engine.feed.refresh import read_history
+from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.privacy import export
+from tendsto_engine.people.profiles import ProfileChange, change_profile
 
 DAY = date(2026, 6, 1)
 

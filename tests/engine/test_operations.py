@@ -8,16 +8,16 @@ import msgspec
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.processes import free_port
 from tendsto.records import runs
 from tendsto.significance import Significance
 from tendsto.simulation import simulate_people
 from tendsto_cli.main import main
 from tendsto_engine import Engine, Settings
-from tendsto_engine.answers import Feedback, take_feedback
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.observations import ingest
-from tendsto_engine.privacy import erase, export
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.privacy import erase, export
+from tests.support.processes import free_port
 
 REQUEST = FeedRequest("person-1", date=date(2026, 7, 1))
 

@@ -14,12 +14,12 @@ from tendsto.mining import mine
 from tendsto.records import schema
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
-from tendsto_engine import refresh as refreshing
-from tendsto_engine.answers import Feedback, take_feedback
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.observations import Observation, ingest, observe
-from tendsto_engine.privacy import erase, export, finish_erasures
-from tendsto_engine.profiles import ProfileChange, change_profile
+from tendsto_engine.feed import refresh as refreshing
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.privacy import erase, export, finish_erasures
+from tendsto_engine.people.profiles import ProfileChange, change_profile
 
 ID, WEIGHT = "wilhelmina-7731", 73.123456789
 

@@ -7,13 +7,13 @@ import numpy as np
 from tendsto.annotation import BagSummary
 from tendsto.records import schema
 from tendsto.simulation import simulate_people
-from tendsto_engine.activities import Annotation, Bag, guess_activities, take_annotations
-from tendsto_engine.observations import ingest
-from tendsto_engine.privacy import erase, export
-from tendsto_engine.profiles import ProfileChange, change_profile
-from tendsto_engine.queues import build_queue
-from tendsto_engine.refresh import refresh
-from tendsto_engine.reviews import Review, take_reviews, verdicts
+from tendsto_engine.feed.refresh import refresh
+from tendsto_engine.people.activities import Annotation, Bag, guess_activities, take_annotations
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.privacy import erase, export
+from tendsto_engine.people.profiles import ProfileChange, change_profile
+from tendsto_engine.review.queues import build_queue
+from tendsto_engine.review.reviews import Review, take_reviews, verdicts
 from tests.engine.test_privacy import ID, everything_stored
 
 DAY, PULSE = date(2026, 6, 30), 131.40625

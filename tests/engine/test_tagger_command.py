@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from tendsto.tagging import sample_advice
 from tendsto_cli.main import main
 from tendsto_engine import Engine, Settings
-from tendsto_engine.tagging import Listing, examples, shelf
+from tendsto_engine.content.tagging import Listing, examples, shelf
 
 
 @pytest.fixture

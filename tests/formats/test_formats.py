@@ -10,12 +10,12 @@ import pytest
 from tendsto.errors import ErasedError
 from tendsto.records import FORMAT_VERSION
 from tendsto_engine import Engine, Settings
-from tendsto_engine.activities import Bag, guess_activities
-from tendsto_engine.backups import restore
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.privacy import export
-from tendsto_engine.profiles import ProfileChange, change_profile
-from tendsto_engine.reviews import verdicts
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.operations.backups import restore
+from tendsto_engine.people.activities import Bag, guess_activities
+from tendsto_engine.people.privacy import export
+from tendsto_engine.people.profiles import ProfileChange, change_profile
+from tendsto_engine.review.reviews import verdicts
 
 BACKUPS = {int(it.parent.name): it.parent for it in Path(__file__).parent.glob("*/records.sqlite")}
 

@@ -9,9 +9,9 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from benchmarks.harness import SHARED
-from benchmarks.processes import Process, free_port, wait_until
 from tests.infra.manifests import need
+from tests.support.paths import SHARED
+from tests.support.processes import Process, free_port, wait_until
 
 
 class Kubectl:

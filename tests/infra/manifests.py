@@ -11,7 +11,7 @@ from io import StringIO
 import pytest
 import yaml
 
-from benchmarks.harness import ROOT
+from tests.support.paths import ROOT
 
 INFRA = ROOT / "infra"
 OVERLAYS = sorted(folder.name for folder in (INFRA / "overlays").iterdir())

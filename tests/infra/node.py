@@ -13,8 +13,8 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.processes import Process, free_port, listening
 from tests.infra.manifests import of_kind, pods_of
+from tests.support.processes import Process, free_port, listening
 
 _PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 

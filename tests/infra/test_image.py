@@ -6,8 +6,8 @@ import subprocess
 import sys
 import tomllib
 
-from benchmarks.harness import ROOT
 from tests.infra.manifests import INFRA, build, pods_of
+from tests.support.paths import ROOT
 
 DOCKERFILE = (INFRA / "Dockerfile").read_text()
 

@@ -9,12 +9,12 @@ import httpx
 import pytest
 import redis
 
-from benchmarks.processes import Postgres, postgres_programs
 from tendsto.preference import Preference
 from tendsto.registry import Registry
 from tendsto.significance import Significance
 from tests.infra.manifests import build, need, new_secrets, of_kind
 from tests.infra.node import Node, torchserve_environment
+from tests.support.processes import Postgres, postgres_programs
 
 A, B = [3] * 50 + [1] * 50, [2] * 100
 ASKED = {"instances": [{"user_id": "ana", "date": "2026-03-29", "peek": True}]}

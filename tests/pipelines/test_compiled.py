@@ -1,10 +1,10 @@
 import pytest
 import yaml
 
-from benchmarks.harness import ROOT
 from tendsto_pipelines import NAMES
 from tendsto_pipelines.cluster import Cluster
 from tendsto_pipelines.compile import compile_pipeline
+from tests.support.paths import ROOT
 
 COMPILED = ROOT / "pipelines/compiled"
 

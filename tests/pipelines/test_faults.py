@@ -8,12 +8,12 @@ from dataclasses import replace
 import polars as pl
 import psutil
 
-from benchmarks.processes import wait_until
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
-from tendsto_engine.observations import ingest
-from tendsto_engine.privacy import erase
-from tendsto_engine.upkeep import count_to_mine
+from tendsto_engine.operations.upkeep import count_to_mine
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.privacy import erase
+from tests.support.processes import wait_until
 
 PEOPLE = [f"{'stayer' if n % 200 != 100 else 'leaver'}-{n:04}" for n in range(1000)]
 """One in each batch of a shard leaves: mined already, being mined, or yet to be."""

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from benchmarks.pipelines import another_preference
-from benchmarks.processes import Process, free_port
 from tendsto_engine import Settings
+from tests.support.processes import Process, free_port
 
 
 @pytest.fixture(scope="session")

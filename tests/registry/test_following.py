@@ -5,7 +5,7 @@ import pytest
 from tendsto.errors import InputError, NotFoundError, UnavailableError
 from tendsto.preference import Preference
 from tendsto_engine import Settings
-from tendsto_engine.models import Models
+from tendsto_engine.lifecycle.models import Models
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.processes import Process, free_port, wait_until
+from tests.support.processes import Process, free_port, wait_until
 
 PATIENTLY = {"timeout": 60_000}
 

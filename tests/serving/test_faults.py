@@ -8,14 +8,14 @@ import time
 
 import pytest
 
-from benchmarks.processes import Server, wait_until
 from benchmarks.serving.durability import kill_under_load
 from tendsto.readers import to_table
 from tendsto.records import people
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
-from tendsto_engine.observations import ingest
-from tendsto_engine.privacy import export
+from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.privacy import export
+from tests.support.processes import Server, wait_until
 
 FEED = "/v1/models/insights:predict", {"instances": [{"user_id": "person-1"}]}
 WRITE = (

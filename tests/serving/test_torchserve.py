@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.processes import Process, free_port, wait_until
 from tendsto.significance import Significance
 from tendsto_cli.main import main
 from tendsto_serving.torchserve.export import export
 from tests.infra.node import torchserve_environment
+from tests.support.processes import Process, free_port, wait_until
 
 A, B = np.random.default_rng(0).poisson([[[2.0]], [[2.2]]], (2, 8, 100))
 

@@ -2,7 +2,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 from tendsto_engine import Engine, Settings
-from tendsto_engine.activities import Bag
+from tendsto_engine.people.activities import Bag
 from tendsto_serving.models.annotator import AnnotatorModel
 from tendsto_serving.tokens import Caller
 

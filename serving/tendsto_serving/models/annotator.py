@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tendsto_engine.activities import Bag, GuessLine, guess_activities
+from tendsto_engine.people.activities import Bag, GuessLine, guess_activities
 from tendsto_serving.models.served import Served
 from tendsto_serving.tokens import Caller
 from tendsto_serving.waiting import wait_for

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from tendsto_engine import Engine
-from tendsto_engine.feeds import FeedLine, FeedRequest, build_feeds
-from tendsto_engine.refresh import rehearse
+from tendsto_engine.feed.feeds import FeedLine, FeedRequest, build_feeds
+from tendsto_engine.feed.refresh import rehearse
 from tendsto_serving.batcher import Batcher
 from tendsto_serving.models.served import Served
 from tendsto_serving.tokens import Caller

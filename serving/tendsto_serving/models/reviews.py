@@ -3,8 +3,8 @@
 from typing import Any
 
 from tendsto.errors import LimitError
-from tendsto_engine.queue_lines import QueueLine, queue_line
-from tendsto_engine.queues import QueueRequest, build_queue, rehearse
+from tendsto_engine.review.queue_lines import QueueLine, queue_line
+from tendsto_engine.review.queues import QueueRequest, build_queue, rehearse
 from tendsto_serving.models.served import Served
 from tendsto_serving.routes.reviews import reviewer_of
 from tendsto_serving.tokens import Caller

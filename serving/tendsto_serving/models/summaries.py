@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from tendsto_engine import Engine
-from tendsto_engine.digests import Digest, DigestRequest, build_digests
-from tendsto_engine.refresh import rehearse
+from tendsto_engine.feed.digests import Digest, DigestRequest, build_digests
+from tendsto_engine.feed.refresh import rehearse
 from tendsto_serving.batcher import Batcher
 from tendsto_serving.metrics import NEURAL_FALLBACKS
 from tendsto_serving.models.served import Served

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tendsto_engine.tagging import TagLine, TagRequest, suggest
+from tendsto_engine.content.tagging import TagLine, TagRequest, suggest
 from tendsto_serving.models.served import Served
 from tendsto_serving.tokens import Caller
 from tendsto_serving.waiting import wait_for

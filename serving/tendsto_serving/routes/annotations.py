@@ -5,8 +5,8 @@ from typing import Annotated
 import msgspec
 
 from tendsto_engine import Engine, activities
-from tendsto_engine.activities import MAX_BAGS, Annotation, Questions
 from tendsto_engine.fields import Name, Request, UserId
+from tendsto_engine.people.activities import MAX_BAGS, Annotation, Questions
 from tendsto_serving.routes.records import Someone, Stored
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller

@@ -5,10 +5,10 @@ from typing import Annotated
 import msgspec
 
 from tendsto_engine import Engine, library
+from tendsto_engine.content.library import Approval, Draft, Labelling
+from tendsto_engine.content.quizzes import Quiz, Totals, total_quiz
+from tendsto_engine.content.tagging import Listing, Shelf, TextLine, all_labels, shelf, text_line
 from tendsto_engine.fields import Name, Request
-from tendsto_engine.library import Approval, Draft, Labelling
-from tendsto_engine.quizzes import Quiz, Totals, total_quiz
-from tendsto_engine.tagging import Listing, Shelf, TextLine, all_labels, shelf, text_line
 from tendsto_serving.routes.records import Stored
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller

@@ -9,9 +9,9 @@ from starlette.responses import Response
 
 from tendsto.report import render
 from tendsto_engine import Engine
-from tendsto_engine.cards import feed_cards
-from tendsto_engine.feeds import FeedRequest
-from tendsto_engine.refresh import NO_DATA
+from tendsto_engine.feed.cards import feed_cards
+from tendsto_engine.feed.feeds import FeedRequest
+from tendsto_engine.feed.refresh import NO_DATA
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller
 

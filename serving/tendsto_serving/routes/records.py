@@ -6,10 +6,10 @@ import msgspec
 
 from tendsto.errors import LimitError
 from tendsto_engine import Engine, privacy
-from tendsto_engine.answers import Feedback, take_feedback
+from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.fields import Request, UserId, blaming
-from tendsto_engine.observations import Observation, observe
-from tendsto_engine.profiles import ProfileChange, change_profile
+from tendsto_engine.people.observations import Observation, observe
+from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_serving.metrics import ANSWERS
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller

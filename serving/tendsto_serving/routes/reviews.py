@@ -8,9 +8,9 @@ from tendsto.errors import ForbiddenError, InputError
 from tendsto.report import render
 from tendsto_engine import Engine
 from tendsto_engine.fields import Request
-from tendsto_engine.queue_lines import QueueLine, queue_cards, queue_line
-from tendsto_engine.queues import QueueRequest, build_queue
-from tendsto_engine.reviews import Review, take_reviews
+from tendsto_engine.review.queue_lines import QueueLine, queue_cards, queue_line
+from tendsto_engine.review.queues import QueueRequest, build_queue
+from tendsto_engine.review.reviews import Review, take_reviews
 from tendsto_serving.routes.records import Stored
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller

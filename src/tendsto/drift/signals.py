@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from tendsto.catalog import SLOT_NAMES
-from tendsto.mining.compiled import Floats
+from tendsto.statistics.compiled import Floats
 
 ANSWERS = {
     "person": pl.Int64,

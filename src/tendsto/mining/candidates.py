@@ -13,8 +13,8 @@ from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Measure, unwrap_clock
 from tendsto.errors import InputError
 from tendsto.history import History
 from tendsto.mining.comparisons import SHARES, Comparison, Plan, plan_for
-from tendsto.mining.compiled import Bools, Floats, Ints, Sides, kernel
 from tendsto.mining.ranking import Ranked
+from tendsto.statistics.compiled import Bools, Floats, Ints, Sides, kernel
 
 MIN_DAYS = 21
 """A measure is mined once it has this many values."""

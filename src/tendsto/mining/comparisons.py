@@ -10,9 +10,9 @@ import numpy as np
 
 from tendsto.catalog import WEEKDAYS, Catalog, Event, Measure
 from tendsto.catalog.wording import Share
-from tendsto.mining.compiled import Floats, Ints
 from tendsto.mining.insight import Kind
 from tendsto.mining.regression import Allow
+from tendsto.statistics.compiled import Floats, Ints
 
 SHARES: tuple[Share, ...] = get_args(Share)
 

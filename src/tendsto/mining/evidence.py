@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from tendsto.catalog import SLOTS, Calendar, Catalog, Event, Measure, slot_of
 from tendsto.mining import phrasing
 from tendsto.mining.candidates import Candidates
-from tendsto.mining.compiled import Floats, Ints, Sides, kernel
 from tendsto.mining.gates import Passed
 from tendsto.mining.insight import BINS, Insight, Side
 from tendsto.mining.two_sample import sweep_ks, sweep_ranks
+from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
 
 
 def insight_of(

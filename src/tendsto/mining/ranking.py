@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tendsto.mining.compiled import Floats, Ints, kernel
+from tendsto.statistics.compiled import Floats, Ints, kernel
 
 TREND_DAYS = 29
 """Anything slower than this is a trend, and must not pass for a link or a weekly pattern."""

@@ -12,7 +12,6 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.compiled import Floats, Ints, kernel
 from tendsto.mining.ranking import (
     TREND_DAYS,
     Ranked,
@@ -21,6 +20,7 @@ from tendsto.mining.ranking import (
     remove_weekday_means,
     usual_gap,
 )
+from tendsto.statistics.compiled import Floats, Ints, kernel
 
 _Singles = NDArray[np.float32]  # Twice as quick, and a z-score needs three digits.
 _ZERO = np.float32(0)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Floats, Ints, Sides, kernel
+from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
 
 _EXACT_RANK_SUM_UP_TO = 8
 _ONE = np.uint64(1)

@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Bools, Ints, kernel
 from tendsto.preference.belief import LEAST_WEIGHT, STATE, STORIES, Nature, States, count_answer
 from tendsto.preference.head import checked_verdicts
 from tendsto.preference.items import PADDING, Embedded
 from tendsto.preference.model import Preference
 from tendsto.progress import progress
+from tendsto.statistics.compiled import Bools, Ints, kernel
 from tendsto.training import pick_device
 
 _PEOPLE_AT_ONCE = {"cpu": 256, "cuda": 16_384}

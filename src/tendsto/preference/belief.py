@@ -17,8 +17,8 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.compiled import Bools, Floats, Ints, kernel
 from tendsto.preference.items import PADDING, Embedded
+from tendsto.statistics.compiled import Bools, Floats, Ints, kernel
 
 STANCES = ("neutral", "mild", "keen", "averse")
 KEEN = STANCES.index("keen")

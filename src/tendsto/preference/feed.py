@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Floats, Ints, kernel
 from tendsto.preference.items import PADDING, Embedded
+from tendsto.statistics.compiled import Floats, Ints, kernel
 
 NEVER = 0
 """The day on which an item that was never shown was last shown."""

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Bools, Floats, Ints
 from tendsto.preference.belief import Nature, States, chances_of, keenness_of, take_answers
 from tendsto.preference.feed import DEFAULT_POLICY, Feed, Policy, choose
 from tendsto.preference.items import Answer, Embedded, Item, distinct, verdicts_of
+from tendsto.statistics.compiled import Bools, Floats, Ints
 
 
 class Head(ABC):

@@ -13,13 +13,13 @@ import numpy as np
 from tendsto.artifact import SHIPPED, Description, Weights, load_artifact, save_artifact
 from tendsto.catalog import SLOT_NAMES, STATE_SIZE
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Floats
 from tendsto.preference.belief import SLIP, STANCES, STATE, Nature
 from tendsto.preference.head import BeliefHead, HeadModel
 from tendsto.preference.items import PADDING, Answer, Embedded, Item, inputs_of, outline
 from tendsto.significance import FEATURES, Significance
 from tendsto.significance.model import check_weights
 from tendsto.significance.networks import Architecture, Array, dense, shapes_of
+from tendsto.statistics.compiled import Floats
 
 NAME = "preference"
 HEAD_BYTES = STATE.itemsize

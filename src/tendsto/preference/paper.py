@@ -15,13 +15,13 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from tendsto.catalog import STATE_SIZE
-from tendsto.mining.compiled import Floats
 from tendsto.preference.head import Head, HeadModel, checked_verdicts
 from tendsto.preference.items import ITEM, Embedded, Item, inputs_of, outline
 from tendsto.preference.pools import Pool, Pools
 from tendsto.significance import FEATURES, Significance
 from tendsto.significance.networks import dense, relu
 from tendsto.significance.training import new_layers
+from tendsto.statistics.compiled import Floats
 from tendsto.training import Schedule, fit, pick_device
 
 LAYERS = {"f6": (STATE_SIZE, 100), "f7": (FEATURES + 100, 100), "out": (100, 1)}

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from tendsto.artifact import Description, load_artifact, save_artifact
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Floats
-from tendsto.probability import sigmoid
 from tendsto.review.case import Entity
 from tendsto.review.logistic import dense
 from tendsto.review.norms import ORDINARY, Norms
 from tendsto.review.windows import as_series, refuse_infinity, stack
+from tendsto.statistics.compiled import Floats
+from tendsto.statistics.probability import sigmoid
 
 MODEL = "reviews"
 

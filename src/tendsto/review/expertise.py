@@ -10,13 +10,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tendsto.mining.compiled import Floats
-from tendsto.probability import sigmoid
 from tendsto.review.case import Answer, Entity
 from tendsto.review.detector import QUIET, Detector, Reading
 from tendsto.review.learner import Learner, Ranking
 from tendsto.review.logistic import dense, fit_logistic
 from tendsto.review.norms import Norms
+from tendsto.statistics.compiled import Floats
+from tendsto.statistics.probability import sigmoid
 
 # Each cue's weight before any answer, and the deviation of that belief.
 BELIEFS = {

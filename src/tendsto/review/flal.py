@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Floats
-from tendsto.probability import sigmoid
 from tendsto.review.case import Entity
 from tendsto.review.detector import Reading
 from tendsto.review.embedder import Embedder
 from tendsto.review.learner import Learner, Ranking
+from tendsto.statistics.compiled import Floats
+from tendsto.statistics.probability import sigmoid
 
 MAPPERS = ("identity", "linear", "nonlinear", "nonlinear-2")
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.compiled import Floats
 from tendsto.review.case import Answer, Entity
 from tendsto.review.detector import Reading
+from tendsto.statistics.compiled import Floats
 
 MEMORY = 1000
 """How many of a reviewer's latest answers count. Older ones are dropped, as fields change."""

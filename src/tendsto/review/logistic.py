@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from tendsto.mining.compiled import Floats
-from tendsto.probability import sigmoid
+from tendsto.statistics.compiled import Floats
+from tendsto.statistics.probability import sigmoid
 
 
 def sparse(names: Sequence[str], row: Floats) -> dict[str, float]:

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.compiled import Floats, kernel
 from tendsto.review.case import Standout
 from tendsto.review.windows import Windows
+from tendsto.statistics.compiled import Floats, kernel
 
 MIN_STEPS = 7
 """A channel with fewer earlier values than this has no norm, and never stands out."""

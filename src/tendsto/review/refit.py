@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Floats
-from tendsto.probability import auc
 from tendsto.review.case import Answer
 from tendsto.review.detector import QUIET, UNSUPERVISED, Detector
 from tendsto.review.logistic import dense, fit_logistic, sparse
+from tendsto.statistics.compiled import Floats
+from tendsto.statistics.probability import auc
 
 MIN_PEOPLE = 5
 """A weight moves only on verdicts about this many entities, so that it describes no single one."""

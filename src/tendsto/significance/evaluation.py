@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tendsto.mining.compiled import Floats
 from tendsto.significance.model import Significance
 from tendsto.significance.pairs import ALPHA, FAMILIES, Pairs, generate_pairs
+from tendsto.statistics.compiled import Floats
 
 
 def agreement(p_values: Floats, pairs: Pairs, alpha: float = ALPHA) -> float:

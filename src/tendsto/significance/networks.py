@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.compiled import Ints
 from tendsto.mining.insight import BINS
 from tendsto.significance.walk import INPUTS
+from tendsto.statistics.compiled import Ints
 
 Architecture = Literal["walk", "rnna", "rnnb", "siam"]
 Array: TypeAlias = Any

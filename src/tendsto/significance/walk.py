@@ -11,9 +11,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.compiled import Floats, Ints, kernel
 from tendsto.mining.insight import BINS
 from tendsto.mining.two_sample import ks_p_value
+from tendsto.statistics.compiled import Floats, Ints, kernel
 
 _PEAKS = 6
 _PER_PEAK = 10

@@ -10,9 +10,9 @@ import numpy as np
 
 from tendsto.catalog import SLOT_NAMES, SLOTS
 from tendsto.errors import InputError
-from tendsto.mining.compiled import Bools
 from tendsto.preference import NEVER, Answer, HeadModel, Item, Policy
 from tendsto.preference.feed import DEFAULT_POLICY
+from tendsto.statistics.compiled import Bools
 
 INTEREST_GROUPS = ("topic", "measure", "kind", "context", "event", "driver")
 

@@ -16,7 +16,7 @@ import numpy as np
 from tendsto.catalog import WEEKDAYS, Catalog, Measure, format_clock, unwrap_clock
 from tendsto.errors import InputError
 from tendsto.history import History
-from tendsto.mining.compiled import Floats, Ints, kernel
+from tendsto.statistics.compiled import Floats, Ints, kernel
 from tendsto.summaries.goal import Goal
 from tendsto.summaries.squeezer import squeeze
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendsto.mining.compiled import Floats, Ints, kernel
 from tendsto.mining.gates import step_up
 from tendsto.mining.ranking import Ranked
 from tendsto.mining.regression import Allow, two_sided_p, z_scores
+from tendsto.statistics.compiled import Floats, Ints, kernel
 from tendsto.summaries.diary import Diary
 from tendsto.summaries.rules import Rule, Search, find_rules, weeks_of
 from tendsto.summaries.summary import Facts

@@ -16,7 +16,7 @@ import numpy as np
 
 from tendsto.catalog import Measure
 from tendsto.mining.comparisons import lead_of
-from tendsto.mining.compiled import Ints, kernel
+from tendsto.statistics.compiled import Ints, kernel
 from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import LEVELS, Diary
 from tendsto.summaries.quality import Quality

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tendsto.mining.compiled import Bools, Ints, kernel
+from tendsto.statistics.compiled import Bools, Ints, kernel
 
 
 @kernel

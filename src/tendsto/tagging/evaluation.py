@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
-from tendsto.probability import auc
+from tendsto.statistics.probability import auc
 from tendsto.tagging.examples import Floats, Targets
 
 

@@ -10,7 +10,7 @@ import click
 def command(folder: Path) -> None:
     """Copy the home's records and models to a new folder. The server may keep running."""
     from tendsto_engine import Settings
-    from tendsto_engine.backups import back_up
+    from tendsto_engine.operations.backups import back_up
 
     back_up(Settings.from_environment(), folder)
     click.echo(f"Wrote {folder}. It holds health data, and is not encrypted.", err=True)

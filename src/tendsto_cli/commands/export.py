@@ -23,7 +23,7 @@ def torchserve(folder: Path) -> None:
     from tendsto.catalog import load_catalog
     from tendsto.errors import UnavailableError
     from tendsto_engine import Settings
-    from tendsto_engine.models import Models
+    from tendsto_engine.lifecycle.models import Models
     from tendsto_serving.torchserve.export import export
 
     settings = Settings.from_environment()

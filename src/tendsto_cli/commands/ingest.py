@@ -20,7 +20,7 @@ def command(files: Files) -> None:
     """
     from tendsto.progress import progress
     from tendsto_engine import Engine
-    from tendsto_engine.observations import ingest
+    from tendsto_engine.people.observations import ingest
 
     reading = files.read()
     with Engine() as engine:

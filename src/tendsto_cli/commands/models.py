@@ -66,7 +66,7 @@ def release(name: str) -> None:
 def _registry() -> "Registry":
     from tendsto.catalog import load_catalog
     from tendsto_engine import Settings
-    from tendsto_engine.models import Models
+    from tendsto_engine.lifecycle.models import Models
 
     settings = Settings.from_environment()
     settings.private_home()

@@ -7,7 +7,7 @@ import click
 def command() -> None:
     """Make everyone's features again from the records, after the feature store was lost."""
     from tendsto_engine import Engine
-    from tendsto_engine.backups import rebuild_features
+    from tendsto_engine.operations.backups import rebuild_features
 
     with Engine() as engine:
         done = rebuild_features(engine)

@@ -14,7 +14,7 @@ def command(folder: Path, replace: bool) -> None:
     Stop the server and any pipeline first.
     """
     from tendsto_engine import Settings
-    from tendsto_engine.backups import restore
+    from tendsto_engine.operations.backups import restore
 
     restore(Settings.from_environment(), folder, replace=replace)
     click.echo("Restored. Features are made again at each person's next request.", err=True)

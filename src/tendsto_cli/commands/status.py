@@ -10,7 +10,7 @@ import msgspec
 def command(context: click.Context, as_json: bool) -> None:
     """Check the stores, models, runs and drift. Exits with 1 if something needs you."""
     from tendsto_engine import Settings
-    from tendsto_engine.status import status
+    from tendsto_engine.operations.status import status
 
     problems = 0
     for finding in status(Settings.from_environment()):

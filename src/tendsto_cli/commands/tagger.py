@@ -10,7 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from tendsto.tagging import Evaluation, Tagger
-    from tendsto_engine.models import Models
+    from tendsto_engine.lifecycle.models import Models
 
 _METHODS = ["auto", "blend", "linear", "transformer", "svm", "cnn", "lstm", "forest"]
 
@@ -150,7 +150,7 @@ def add(file: str) -> None:
     """
     from tendsto.tagging.files import read_examples
     from tendsto_engine import Engine
-    from tendsto_engine.library import drafts_of, put_texts
+    from tendsto_engine.content.library import drafts_of, put_texts
 
     drafts = drafts_of(read_examples(file, need_labels=False, numbered=False))
     with Engine() as engine:

@@ -7,9 +7,9 @@ import numpy as np
 
 from tendsto.catalog import WEEKDAYS, load_catalog
 from tendsto.history import History
-from tendsto.mining.compiled import Floats, Ints
 from tendsto.simulation import MEASURES, Person, Shift, WeekdayEffect
 from tendsto.simulation.person import Effect
+from tendsto.statistics.compiled import Floats, Ints
 from tendsto.summaries.diary import CUTS, LEVELS, Diary
 from tendsto.summaries.goal import Goal
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tendsto.artifact import Weights
-from tendsto.probability import sigmoid
+from tendsto.statistics.probability import sigmoid
 from tendsto.tagging.calibration import fit_logistic, fit_softmax, log_softmax
 from tendsto.tagging.examples import Floats, Targets
 from tendsto.tagging.models.meaning import Meaning

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tendsto.artifact import Weights
-from tendsto.probability import sigmoid
+from tendsto.statistics.probability import sigmoid
 from tendsto.tagging.calibration import fit_logistic
 from tendsto.tagging.examples import Floats, Targets
 from tendsto.tagging.models.model import Corpus, Rows, Setup, Trained

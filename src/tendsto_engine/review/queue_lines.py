@@ -9,8 +9,8 @@ from tendsto.catalog import Catalog, Measure, format_clock
 from tendsto.records.cases import Verdict
 from tendsto.report import Card, case_card, standout_sentence
 from tendsto.review import Standout
-from tendsto_engine.queues import Queue, Queued
-from tendsto_engine.reviews import case_of
+from tendsto_engine.review.queues import Queue, Queued
+from tendsto_engine.review.reviews import case_of
 
 
 class StandoutLine(msgspec.Struct):

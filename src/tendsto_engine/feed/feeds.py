@@ -13,14 +13,14 @@ from tendsto.records import feedback, people
 from tendsto.records.feedback import Stored
 from tendsto.records.people import Person
 from tendsto.records.shown import Showing
-from tendsto_engine.advice import Adviser, current_adviser
 from tendsto_engine.engine import Engine
+from tendsto_engine.feed.advice import Adviser, current_adviser
+from tendsto_engine.feed.heads import level_head
+from tendsto_engine.feed.refresh import NO_DATA, current_rows
+from tendsto_engine.feed.showings import Recent
 from tendsto_engine.fields import Request, UserId, check_day
-from tendsto_engine.heads import level_head
-from tendsto_engine.models import Versioned
-from tendsto_engine.profiles import profile_of
-from tendsto_engine.refresh import NO_DATA, current_rows
-from tendsto_engine.showings import Recent
+from tendsto_engine.lifecycle.models import Versioned
+from tendsto_engine.people.profiles import profile_of
 from tendsto_features.row import Row
 
 _REST_DAYS = Policy().rest_days

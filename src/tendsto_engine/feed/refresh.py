@@ -15,7 +15,7 @@ from tendsto.records import cases, people, series
 from tendsto.records.people import Person
 from tendsto.summaries import Summaries, Summary, summarize
 from tendsto_engine.engine import Engine
-from tendsto_engine.profiles import Profile, profile_of
+from tendsto_engine.people.profiles import Profile, profile_of
 from tendsto_features.row import Entry, Row
 
 DESCRIPTIONS = 15

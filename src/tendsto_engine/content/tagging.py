@@ -19,9 +19,9 @@ from tendsto.tagging import (
     top_n_accuracy,
 )
 from tendsto.tagging.examples import Floats, distinct_labels, plain
+from tendsto_engine.content.library import Wording
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request
-from tendsto_engine.library import Wording
 
 NO_TAGGER = "No tagger has been trained yet."
 

@@ -10,9 +10,9 @@ from tendsto.errors import TendstoError
 from tendsto.records import FORMAT_VERSION, people, runs
 from tendsto.registry import NAMES
 from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.watch import last_verdict
+from tendsto_engine.operations.upkeep import count_to_mine
 from tendsto_engine.settings import Settings
-from tendsto_engine.upkeep import count_to_mine
-from tendsto_engine.watch import last_verdict
 
 _LEAST_FREE_BYTES = 2**30
 _OVERDUE_SECONDS = 48 * 3600

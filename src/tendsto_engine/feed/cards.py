@@ -6,8 +6,8 @@ import msgspec
 
 from tendsto.report import Card, Section, insight_card, summary_card
 from tendsto_engine.engine import Engine
-from tendsto_engine.feeds import FeedRequest, build_feeds
-from tendsto_engine.refresh import SUMMARIES, findings_of, read_history, summaries_of
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.feed.refresh import SUMMARIES, findings_of, read_history, summaries_of
 
 
 def feed_cards(engine: Engine, request: FeedRequest) -> tuple[Section | None, list[Card]]:

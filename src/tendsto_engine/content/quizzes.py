@@ -8,9 +8,9 @@ import msgspec
 from tendsto.errors import NotFoundError
 from tendsto.records import texts
 from tendsto.tagging import Answer, TopicScore, topic_scores, topic_scores_by_person
+from tendsto_engine.content.library import Labels
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId
-from tendsto_engine.library import Labels
 
 
 class Result(Request):

@@ -8,8 +8,14 @@ import msgspec
 
 from tendsto.records import people
 from tendsto_engine.engine import Engine
+from tendsto_engine.feed.refresh import (
+    SUMMARIES,
+    current_rows,
+    no_summaries,
+    read_history,
+    summaries_of,
+)
 from tendsto_engine.fields import Request, UserId
-from tendsto_engine.refresh import SUMMARIES, current_rows, no_summaries, read_history, summaries_of
 
 
 class DigestRequest(Request):

@@ -20,11 +20,11 @@ from tendsto.records import cases, people
 from tendsto.records.cases import Raised
 from tendsto.records.people import Person
 from tendsto.review import HOLD_STEPS, MEMORY, WINDOW_STEPS, Answer, Case, ReviewQueue, window_of
-from tendsto_engine import reviews
 from tendsto_engine.engine import Engine
+from tendsto_engine.feed.refresh import history_for
 from tendsto_engine.fields import Name, Request, check_day
-from tendsto_engine.profiles import profile_of
-from tendsto_engine.refresh import history_for
+from tendsto_engine.people.profiles import profile_of
+from tendsto_engine.review import reviews
 
 MAX_PEOPLE = 5000
 """Assigned to one reviewer."""

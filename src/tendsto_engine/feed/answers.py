@@ -13,10 +13,10 @@ from tendsto.records import feedback, people, shown
 from tendsto.records.feedback import Logged, Stored
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
+from tendsto_engine.feed.heads import answer_of, level_head
+from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Name, Request, UserId, blaming, check_day
-from tendsto_engine.heads import answer_of, level_head
-from tendsto_engine.profiles import profile_of
-from tendsto_engine.refresh import current_rows
+from tendsto_engine.people.profiles import profile_of
 
 
 class Feedback(Request):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tendsto.registry import check_name
-from tendsto_engine.challengers import TRAINERS, Terms, TooLittleDataError
 from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.challengers import TRAINERS, Terms, TooLittleDataError
 
 
 class Outcome(NamedTuple):

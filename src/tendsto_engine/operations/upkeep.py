@@ -17,8 +17,8 @@ from tendsto.preference.items import distinct, verdicts_of
 from tendsto.records import backlog, feedback, people, shown
 from tendsto.records.feedback import Stored
 from tendsto_engine.engine import Engine
-from tendsto_engine.heads import answer_of
-from tendsto_engine.refresh import refresh, rehearse
+from tendsto_engine.feed.heads import answer_of
+from tendsto_engine.feed.refresh import refresh, rehearse
 
 _PEOPLE_AT_ONCE = 200
 _ANSWERS_AT_ONCE = 100_000

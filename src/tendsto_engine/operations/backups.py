@@ -10,8 +10,8 @@ from tendsto.errors import InputError, UnavailableError
 from tendsto.records import open_records, people
 from tendsto.records.database import sqlite_url
 from tendsto_engine.engine import Engine
+from tendsto_engine.operations.upkeep import Done, mine_shard
 from tendsto_engine.settings import Settings
-from tendsto_engine.upkeep import Done, mine_shard
 
 _RECORDS = "records.sqlite"
 _REGISTRY = "registry/mlflow.sqlite"

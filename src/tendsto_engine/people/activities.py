@@ -20,8 +20,8 @@ from tendsto.records.people import Person
 from tendsto.records.series import Change
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId, blaming, check_day
-from tendsto_engine.observations import apply, event_series
-from tendsto_engine.profiles import profile_of
+from tendsto_engine.people.observations import apply, event_series
+from tendsto_engine.people.profiles import profile_of
 
 MAX_BAGS = 100
 """In one request, and the same for answers."""

@@ -17,7 +17,7 @@ from tendsto.records import texts
 from tendsto.summaries.goal import Goal, goals_by_measure
 from tendsto.tagging import Advice, AdviceLibrary
 from tendsto_engine.engine import Engine
-from tendsto_engine.profiles import profile_of
+from tendsto_engine.people.profiles import profile_of
 
 if TYPE_CHECKING:
     from tendsto.mining import Insight

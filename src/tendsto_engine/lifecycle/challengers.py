@@ -82,7 +82,7 @@ def significance(engine: Engine, terms: Terms) -> Challenger:
 
 def preference(engine: Engine, terms: Terms) -> Challenger:
     from tendsto.preference import Preference, evaluate, hold_out
-    from tendsto_engine.answers import training_set
+    from tendsto_engine.feed.answers import training_set
 
     first, since = (terms.day - dt.timedelta(n - 1) for n in (_TRAINING_DAYS, _JUDGED_DAYS))
     with engine.records.reading() as connection:
@@ -127,7 +127,7 @@ def summaries(engine: Engine, terms: Terms) -> Challenger:
 
 def reviews(engine: Engine, terms: Terms) -> Challenger:
     from tendsto.review import Detector, evaluate, hold_out, train
-    from tendsto_engine.reviews import verdicts
+    from tendsto_engine.review.reviews import verdicts
 
     answers, held_out = hold_out(verdicts(engine))
     _need("held-out verdicts", len(held_out), MIN_HELD_OUT_VERDICTS)
@@ -143,7 +143,7 @@ def reviews(engine: Engine, terms: Terms) -> Challenger:
 
 def tagger(engine: Engine, terms: Terms) -> Challenger:
     from tendsto.tagging import QUICK, Tagger, TaggerConfig, hold_out
-    from tendsto_engine.tagging import examples, taxonomy
+    from tendsto_engine.content.tagging import examples, taxonomy
 
     champion = _champion(engine, "tagger")
     texts, held_out = hold_out(examples(engine))

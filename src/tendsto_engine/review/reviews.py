@@ -12,7 +12,7 @@ from tendsto.records.people import Person
 from tendsto.review import Answer, Case
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId, blaming
-from tendsto_engine.profiles import profile_of
+from tendsto_engine.people.profiles import profile_of
 
 _MAX_VERDICTS = 100_000
 _CASES = msgspec.json.Decoder(Case)

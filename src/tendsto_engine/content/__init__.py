@@ -1,0 +1,1 @@
+"""The editors' library of advice, its tagger, and quizzes."""

@@ -1,0 +1,1 @@
+"""The models' lifecycle: those in use, their challengers, and the watch for drift."""

@@ -1,0 +1,1 @@
+"""Keeping an installation in order: daily upkeep, status and backups."""

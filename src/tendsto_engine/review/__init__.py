@@ -1,0 +1,1 @@
+"""Coaches' review of unusual days."""
