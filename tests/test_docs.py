@@ -15,11 +15,16 @@ from tendsto.catalog import load_catalog
 from tendsto_cli.main import main
 from tests.support.paths import ROOT
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_the_client_guide_runs_as_written(server):
@@ -40,11 +45,13 @@ def test_the_catalogue_example_loads(tmp_path):
     assert set(tomllib.loads(text)["measures"]) <= set(load_catalog(tmp_path / "own.toml").measures)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_tables_and_commands_are_there(page):
     text = page.read_text()
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
     assert not re.findall(r"<!-- (\S+) -->\n<!-- /", text), "a benchmark has not been run"
     for line in re.findall(
         r"(?:^\$? ?|`|bin/)tendsto ([a-z]+\b[^`#\n]*)",

@@ -1,1 +1,1 @@
-"""Activity annotation on MotionSense. See docs/annotation.md."""
+"""Activity annotation on MotionSense. See docs/evaluation/annotation.md."""

@@ -1,1 +1,1 @@
-"""The figures of docs/review.md."""
+"""The figures of docs/evaluation/review.md."""

@@ -1,1 +1,1 @@
-"""The tagger on MedMCQA. `python -m benchmarks.tagging [TABLE...]` writes docs/tagging.md."""
+"""The tagger on MedMCQA: the figures of docs/evaluation/tagging.md."""

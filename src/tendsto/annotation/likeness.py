@@ -15,7 +15,7 @@ from tendsto.annotation.features import feature_count
 from tendsto.annotation.memory import Example, sensor_channels
 from tendsto.annotation.summary import BagSummary
 
-# Chosen on the odd-numbered people of MotionSense; docs/annotation.md reports on the others.
+# Chosen on the odd-numbered people of MotionSense. The evaluation reports on the others.
 DOUBT = 0.1
 """The share of a feature's variance between labels that is expected within a label too. It keeps
 a feature that is steady only by luck, such as the compass heading, from deciding alone."""
