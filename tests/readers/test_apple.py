@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tendsto.errors import InputError, LimitError
-from tendsto.readers import apple, apple_xml, read
-from tendsto.readers.overlap import counted_once
+from tendsto.readers import read
+from tendsto.readers.days.overlap import counted_once
+from tendsto.readers.formats import apple, apple_xml
 
 
 def record(kind, start, end, value, unit="count", model="Watch", source="x", zone=None):

@@ -4,7 +4,8 @@ import openpyxl
 import pytest
 
 from tendsto.errors import InputError, LimitError
-from tendsto.readers import files, read
+from tendsto.readers import read
+from tendsto.readers.files import download
 
 TABLE = "date,steps\n2026-01-05,900\n"
 
@@ -35,7 +36,7 @@ def test_a_bad_table_in_a_zip_is_an_error(pack):
 def test_a_zip_past_the_limits_is_refused(pack, monkeypatch):
     with pytest.raises(LimitError, match="300 times"):
         read(pack({"a.csv": bytes(70 << 20)}))
-    monkeypatch.setattr(files, "MAX_FILES", 2)
+    monkeypatch.setattr(download, "MAX_FILES", 2)
     with pytest.raises(LimitError, match="2 files"):
         read(pack(dict.fromkeys("abc", TABLE)))
 

@@ -1,11 +1,11 @@
 """Read the files that people really have into one table of days."""
 
+from tendsto.readers.days.values import clean_value
+from tendsto.readers.files.rows import Rows
+from tendsto.readers.files.sheets import read_rows
 from tendsto.readers.options import DateOrder, Options
 from tendsto.readers.reading import Reading, to_table
-from tendsto.readers.rows import Rows
-from tendsto.readers.sheets import read_rows
 from tendsto.readers.sources import Source, read
-from tendsto.readers.values import clean_value
 
 __all__ = [
     "DateOrder",

@@ -1,7 +1,7 @@
 """Recognise each file by its content, read it, and join all by person and date."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -13,15 +13,15 @@ import polars as pl
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
 from tendsto.progress import progress
-from tendsto.readers import apple, fitbit_dashboard, fitbit_takeout
-from tendsto.readers.files import File, files_under
-from tendsto.readers.layout import load_layouts
+from tendsto.readers.days.parts import HOW_TO_ADD, Part, join, remark_lines, some
+from tendsto.readers.files.download import File, files_under
+from tendsto.readers.files.rows import UnrecognisedError
+from tendsto.readers.files.sheets import is_json, rows_of_frame
+from tendsto.readers.formats import FORMATS
 from tendsto.readers.options import Options
-from tendsto.readers.parts import HOW_TO_ADD, Part, join, remark_lines, some
 from tendsto.readers.reading import Reading
-from tendsto.readers.rows import UnrecognisedError
-from tendsto.readers.sheets import is_json, rows_of_frame, tables_in
-from tendsto.readers.tables import TableReader
+from tendsto.readers.tables.layout import load_layouts
+from tendsto.readers.tables.reader import TableReader
 
 
 class _PandasFrame(Protocol):
@@ -76,69 +76,59 @@ def _read_all(sources: list[Any], reader: TableReader) -> tuple[list[Part], list
     with ExitStack() as archives:
         paths = [os.fspath(source) for source in sources if _is_path(source)]
         downloads = {path: files_under(path, archives) for path in paths}
-        # A Takeout may come as several zips or loose files, which share one time zone.
-        takeout = [f for files in downloads.values() for f in files if fitbit_takeout.claims(f)]
-        claimed = set(takeout)
+        exports = _read_exports([file for files in downloads.values() for file in files], reader)
         for source in sources:
             if _is_frame(source):
                 parts.append(reader.read(rows_of_frame(source)))
                 continue
-            path = os.fspath(source)
-            others = [file for file in downloads[path] if file not in claimed]
-            is_takeout = len(others) < len(downloads[path])
-            found, passed = _read_download(path, others, reader, is_export=is_takeout)
-            if is_takeout and takeout:
-                found.insert(0, fitbit_takeout.read(takeout, reader.catalog, reader.options))
-                takeout = []
-            for kind in dict.fromkeys(part.kind for part in found):
-                same = [part for part in found if part.kind == kind]
+            files = downloads.pop(path := os.fspath(source), [])
+            tables = [file for file in files if file.name not in exports]
+            found = exports | _read_tables(path, tables, reader, len(tables) < len(files))
+            own = [part for file in files for part in found.get(file.name, [])]
+            for kind in dict.fromkeys(part.kind for part in own):
+                same = [part for part in own if part.kind == kind]
                 parts.append(replace(join(reader.catalog, same), name=path))
-            if passed:
-                names = some((file.base_name for file in passed), most=4)
+            if passed := [file.base_name for file in files if file.name not in found]:
+                names = some(passed, most=4)
                 notes.append(f"{path}: passed over {names}. Give a file alone to see why.")
     return parts, notes
 
 
-def _read_download(
-    path: str, files: list[File], reader: TableReader, *, is_export: bool
-) -> tuple[list[Part], list[File]]:
-    """The parts of a file, folder or zip, and the files in it that gave none.
+def _read_exports(files: list[File], reader: TableReader) -> dict[str, list[Part]]:
+    """The parts of each file that a format claims. One export may come as several downloads."""
+    found: dict[str, list[Part]] = {}
+    claimed = defaultdict(list)
+    for file in {file.name: file for file in files}.values():
+        if owner := next((it for it in FORMATS if it.claims(file)), None):
+            claimed[owner].append(file)
+            found[file.name] = []
+    for owner, own in claimed.items():
+        for part in owner.read(own, reader):
+            found[part.name].append(part)
+    return found
+
+
+def _read_tables(
+    path: str, files: list[File], reader: TableReader, beside_export: bool
+) -> dict[str, list[Part]]:
+    """The parts of each table in a file, folder or zip.
 
     The subfolders of an export are full of tables with a column that looks like a measure and is
     not, so there only a known layout is read.
     """
     if [file.name for file in files] == [path]:
-        return _read_file(files[0], reader), []
+        return {path: reader.read_file(files[0])}
     tables = [file for file in files if not is_json(file)]
     found = _read_recognised(tables, replace(reader, plain_too=False))
-    rest = [file for file in files if file not in found]
-    if is_export or found:
+    rest = [file for file in files if file.name not in found]
+    if beside_export or found:
         rest = [file for file in rest if PurePath(file.name).parent == PurePath(path)]
-    found |= _read_recognised(rest, reader)
-    passed = [file for file in files if file not in found]
-    return [part for file in files for part in found.get(file, [])], passed
+    return found | _read_recognised(rest, reader)
 
 
-def _read_recognised(files: list[File], reader: TableReader) -> dict[File, list[Part]]:
+def _read_recognised(files: list[File], reader: TableReader) -> dict[str, list[Part]]:
     found = {}
     for file in progress(files, "Reading", len(files)):
         with suppress(UnrecognisedError):
-            found[file] = _read_file(file, reader)
+            found[file.name] = reader.read_file(file)
     return found
-
-
-def _read_file(file: File, reader: TableReader) -> list[Part]:
-    if apple.claims(file):
-        return [apple.read(file, reader.catalog, reader.options)]
-    if fitbit_dashboard.claims(file):
-        return fitbit_dashboard.read(file, reader)
-    parts, refusals = [], []
-    for rows in tables_in(file, reader.options.encoding, reader.preview):
-        try:
-            parts.append(reader.read(rows))
-        except UnrecognisedError as refusal:
-            refusals.append(refusal)
-    if not parts:
-        raise refusals[0]
-    parts[0].remarks["sheets without dates and measures passed over"] = len(refusals)
-    return parts

@@ -7,7 +7,7 @@ import polars as pl
 from tendsto.catalog import Catalog, format_clock
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.history import EVENT_PREFIX
-from tendsto.readers.cells import FORMULA
+from tendsto.readers.cells.words import FORMULA
 
 _BATCH_DAYS = 100_000
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from tendsto.errors import InputError, LimitError
-from tendsto.readers import Rows, cells, read_rows
-from tendsto.readers.layout import Header
+from tendsto.readers import Rows, read_rows
+from tendsto.readers.cells import words
+from tendsto.readers.tables.layout import Header
 from tendsto.tagging.examples import Example, check_size, plain
 from tendsto.tagging.quiz import Answer
 
@@ -78,14 +79,14 @@ def read_questions(path: _Path) -> dict[str, tuple[str, ...]]:
 def read_answers(path: _Path) -> list[Answer]:
     """A table of `user_id`, `question_id` and `correct`. A blank `correct` is no answer."""
     rows = read_rows(path)
-    rows = rows.where(cells.text(_column(rows, ["correct"])).is_not_null())
-    people = cells.ids(rows, _column(rows, ("user_id", "user", "person", "student")))
+    rows = rows.where(words.text(_column(rows, ["correct"])).is_not_null())
+    people = words.ids(rows, _column(rows, ("user_id", "user", "person", "student")))
     _refuse_lookalikes(rows, people)
     questions = _filled(rows, _column(rows, ("question_id", "question")))
     marks = _column(rows, ["correct"])
     number = marks.str.replace(",", ".").cast(pl.Float64, strict=False)
     rows.refuse(~number.is_in([0.0, 1.0]).fill_null(True), marks, "is neither 0 nor 1")
-    correct = cells.flags(rows, marks).tolist()
+    correct = words.flags(rows, marks).tolist()
     return [Answer(*answer) for answer in zip(people, questions, correct, strict=True)]
 
 
@@ -118,8 +119,8 @@ def _labels(column: pl.Series) -> list[tuple[str, ...]]:
         lists = column.cast(pl.List(pl.String)).list.drop_nulls().to_list()
     else:
         single = bool(Header([column.name]).find(*_LABEL))
-        lists = [_split(cell or "", single=single) for cell in cells.text(column)]
-    return [tuple(filter(None, map(cells.tidy, names or ()))) for names in lists]
+        lists = [_split(cell or "", single=single) for cell in words.text(column)]
+    return [tuple(filter(None, map(words.tidy, names or ()))) for names in lists]
 
 
 def _split(cell: str, *, single: bool) -> list[str]:

@@ -13,8 +13,8 @@ import polars as pl
 
 from tendsto.errors import InputError, LimitError
 from tendsto.progress import progress
-from tendsto.readers.cells import categorical
-from tendsto.readers.files import File
+from tendsto.readers.cells.words import categorical
+from tendsto.readers.files.download import File
 
 ROOT = re.compile(rb"<HealthData[\s>]")
 WORKOUT, ZONE = "Workout", "HKTimeZone"

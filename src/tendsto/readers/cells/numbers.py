@@ -5,10 +5,10 @@ import polars as pl
 
 from tendsto.catalog import Measure
 from tendsto.errors import InputError
-from tendsto.readers.cells import text
-from tendsto.readers.rows import Rows
-from tendsto.readers.units import convert
-from tendsto.readers.values import Values, screen
+from tendsto.readers.cells.units import convert
+from tendsto.readers.cells.words import text
+from tendsto.readers.days.values import Values, screen
+from tendsto.readers.files.rows import Rows
 
 _SPELLED = {
     "point": r"^[+-]?([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?([eE][+-]?\d+)?$",

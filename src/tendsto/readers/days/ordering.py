@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from tendsto.readers.cells import Indices, distinct
+from tendsto.readers.cells.words import Indices, distinct
 
 
 def _natural_order(names: Iterable[str]) -> list[str]:

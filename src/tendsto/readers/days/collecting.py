@@ -12,9 +12,9 @@ from tendsto.catalog import Catalog, Measure
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.errors import LimitError
 from tendsto.history import EVENT_PREFIX
-from tendsto.readers.cells import Indices, tidy
-from tendsto.readers.ordering import sorted_days
-from tendsto.readers.values import Values, plausible_range, screen
+from tendsto.readers.cells.words import Indices, tidy
+from tendsto.readers.days.ordering import sorted_days
+from tendsto.readers.days.values import Values, plausible_range, screen
 
 MAX_EVENTS = 1_000
 _MAX_EVENT_NAME = 64

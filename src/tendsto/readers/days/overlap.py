@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.readers.values import Values
+from tendsto.readers.days.values import Values
 
 LONG_SECONDS = 3 * 3600
 """A record that spans more is a total over hours of rest too, not a burst of activity."""

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from tendsto.catalog.clock import DAY_MINUTES
-from tendsto.readers.cells import Indices, distinct, text
+from tendsto.readers.cells.words import Indices, distinct, text
+from tendsto.readers.days.values import Values
+from tendsto.readers.files.rows import Rows
 from tendsto.readers.options import DateOrder, Options
-from tendsto.readers.rows import Rows
-from tendsto.readers.values import Values
 
 _TIME = (
     r"(?i)(?:^|[T ,]+|\s+at\s+)(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?"

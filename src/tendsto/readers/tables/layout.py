@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from tendsto.catalog import Catalog, fold
 from tendsto.errors import InputError
 from tendsto.history import EVENT_PREFIX
+from tendsto.readers.cells.units import can_convert, is_unit
 from tendsto.readers.options import DateOrder
-from tendsto.readers.units import can_convert, is_unit
 
 Names = str | tuple[str, ...]
 Condition = dict[str, tuple[str, ...]]

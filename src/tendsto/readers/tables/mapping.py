@@ -14,11 +14,18 @@ from numpy.typing import NDArray
 from tendsto.catalog import Catalog, Measure, fold
 from tendsto.errors import InputError
 from tendsto.history import EVENT_PREFIX
-from tendsto.readers import cells
-from tendsto.readers.cells import Indices
-from tendsto.readers.dates import Times
-from tendsto.readers.days import Days
-from tendsto.readers.layout import (
+from tendsto.readers.cells import words
+from tendsto.readers.cells.dates import Times
+from tendsto.readers.cells.numbers import Amounts, is_numeric
+from tendsto.readers.cells.units import can_convert, is_unit
+from tendsto.readers.cells.words import Indices
+from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.nights import Sleep, nights
+from tendsto.readers.days.parts import Part, join, part_of
+from tendsto.readers.days.values import Values
+from tendsto.readers.files.rows import Rows
+from tendsto.readers.options import Options
+from tendsto.readers.tables.layout import (
     UNIT,
     Column,
     Condition,
@@ -29,13 +36,6 @@ from tendsto.readers.layout import (
     each,
     split_unit,
 )
-from tendsto.readers.nights import Sleep, nights
-from tendsto.readers.numbers import Amounts, is_numeric
-from tendsto.readers.options import Options
-from tendsto.readers.parts import Part, join, part_of
-from tendsto.readers.rows import Rows
-from tendsto.readers.units import can_convert, is_unit
-from tendsto.readers.values import Values
 
 _NOT_A_DAY = r"(?i)^(grand )?(totals?|sum|average|mean)\b|^(#|```|yyyy|dd|mm)"
 _PART_OF_A_DAY = r"(?i)\bpart\b|meal|food|time|hour|period|activity|exercise|workout|session|type"
@@ -83,7 +83,7 @@ class Mapping:
         frame = pl.select(source=self._column(source), person=pl.lit(self._people()))
         frame = frame.with_row_index().with_columns(pl.col("index").min().over("source"))
         ranks = frame.select(pl.col("index").rank("dense").over("person") - 1)
-        return [rows.take(group) for group in cells.groups(ranks.to_series().to_numpy())]
+        return [rows.take(group) for group in words.groups(ranks.to_series().to_numpy())]
 
     def _days(self) -> Part:
         layout, people = self.layout, self._people()
@@ -139,7 +139,7 @@ class Mapping:
     def _holds(self, condition: Condition) -> pl.Series:
         holds = pl.repeat(True, self.rows.frame.height, eager=True)
         for name, wanted in condition.items():
-            kinds = cells.text(self._column(name)).str.to_lowercase()
+            kinds = words.text(self._column(name)).str.to_lowercase()
             holds &= kinds.is_in([kind.lower() for kind in wanted]).fill_null(False)
         return holds
 
@@ -147,9 +147,11 @@ class Mapping:
         """False on empty rows, totals, repeated headers and other rows without a date."""
         undated = self._dates.is_null()
         if not self._dates.dtype.is_temporal():
-            codes, words = cells.distinct(self._dates)
-            words = cells.text(words)
-            no_day = words.is_null() | words.str.contains(_NOT_A_DAY) | (words == self._dates.name)
+            codes, spelled = words.distinct(self._dates)
+            spelled = words.text(spelled)
+            no_day = (
+                spelled.is_null() | spelled.str.contains(_NOT_A_DAY) | (spelled == self._dates.name)
+            )
             undated = no_day.gather(codes) if no_day.any() else undated
         filled = self.rows.frame.filter(undated).select(pl.any_horizontal(pl.all().is_not_null()))
         self.remarks["rows without a date left out"] = int(filled.to_series().sum())
@@ -158,7 +160,7 @@ class Mapping:
     def _people(self) -> pl.Series | str:
         if self.person is None:
             return self.options.user_id
-        return cells.ids(self.rows, self._column(self.person))
+        return words.ids(self.rows, self._column(self.person))
 
     def _settle_person(self) -> None:
         if self.person and fold(self.person) == "id":
@@ -194,12 +196,12 @@ class Mapping:
         unit = unit or self.units.get(column.name)
         name = split_unit(column.name, self.catalog)[0]
         if beside := self.header.find(*(f"{name} {word}" for word in UNIT), *UNIT):
-            codes, spellings = cells.distinct(self._column(beside))
-            units = cells.text(spellings)
+            codes, spellings = words.distinct(self._column(beside))
+            units = words.text(spellings)
             # A column that is named only "unit" belongs to the measures that it can describe.
             if fold(beside) not in UNIT or any(can_convert(it, measure) for it in units if it):
                 values = np.full(len(column), np.nan)
-                for own, at in zip(units, cells.groups(codes), strict=True):
+                for own, at in zip(units, words.groups(codes), strict=True):
                     if (share := column[at]).count():
                         values[at] = self._values(self.rows.take(at), share, measure, own or unit)
                 return values
@@ -225,15 +227,15 @@ class Mapping:
         if long.unit:
             units = self._column(long.unit).cast(pl.String).fill_null("")
             labels = labels.cast(pl.String) + "\t" + units
-        codes, spellings = cells.distinct(labels)
+        codes, spellings = words.distinct(labels)
         amounts = replace(self.rows, frame=column.rechunk().to_frame())
         found: dict[tuple[str, str], list[tuple[Values, Indices]]] = {}
-        for spelling, at in zip(spellings.str.normalize("NFKC"), cells.groups(codes), strict=True):
-            label, _, own_unit = map(cells.tidy, (spelling or "").partition("\t"))
+        for spelling, at in zip(spellings.str.normalize("NFKC"), words.groups(codes), strict=True):
+            label, _, own_unit = map(words.tidy, (spelling or "").partition("\t"))
             name, unit = split_unit(label, self.catalog)
             rows = amounts.take(at)
             if label.casefold().startswith(EVENT_PREFIX):
-                days.mark(label[len(EVENT_PREFIX) :], at[cells.flags(rows, rows.frame.to_series())])
+                days.mark(label[len(EVENT_PREFIX) :], at[words.flags(rows, rows.frame.to_series())])
             elif measure := self.catalog.find_measure(name):
                 # Beside a unit column, brackets may hold something else: "Weight (Withings)".
                 unit = own_unit or (None if long.unit and not can_convert(unit, measure) else unit)
@@ -252,11 +254,11 @@ class Mapping:
         cut = re.compile(self.layout.event_cut or "^$")
         for column in self.layout.event_names:
             if self.header.has(column):
-                for name, at in cells.listed(self._column(column), cut).items():
+                for name, at in words.listed(self._column(column), cut).items():
                     days.mark(name, at)
         for name, columns in self.layout.events.items():
             for column in self.header.all(each(columns)):
-                days.mark(name, np.flatnonzero(cells.flags(self.rows, self._column(column))))
+                days.mark(name, np.flatnonzero(words.flags(self.rows, self._column(column))))
 
     def _nights(self, sleeps: Sleeps) -> list[Part]:
         """Each person's nights. Only the main sleep of a day stays, to give the other measures."""
@@ -280,5 +282,5 @@ class Mapping:
 def _units_row(frame: pl.DataFrame) -> dict[str, str]:
     """Each column's unit, where the row below the header gives one."""
     first = frame.select(pl.col(pl.String)).head(1).to_dicts()
-    words = {name: (cell or "").strip("()[] ") for row in first for name, cell in row.items()}
-    return {name: word for name, word in words.items() if is_unit(word)}
+    spelled = {name: (cell or "").strip("()[] ") for row in first for name, cell in row.items()}
+    return {name: word for name, word in spelled.items() if is_unit(word)}

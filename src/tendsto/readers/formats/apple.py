@@ -11,16 +11,17 @@ import polars as pl
 
 from tendsto.catalog import Catalog, Measure
 from tendsto.errors import InputError
-from tendsto.readers import cells
-from tendsto.readers.dates import on_the_clock
-from tendsto.readers.days import Days
-from tendsto.readers.files import File
-from tendsto.readers.nights import Sleep, nights
+from tendsto.readers.cells import words
+from tendsto.readers.cells.dates import on_the_clock
+from tendsto.readers.cells.units import convert
+from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.nights import Sleep, nights
+from tendsto.readers.days.overlap import LONG_SECONDS, counted_once
+from tendsto.readers.days.parts import Part, join, part_of
+from tendsto.readers.days.values import Values
+from tendsto.readers.files.download import File
 from tendsto.readers.options import Options, is_time_zone
-from tendsto.readers.overlap import LONG_SECONDS, counted_once
-from tendsto.readers.parts import Part, join, part_of
-from tendsto.readers.units import convert
-from tendsto.readers.values import Values
+from tendsto.readers.tables.reader import TableReader
 
 _QUANTITY = "HKQuantityTypeIdentifier"
 _MEASURES = {
@@ -52,8 +53,12 @@ def claims(file: File) -> bool:
     return bool(re.search(rb"<(!DOCTYPE\s+)?HealthData\b", file.head))
 
 
-def read(file: File, catalog: Catalog, options: Options) -> Part:
-    from tendsto.readers.apple_xml import WORKOUT, ZONE, records
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    return [_read(file, reader.catalog, reader.options) for file in files]
+
+
+def _read(file: File, catalog: Catalog, options: Options) -> Part:
+    from tendsto.readers.formats.apple_xml import WORKOUT, ZONE, records
 
     kinds = {_SLEEP, _MINDFUL, *(_QUANTITY + kind for kind in (*_MEASURES, *_ENERGY))}
     found = records(file, kinds)
@@ -129,8 +134,8 @@ class _Export:
     def events(self, records: pl.DataFrame) -> Part:
         records = self._sound(records, "word")
         days = Days(self.catalog, self.user_id, self._dates(records))
-        codes, words = cells.distinct(records["word"])
-        for word, rows in zip(words, cells.groups(codes), strict=True):
+        codes, spelled = words.distinct(records["word"])
+        for word, rows in zip(spelled, words.groups(codes), strict=True):
             name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", word.removeprefix("HKWorkoutActivityType"))
             days.mark("workout" if name == "Other" else name, rows)
         return part_of(days)
@@ -158,7 +163,7 @@ class _Export:
         for first, after in pairwise([_FIRST_TIME, *starts.gather_every(100, 100), _LAST_TIME]):
             near = records.filter(pl.col("start").is_between(first - _MARGIN, after + _MARGIN))
             amounts = self._amounts(measure, near)
-            codes, sources = cells.distinct(near["source"])
+            codes, sources = words.distinct(near["source"])
             start, end = (near[name].dt.epoch("s").to_numpy() for name in ("start", "end"))
             kept = counted_once(start, end, amounts, sources.rank("dense").to_numpy()[codes])
             own = near["start"].is_between(first, after, closed="left").to_numpy()
@@ -170,7 +175,7 @@ class _Export:
 
     def _amounts(self, measure: Measure, records: pl.DataFrame) -> Values:
         amounts = records["number"].to_numpy(writable=True)
-        codes, units = cells.distinct(records["unit"])
+        codes, units = words.distinct(records["unit"])
         for code, unit in enumerate(units):
             try:
                 amounts[codes == code] = convert(amounts[codes == code], unit, measure)
@@ -199,7 +204,7 @@ class _Export:
             marks, times = self.marks["time"].to_numpy(), utc.to_numpy()
             nearest = np.searchsorted(marks[:-1] + np.diff(marks) / 2, times)
             near = np.abs(marks[nearest] - times) <= np.timedelta64(_ZONE_REACH)
-            codes, zones = cells.distinct(self.marks["zone"])
+            codes, zones = words.distinct(self.marks["zone"])
             for code, zone in enumerate(zones):
                 if zone != self.home and len(
                     rows := np.flatnonzero(near & (codes[nearest] == code))

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tendsto.readers.dates import order_of_run
-from tendsto.readers.delimited import lines_of, text_of
-from tendsto.readers.files import File
-from tendsto.readers.layout import Header
-from tendsto.readers.parts import Part
-from tendsto.readers.rows import Line, rows_of
-from tendsto.readers.tables import TableReader
+from tendsto.readers.cells.dates import order_of_run
+from tendsto.readers.days.parts import Part
+from tendsto.readers.files.delimited import lines_of, text_of
+from tendsto.readers.files.download import File
+from tendsto.readers.files.rows import Line, rows_of
+from tendsto.readers.tables.layout import Header
+from tendsto.readers.tables.reader import TableReader
 
 _SECTION = re.compile(
     rb"(?i)(^|[\r\n])[^\w\r\n]*(Body|Foods|Activities|Sleep)\W*[\r\n][^\r\n]*"
@@ -25,7 +25,11 @@ def claims(file: File) -> bool:
     return bool(_SECTION.search(file.head[:2000].replace(b"\0", b"")))
 
 
-def read(file: File, reader: TableReader) -> list[Part]:
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    return [part for file in files for part in _read(file, reader)]
+
+
+def _read(file: File, reader: TableReader) -> list[Part]:
     sections = _sections(lines_of(file.name, text_of(file, reader.options.encoding)))
     tables = {
         title: rows_of(file.name, lines)

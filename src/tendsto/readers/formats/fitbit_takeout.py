@@ -16,14 +16,15 @@ from msgspec import Struct
 from tendsto.catalog import Catalog
 from tendsto.errors import InputError
 from tendsto.progress import progress
-from tendsto.readers.dates import on_the_clock
-from tendsto.readers.days import Days
-from tendsto.readers.files import File
-from tendsto.readers.nights import Sleep, nights
+from tendsto.readers.cells.dates import on_the_clock
+from tendsto.readers.cells.units import convert
+from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.nights import Sleep, nights
+from tendsto.readers.days.parts import Part, join, part_of
+from tendsto.readers.files.download import File
+from tendsto.readers.files.sheets import is_json, tables_in
 from tendsto.readers.options import Options, is_time_zone
-from tendsto.readers.parts import Part, join, part_of
-from tendsto.readers.sheets import is_json, tables_in
-from tendsto.readers.units import convert
+from tendsto.readers.tables.reader import TableReader
 
 _SERIES = {
     "steps": ("steps", None),
@@ -76,7 +77,8 @@ def claims(file: File) -> bool:
     return _kind(file) is not None
 
 
-def read(files: list[File], catalog: Catalog, options: Options) -> Part:
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    catalog, options = reader.catalog, reader.options
     zone = options.time_zone
     logs: set[_SleepLog] = set()  # A log near the end of a month is in two files.
     frames: dict[str, list[pl.DataFrame]] = defaultdict(list)
@@ -108,7 +110,7 @@ def read(files: list[File], catalog: Catalog, options: Options) -> Part:
         remarks = _to_local_time(series, zone)
         parts.append(_days(series, catalog, options.user_id))
         parts[-1].remarks.update(remarks)
-    return replace(join(catalog, parts), kind="Fitbit")
+    return [replace(join(catalog, parts), name=files[0].name, kind="Fitbit")]
 
 
 def _kind(file: File) -> str | None:

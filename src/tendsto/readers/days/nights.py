@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 
 from tendsto.catalog import Catalog
-from tendsto.readers.dates import minutes_of_day
-from tendsto.readers.days import Days
-from tendsto.readers.parts import Part, part_of
+from tendsto.readers.cells.dates import minutes_of_day
+from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.parts import Part, part_of
 
 _MINUTE = timedelta(minutes=1)
 _SHORT_WAKING = timedelta(hours=1)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from tendsto.errors import InputError
-from tendsto.readers.files import HEAD_BYTES, File
-from tendsto.readers.rows import HEAD_LINES, Line, Rows, UnrecognisedError, header_of, rows_of
+from tendsto.readers.files.download import HEAD_BYTES, File
+from tendsto.readers.files.rows import HEAD_LINES, Line, Rows, UnrecognisedError, header_of, rows_of
 
 if TYPE_CHECKING:
     from _csv import Reader

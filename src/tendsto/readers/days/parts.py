@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from tendsto.catalog import Catalog
-from tendsto.readers.cells import tidy
-from tendsto.readers.days import Days
+from tendsto.readers.cells.words import tidy
+from tendsto.readers.days.collecting import Days
 from tendsto.readers.reading import Reading
 
 HOW_TO_ADD = (

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tendsto.readers.rows import Rows
+from tendsto.readers.files.rows import Rows
 
 Indices = NDArray[np.integer]
 

@@ -14,9 +14,9 @@ import msgspec
 import polars as pl
 
 from tendsto.errors import InputError, LimitError
-from tendsto.readers.delimited import Preview, read_delimited, text_of
-from tendsto.readers.files import File, file_at, open_zip
-from tendsto.readers.rows import Line, Rows, UnrecognisedError, column_names, rows_of, trimmed
+from tendsto.readers.files.delimited import Preview, read_delimited, text_of
+from tendsto.readers.files.download import File, file_at, open_zip
+from tendsto.readers.files.rows import Line, Rows, UnrecognisedError, column_names, rows_of, trimmed
 
 MAX_WORKBOOK_BYTES = 1 << 29
 MAX_SHEET_CELLS = 50_000_000

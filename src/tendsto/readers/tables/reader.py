@@ -6,13 +6,15 @@ from pathlib import PurePath
 import polars as pl
 
 from tendsto.catalog import Catalog
-from tendsto.readers import cells
-from tendsto.readers.layout import Header, Layout, built_in_layouts, completed, each
-from tendsto.readers.mapping import Mapping
-from tendsto.readers.numbers import is_plain
+from tendsto.readers.cells import words
+from tendsto.readers.cells.numbers import is_plain
+from tendsto.readers.days.parts import HOW_TO_ADD, Part, some
+from tendsto.readers.files.download import File
+from tendsto.readers.files.rows import Rows, UnrecognisedError
+from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
-from tendsto.readers.parts import HOW_TO_ADD, Part, some
-from tendsto.readers.rows import Rows, UnrecognisedError
+from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, completed, each
+from tendsto.readers.tables.mapping import Mapping
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,23 @@ class TableReader:
             amounts.append(layout.long.value)
         else:  # A long table's dates come in runs, which are quicker to read as text.
             names.append(layout.date)
-        types: dict[str, pl.DataType] = {name: cells.categorical() for name in header.all(names)}
+        types: dict[str, pl.DataType] = {name: words.categorical() for name in header.all(names)}
         if self.options.decimal != "comma":
             types |= {c: pl.Float64() for c in header.all(amounts) if is_plain(sample.frame[c])}
         return types
+
+    def read_file(self, file: File) -> list[Part]:
+        """The parts of the tables in a file, of which a workbook may have several."""
+        parts, refusals = [], []
+        for rows in tables_in(file, self.options.encoding, self.preview):
+            try:
+                parts.append(self.read(rows))
+            except UnrecognisedError as refusal:
+                refusals.append(refusal)
+        if not parts:
+            raise refusals[0]
+        parts[0].remarks["sheets without dates and measures passed over"] = len(refusals)
+        return parts
 
     def read(self, rows: Rows) -> Part:
         layout = self.layout_of(rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tendsto.catalog import Measure
 from tendsto.errors import InputError
-from tendsto.readers.values import Values
+from tendsto.readers.days.values import Values
 
 if TYPE_CHECKING:
     from pint import UnitRegistry

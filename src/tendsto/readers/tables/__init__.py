@@ -1,0 +1,1 @@
+"""Tables, read by a layout or by the names of their columns."""
