@@ -22,9 +22,10 @@ from benchmarks.harness import publish, run_parts
 from tendsto.preference import Preference
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
-from tendsto_engine import Engine, Settings, upkeep
+from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.operations import upkeep
 from tendsto_engine.people.observations import Observation, ingest, observe
 from tests.support.processes import Server, cluster_stores, wait_until
 

@@ -8,7 +8,6 @@ import polars as pl
 from scipy import stats
 
 from benchmarks.harness import best_seconds, publish, run_parts
-from tendsto.mining.two_sample import ks_p_value
 from tendsto.significance import (
     FAMILIES,
     Pairs,
@@ -19,6 +18,7 @@ from tendsto.significance import (
 )
 from tendsto.significance.training import TrainConfig, train_on
 from tendsto.statistics.compiled import kernel
+from tendsto.statistics.two_sample import ks_p_value
 from tendsto.training import Schedule
 from tests.support.paths import SHARED
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tendsto.catalog import STATE_SIZE
-from tendsto.mining.insight import BINS
 from tendsto.preference import Item
+from tendsto.statistics.two_sample import BINS
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True):

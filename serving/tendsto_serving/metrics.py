@@ -4,7 +4,8 @@ from prometheus_client import Counter, Gauge, Histogram
 
 from tendsto.drift import SIGNALS
 from tendsto.records import runs
-from tendsto_engine import Engine, watch
+from tendsto_engine import Engine
+from tendsto_engine.lifecycle import watch
 from tendsto_engine.lifecycle.models import Models
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)

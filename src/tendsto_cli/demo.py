@@ -18,7 +18,8 @@ import numpy as np
 from tendsto.history import History
 from tendsto.simulation import simulate_people
 from tendsto.tagging import sample_advice
-from tendsto_engine import Engine, Settings, tagging
+from tendsto_engine import Engine, Settings
+from tendsto_engine.content import tagging
 from tendsto_engine.content.library import Approval, Draft, approve_text, put_texts
 from tendsto_engine.feed.refresh import rehearse
 from tendsto_engine.people.observations import ingest

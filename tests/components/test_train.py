@@ -11,12 +11,14 @@ from tendsto.records import runs
 from tendsto.registry import Registry
 from tendsto.review import Answer, Case
 from tendsto_components import daily, monitor, train
-from tendsto_engine import Engine, Settings, challengers, reviews
+from tendsto_engine import Engine, Settings
 from tendsto_engine.content.library import Draft, put_texts
+from tendsto_engine.lifecycle import challengers
 from tendsto_engine.lifecycle.challengers import Challenger, Terms
 from tendsto_engine.lifecycle.contest import run_contest
 from tendsto_engine.lifecycle.models import Models
 from tendsto_engine.operations.upkeep import teach_shard
+from tendsto_engine.review import reviews
 
 TERMS = Terms(day=dt.date(2026, 7, 1), preset="quick")
 

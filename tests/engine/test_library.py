@@ -6,7 +6,8 @@ import pytest
 from tendsto.errors import InputError, LimitError, NotFoundError
 from tendsto.simulation import Person, WeekdayEffect
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
-from tendsto_engine import Engine, challengers, library, refresh
+from tendsto_engine import Engine
+from tendsto_engine.content import library
 from tendsto_engine.content.library import (
     Approval,
     Draft,
@@ -29,8 +30,10 @@ from tendsto_engine.content.tagging import (
     suggest,
     taxonomy,
 )
+from tendsto_engine.feed import refresh
 from tendsto_engine.feed.cards import feed_cards
 from tendsto_engine.feed.feeds import FeedRequest
+from tendsto_engine.lifecycle import challengers
 from tendsto_engine.lifecycle.models import Models, Versioned
 from tendsto_engine.people.observations import ingest
 from tendsto_engine.people.profiles import ProfileChange, change_profile

@@ -9,11 +9,12 @@ import pytest
 from tendsto.errors import InputError, LimitError, NotFoundError
 from tendsto.review import HOLD_STEPS, ReviewQueue
 from tendsto.simulation import simulate_people
-from tendsto_engine import Engine, queues, reviews
+from tendsto_engine import Engine
 from tendsto_engine.feed.digests import DigestRequest, build_digests
 from tendsto_engine.feed.refresh import read_history
 from tendsto_engine.people.observations import Observation, ingest, observe
 from tendsto_engine.people.profiles import ProfileChange, change_profile
+from tendsto_engine.review import queues, reviews
 from tendsto_engine.review.queue_lines import queue_cards, queue_line
 from tendsto_engine.review.queues import build_queue
 from tendsto_engine.review.reviews import Review, take_reviews, verdicts

@@ -11,7 +11,6 @@ from scipy import stats
 
 from tendsto.artifact import SHIPPED
 from tendsto.errors import InputError, LimitError
-from tendsto.mining.two_sample import ks_test
 from tendsto.significance import (
     MAX_COUNT,
     Significance,
@@ -20,6 +19,7 @@ from tendsto.significance import (
     evaluate,
     generate_pairs,
 )
+from tendsto.statistics.two_sample import ks_test
 
 histograms = arrays(np.int64, 100, elements=st.integers(0, 12)).filter(np.any)
 ONES = np.ones(100)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import kserve
 import msgspec
 
-from tendsto.mining.insight import BINS
+from tendsto.statistics.two_sample import BINS
 from tendsto_engine.fields import Request, blaming
 from tendsto_serving.models.served import Served
 from tendsto_serving.tokens import Caller

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import msgspec
 
-from tendsto_engine import Engine, activities
+from tendsto_engine import Engine
 from tendsto_engine.fields import Name, Request, UserId
+from tendsto_engine.people import activities
 from tendsto_engine.people.activities import MAX_BAGS, Annotation, Questions
 from tendsto_serving.routes.records import Someone, Stored
 from tendsto_serving.routes.route import post

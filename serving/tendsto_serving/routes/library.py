@@ -4,7 +4,8 @@ from typing import Annotated
 
 import msgspec
 
-from tendsto_engine import Engine, library
+from tendsto_engine import Engine
+from tendsto_engine.content import library
 from tendsto_engine.content.library import Approval, Draft, Labelling
 from tendsto_engine.content.quizzes import Quiz, Totals, total_quiz
 from tendsto_engine.content.tagging import Listing, Shelf, TextLine, all_labels, shelf, text_line

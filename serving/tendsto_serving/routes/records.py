@@ -5,9 +5,10 @@ from typing import Annotated, Any
 import msgspec
 
 from tendsto.errors import LimitError
-from tendsto_engine import Engine, privacy
+from tendsto_engine import Engine
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.fields import Request, UserId, blaming
+from tendsto_engine.people import privacy
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_serving.metrics import ANSWERS

@@ -7,8 +7,8 @@ import numpy as np
 from ts.utils.util import PredictionException
 
 from tendsto.errors import InputError
-from tendsto.mining.insight import BINS
 from tendsto.significance import Significance
+from tendsto.statistics.two_sample import BINS
 
 
 class Handler:

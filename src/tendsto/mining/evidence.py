@@ -7,9 +7,9 @@ from tendsto.catalog import SLOTS, Calendar, Catalog, Event, Measure, slot_of
 from tendsto.mining import phrasing
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.gates import Passed
-from tendsto.mining.insight import BINS, Insight, Side
-from tendsto.mining.two_sample import sweep_ks, sweep_ranks
+from tendsto.mining.insight import Insight, Side
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
+from tendsto.statistics.two_sample import BINS, sweep_ks, sweep_ranks
 
 
 def insight_of(

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from tendsto.mining.candidates import LATELY_DAYS, Candidates
-from tendsto.mining.two_sample import sweep_ranks
 from tendsto.statistics.compiled import Floats, Sides, kernel
+from tendsto.statistics.two_sample import sweep_ranks
 
 _FEWEST_DAYS = 4
 

@@ -10,8 +10,8 @@ from tendsto.mining.candidates import Candidates
 from tendsto.mining.comparisons import lead_of
 from tendsto.mining.fairness import is_fair
 from tendsto.mining.regression import two_sided_p, z_scores
-from tendsto.mining.two_sample import sweep_ks, sweep_ranks
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
+from tendsto.statistics.two_sample import sweep_ks, sweep_ranks
 
 PAPER_ALPHA = 0.05
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from tendsto.catalog import format_clock
 
-BINS = 100
 Kind = Literal["calendar", "period", "measure", "event"]
 
 

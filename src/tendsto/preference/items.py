@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from tendsto.catalog import SLOT_NAMES, STATE_SIZE
 from tendsto.errors import InputError, LimitError
-from tendsto.mining.insight import BINS, Insight
+from tendsto.mining.insight import Insight
 from tendsto.significance import FEATURES, Significance
+from tendsto.statistics.two_sample import BINS
 
 ANYTHING = STATE_SIZE
 """A slot that every embedded item has. A person's stance on it is their general mood."""

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from tendsto.artifact import SHIPPED, Description, Weights, load_artifact, save_artifact
 from tendsto.errors import InputError, LimitError
-from tendsto.mining.insight import BINS
 from tendsto.significance.networks import (
     LAYERS,
     Architecture,
@@ -22,6 +21,7 @@ from tendsto.significance.networks import (
 )
 from tendsto.significance.walk import describe, p_values_at
 from tendsto.statistics.compiled import Floats, Ints
+from tendsto.statistics.two_sample import BINS
 
 NAME = "significance"
 MAX_COUNT = 10**9

@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.insight import BINS
 from tendsto.significance.walk import INPUTS
 from tendsto.statistics.compiled import Ints
+from tendsto.statistics.two_sample import BINS
 
 Architecture = Literal["walk", "rnna", "rnnb", "siam"]
 Array: TypeAlias = Any

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tendsto.errors import InputError
-from tendsto.mining.insight import BINS
-from tendsto.mining.two_sample import sweep_ks
 from tendsto.progress import progress
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
+from tendsto.statistics.two_sample import BINS, sweep_ks
 
 ALPHA = 0.05
 SIZES = (8, 1000)

@@ -11,9 +11,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.mining.insight import BINS
-from tendsto.mining.two_sample import ks_p_value
 from tendsto.statistics.compiled import Floats, Ints, kernel
+from tendsto.statistics.two_sample import BINS, ks_p_value
 
 _PEAKS = 6
 _PER_PEAK = 10

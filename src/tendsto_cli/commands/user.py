@@ -13,7 +13,8 @@ def command() -> None:
 @click.argument("user_id", metavar="ID")
 def export(user_id: str) -> None:
     """Print everything that is held on a person, as JSON."""
-    from tendsto_engine import Engine, privacy
+    from tendsto_engine import Engine
+    from tendsto_engine.people import privacy
 
     with Engine() as engine:
         click.echo(msgspec.json.encode(privacy.export(engine, user_id)))
@@ -23,7 +24,8 @@ def export(user_id: str) -> None:
 @click.argument("user_id", metavar="ID")
 def erase(user_id: str) -> None:
     """Remove a person from every store. This cannot be undone, and the id cannot be used again."""
-    from tendsto_engine import Engine, privacy
+    from tendsto_engine import Engine
+    from tendsto_engine.people import privacy
 
     with Engine() as engine:
         known = privacy.erase(engine, user_id)

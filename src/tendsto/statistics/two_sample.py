@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 from tendsto.errors import InputError
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
 
+BINS = 100
+"""The bins of the histogram that stands in for a sample whose values are not kept."""
+
 _EXACT_RANK_SUM_UP_TO = 8
 _ONE = np.uint64(1)
 _COUNTABLE = 1000  # The paths of more values can outnumber the largest double.

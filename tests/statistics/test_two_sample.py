@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tendsto.errors import InputError
-from tendsto.mining.two_sample import ks_p_value, ks_test, mann_whitney_test
+from tendsto.statistics.two_sample import ks_p_value, ks_test, mann_whitney_test
 
 
 @st.composite
