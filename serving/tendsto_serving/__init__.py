@@ -1,1 +1,1 @@
-"""The server: KServe models, write routes and pages, behind one gate."""
+"""The server: KServe models, write routes and pages, behind one middleware."""

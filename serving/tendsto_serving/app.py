@@ -18,7 +18,7 @@ from tendsto.errors import UnavailableError
 from tendsto_engine import Engine
 from tendsto_engine.people.privacy import finish_erasures
 from tendsto_serving import metrics, openapi
-from tendsto_serving.gate import Gate, log_failure
+from tendsto_serving.admission import Admission, log_failure
 from tendsto_serving.models import MODELS, Served
 from tendsto_serving.protocol import add_models
 from tendsto_serving.routes import ROUTES, pages
@@ -29,10 +29,15 @@ _READY_SECONDS = 15  # A store that hangs gives no error, so readiness also runs
 _LAST_CHORE_SECONDS = 5
 
 
-def create_app(engine: Engine, names: Collection[str] = tuple(MODELS)) -> FastAPI:
+def create_app(
+    engine: Engine,
+    names: Collection[str] = tuple(MODELS),
+    on_warm: Callable[[], None] = lambda: None,
+) -> FastAPI:
     """The models with these names, every route and the pages. It closes `engine` when it stops."""
     models = [MODELS[name](engine) for name in names]
-    app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=partial(_life, engine, models))
+    life = partial(_life, engine, models, on_warm)
+    app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=life)
     app.state.engine = engine
     health, work = add_models(app, models)
     for route in ROUTES:
@@ -46,12 +51,14 @@ def create_app(engine: Engine, names: Collection[str] = tuple(MODELS)) -> FastAP
     for path in fixed:
         app.add_route(path, send_fixed)
     known = [*work, *(route.path for route in ROUTES)]
-    app.add_middleware(Gate, Tokens(engine.settings), [*health, *shell], known)
+    app.add_middleware(Admission, Tokens(engine.settings), [*health, *shell], known)
     return app
 
 
 @asynccontextmanager
-async def _life(engine: Engine, models: list[Served[Any]], _: FastAPI) -> AsyncIterator[None]:
+async def _life(
+    engine: Engine, models: list[Served[Any]], on_warm: Callable[[], None], _: FastAPI
+) -> AsyncIterator[None]:
     def probe() -> None:
         until = 0.0
         try:
@@ -88,6 +95,7 @@ async def _life(engine: Engine, models: list[Served[Any]], _: FastAPI) -> AsyncI
     ]
     for thread in threads:
         thread.start()
+    on_warm()
     yield
     stop.set()
     for thread in threads:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Generic, Protocol, TypeVar
 
+from tendsto_serving.admission import log_failure
 from tendsto_serving.metrics import SLOW_INSTANCES
 
 _In = TypeVar("_In")
@@ -33,7 +34,7 @@ class Batcher(Generic[_In, _Out]):
     """
 
     def __init__(self, name: str, job: Job[_In, _Out]) -> None:
-        self._job, self._slow = job, SLOW_INSTANCES.labels(name)
+        self._name, self._job, self._slow = name, job, SLOW_INSTANCES.labels(name)
         self._thread = ThreadPoolExecutor(1, name)
         self._queue: deque[tuple[Sequence[_In], asyncio.Future[Sequence[_Out | None]]]] = deque()
         self._running: asyncio.Task[None] | None = None
@@ -69,7 +70,8 @@ class Batcher(Generic[_In, _Out]):
                 answers = await loop.run_in_executor(
                     self._thread, partial(self._job, instances, wait=False)
                 )
-            except Exception:
+            except Exception as error:
+                log_failure(f"a batch of {self._name}", error)
                 # Each request tries again alone, so that an error reaches only its own caller.
                 answers = [None] * len(instances)
             for future, part in waiting:

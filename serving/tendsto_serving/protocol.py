@@ -17,7 +17,7 @@ from kserve.protocol.rest.v2_endpoints import V2Endpoints
 from starlette.exceptions import HTTPException
 
 from tendsto.errors import InputError, LimitError
-from tendsto_serving.gate import BINARY_TENSORS, decode, refusal
+from tendsto_serving.admission import BINARY_TENSORS, decode, refusal
 from tendsto_serving.models import Served
 
 _NOT_READY = "not ready: a store is not available"

@@ -2,6 +2,7 @@
 
 import http.client
 import ipaddress
+import multiprocessing
 import os
 import signal
 import socket
@@ -12,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING
 
 import uvicorn
@@ -35,11 +37,22 @@ class _Worker:
 
     settings: Settings
     models: tuple[str, ...]
+    supervised: bool
 
     def __call__(self) -> "FastAPI":
+        serving = threading.Event()
+        if self.supervised and (supervisor := multiprocessing.parent_process()):
+            threading.Thread(target=_stop_after, args=(supervisor, serving), daemon=True).start()
         with _no_arguments():
             from tendsto_serving.app import create_app
-        return create_app(Engine(self.settings), self.models)
+        return create_app(Engine(self.settings), self.models, on_warm=serving.set)
+
+
+def _stop_after(supervisor: BaseProcess, serving: threading.Event) -> None:
+    """A supervisor that is killed stops no one, and its workers would keep the port."""
+    supervisor.join()
+    # A worker heeds SIGTERM only once it is warm. Until then it has no request to finish.
+    os.kill(os.getpid(), signal.SIGTERM if serving.is_set() else signal.SIGKILL)
 
 
 def serve(
@@ -65,7 +78,7 @@ def serve(
         Engine(settings).close()  # Wrong settings are reported once, here, and not by each worker.
         metrics_port = _serve_metrics(host, metrics_port)
         config = uvicorn.Config(
-            _Worker(settings, tuple(models or MODELS)),
+            _Worker(settings, tuple(models or MODELS), supervised=workers > 1),
             factory=True,
             workers=workers,
             lifespan="on",

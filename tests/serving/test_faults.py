@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 
 from benchmarks.serving.durability import kill_under_load
@@ -15,7 +16,7 @@ from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
 from tendsto_engine.people.observations import ingest
 from tendsto_engine.people.privacy import export
-from tests.support.processes import Server, wait_until
+from tests.support.processes import Server, listening, wait_until
 
 FEED = "/v1/models/insights:predict", {"instances": [{"user_id": "person-1"}]}
 WRITE = (
@@ -27,6 +28,21 @@ WRITE = (
 def test_a_killed_server_loses_no_acknowledged_write(new_settings):
     acknowledged, lost, partial = kill_under_load(new_settings(), kills=1)
     assert (acknowledged > 0, lost, partial) == (True, 0, 0)
+
+
+def test_the_workers_of_a_killed_supervisor_give_up_the_port(tmp_path):
+    with Server(Settings(home=tmp_path), "--workers", "2", "--model", "significance") as server:
+        children = psutil.Process(server.process.pid).children()
+        server.process.kill()
+        wait_until(lambda: not listening(server.port), 60)
+        wait_until(lambda: all(map(has_ended, children)), 60)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_the_server_says_so_while_a_store_is_away_and_then_recovers(cluster, tmp_path):

@@ -7,7 +7,7 @@ import jwt
 import psutil
 import pytest
 
-from tendsto_serving.gate import MAX_BODY_BYTES
+from tendsto_serving.admission import MAX_BODY_BYTES
 
 PREDICT = "/v1/models/insights:predict"
 INFER = "/v2/models/insights/infer"

@@ -12,7 +12,7 @@ import numpy as np
 
 from tendsto.errors import InputError
 from tendsto_engine import Engine
-from tendsto_serving.gate import CALLER, decode
+from tendsto_serving.admission import CALLER, decode
 from tendsto_serving.tokens import Caller, Role
 
 MAX_INSTANCES = 1000

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from tendsto_engine import Engine
-from tendsto_serving.gate import CALLER, decode
+from tendsto_serving.admission import CALLER, decode
 from tendsto_serving.tokens import Caller, Role
 from tendsto_serving.waiting import wait_for
 

@@ -17,7 +17,7 @@ from starlette.testclient import TestClient
 from tendsto.errors import InputError, UnauthenticatedError
 from tendsto_cli.main import main
 from tendsto_engine import Settings
-from tendsto_serving import gate
+from tendsto_serving import admission
 from tendsto_serving.batcher import Batcher
 from tendsto_serving.tokens import Caller, Tokens
 
@@ -30,7 +30,7 @@ def settings(tmp_path):
 def client_of(app, settings):
     tokens = Tokens(settings)
     headers = {"authorization": f"Bearer {tokens.issue(Caller('user', 'ana'), 600)}"}
-    return TestClient(gate.Gate(app, tokens, [], []), headers=headers)
+    return TestClient(admission.Admission(app, tokens, [], []), headers=headers)
 
 
 def test_a_fault_tells_neither_the_client_nor_the_log_its_message(settings, caplog):
@@ -44,7 +44,7 @@ def test_a_fault_tells_neither_the_client_nor_the_log_its_message(settings, capl
 
 
 def test_a_person_has_a_rate_limit(settings, monkeypatch):
-    monkeypatch.setattr(gate, "MAX_REQUESTS_A_MINUTE", 2)
+    monkeypatch.setattr(admission, "MAX_REQUESTS_A_MINUTE", 2)
     client = client_of(Response("{}"), settings)
     statuses = [client.post("/x").status_code for _ in range(5)]  # A minute may turn meanwhile.
     assert statuses[:2] == [200, 200]
@@ -97,7 +97,7 @@ def test_the_commands_refuse_what_is_unsafe_or_unclear():
     assert Tokens(Settings.from_environment()).verify(token.strip()) == Caller("reviewer", "coach")
 
 
-def test_a_slow_or_failing_request_holds_up_no_other():
+def test_a_slow_or_failing_request_holds_up_no_other(caplog):
     release, sizes = threading.Event(), []
 
     def job(names, *, wait):
@@ -119,3 +119,4 @@ def test_a_slow_or_failing_request_holds_up_no_other():
         assert await slow == ["SLOW", "X"]
 
     asyncio.run(story())
+    assert [it.getMessage() for it in caplog.records] == ["InputError in a batch of test"]

@@ -31,7 +31,7 @@ _HEADERS = [
 ]
 
 
-class Gate:
+class Admission:
     """ASGI middleware. Only `open_paths` need no token, and only `known_paths` name a metric."""
 
     def __init__(
@@ -138,6 +138,9 @@ def refusal(status: int, cause: str) -> Response:
 
 
 def log_failure(where: str, error: BaseException) -> None:
-    """The kind of error and its stack. Its message stays out: it may quote someone's data."""
+    """The kind of error and, if unforeseen, its stack. Its message may quote someone's data."""
+    if isinstance(error, TendstoError):
+        _log.warning("%s in %s", type(error).__name__, where)
+        return
     stack = "".join(traceback.format_tb(error.__traceback__))
     _log.error("%s in %s\n%s", type(error).__name__, where, stack)
