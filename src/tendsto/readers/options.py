@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
 from tendsto.errors import InputError
+from tendsto.names import check_id
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -33,6 +34,7 @@ class Options:
             raise InputError(f"{self.time_zone!r} is not a time zone such as Europe/Berlin")
         if not self.user_id.strip():
             raise InputError("the user id is empty")
+        check_id(self.user_id)
 
 
 def is_time_zone(name: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from tendsto.errors import InputError, LimitError
+from tendsto.names import tidy
 from tendsto.readers import Rows, read_rows
 from tendsto.readers.cells import words
 from tendsto.readers.tables.layout import Header
@@ -120,7 +121,7 @@ def _labels(column: pl.Series) -> list[tuple[str, ...]]:
     else:
         single = bool(Header([column.name]).find(*_LABEL))
         lists = [_split(cell or "", single=single) for cell in words.text(column)]
-    return [tuple(filter(None, map(words.tidy, names or ()))) for names in lists]
+    return [tuple(filter(None, map(tidy, names or ()))) for names in lists]
 
 
 def _split(cell: str, *, single: bool) -> list[str]:

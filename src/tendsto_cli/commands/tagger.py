@@ -107,7 +107,7 @@ def train(file: str, folder: str | None, quick: bool, device: str, **settings: A
 @_device
 def suggest(file: str, top: int, confident: bool, queue: bool, as_json: bool, **model: Any) -> None:
     """Suggest labels for each text in FILE, best first."""
-    from tendsto.readers.cells.words import tidy
+    from tendsto.names import tidy
     from tendsto.tagging import labelling_order
     from tendsto.tagging.files import read_examples
 
@@ -166,7 +166,7 @@ def quiz(file: str, questions: str, as_json: bool) -> None:
 
     FILE has the columns user_id, question_id and correct.
     """
-    from tendsto.readers.cells.words import tidy
+    from tendsto.names import tidy
     from tendsto.tagging import topic_scores, topic_scores_by_person
     from tendsto.tagging.files import read_answers, read_questions
 

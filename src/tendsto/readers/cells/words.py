@@ -1,13 +1,14 @@
 """Columns of names and flags, and the ways in which people write "nothing"."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tendsto.errors import InputError
+from tendsto.names import check_id, unpadded
 from tendsto.readers.files.rows import Rows
 
 Indices = NDArray[np.integer]
@@ -60,23 +61,23 @@ def categorical() -> pl.Categorical:
     return pl.Categorical(pl.Categories.random())
 
 
-def tidy(name: str) -> str:
-    """A name with its accents composed, and without control characters or outer spaces."""
-    return re.sub(
-        r"[\x00-\x1f\x7f-\x9f\xa0\u200b\ufeff]+", " ", unicodedata.normalize("NFC", name)
-    ).strip()
-
-
 def ids(rows: Rows, cells: pl.Series) -> pl.Series:
-    """People's ids, which stay text: `007` is not `7`."""
+    """People's ids, which are exact text: `007` is not `7`."""
     codes, spellings = distinct(cells.fill_nan(None) if cells.dtype.is_float() else cells)
     if cells.dtype.is_float():  # As pandas keeps whole numbers beside a gap.
         spellings = spellings.str.strip_suffix(".0")
-    names = pl.Series([tidy(name or "") or None for name in spellings], dtype=pl.String)
-    if names.has_nulls():
-        row = names.is_null().gather(codes).arg_true()[0]
-        raise rows.error(row, f"no person in column {cells.name!r}")
-    names = names.str.replace(f"^'({FORMULA})", "${1}")
+    names = spellings.fill_null("")
+    if rows.are_cells:
+        names = pl.Series([*map(unpadded, names)], dtype=pl.String)
+        names = names.str.replace(f"^'({FORMULA})", "${1}")
+    for code, name in enumerate(names):
+        try:
+            if not name.strip():
+                raise InputError("no person")
+            check_id(name)
+        except InputError as error:
+            row = int(np.argmax(codes == code))
+            raise rows.error(row, f"{error} in column {cells.name!r}") from None
     return cells if cells.dtype == pl.String and names.equals(spellings) else names.gather(codes)
 
 

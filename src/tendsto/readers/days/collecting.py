@@ -12,7 +12,8 @@ from tendsto.catalog import Catalog, Measure
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.errors import LimitError
 from tendsto.history import EVENT_PREFIX
-from tendsto.readers.cells.words import Indices, tidy
+from tendsto.names import tidy
+from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.ordering import sorted_days
 from tendsto.readers.days.values import Values, plausible_range, screen
 

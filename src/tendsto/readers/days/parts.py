@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from tendsto.catalog import Catalog
-from tendsto.readers.cells.words import tidy
+from tendsto.names import tidy
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.reading import Reading
 

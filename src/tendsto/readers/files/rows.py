@@ -28,12 +28,16 @@ class UnrecognisedError(InputError):
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows of a table. The file numbers them from `first`, or by their `places` after it."""
+    """The rows of a table. The file numbers them from `first`, or by their `places` after it.
+
+    The text of a CSV or a workbook `are_cells`, which may be padded or guarded against formulas.
+    """
 
     name: str
     frame: pl.DataFrame
     places: pl.Series | None = None
     first: int = 1
+    are_cells: bool = True
 
     def error(self, row: int, cause: str) -> InputError:
         """An error that names the file and the place in it of the frame's `row`."""

@@ -62,7 +62,7 @@ def rows_of_frame(frame: Any) -> Rows:
         frame = frame.reset_index(names=names, drop=set(names) <= set(frame.columns))
     names = column_names("the frame", frame.columns)
     columns = [_from_pandas(frame.iloc[:, index]).alias(name) for index, name in enumerate(names)]
-    return Rows("the frame", pl.DataFrame(columns))
+    return Rows("the frame", pl.DataFrame(columns), are_cells=False)
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -79,7 +79,7 @@ def _from_pandas(column: Any) -> pl.Series:
 
 def _named(name: str, frame: pl.DataFrame) -> Rows:
     frame.columns = column_names(name, frame.columns)
-    return Rows(name, frame)
+    return Rows(name, frame, are_cells=False)
 
 
 def _parquet(file: File) -> Rows:
@@ -150,7 +150,7 @@ def _json(file: File, text: str) -> Rows:
         name: _texts([record.get(key) for record in records])
         for name, key in zip(column_names(file.name, keys), keys, strict=True)
     }
-    return Rows(file.name, pl.DataFrame(columns), pl.Series(numbers), 0)
+    return Rows(file.name, pl.DataFrame(columns), pl.Series(numbers), 0, are_cells=False)
 
 
 def _texts(cells: list[Any]) -> pl.Series:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tendsto.catalog import Catalog, Measure, fold
 from tendsto.errors import InputError
 from tendsto.history import EVENT_PREFIX
+from tendsto.names import tidy
 from tendsto.readers.cells import words
 from tendsto.readers.cells.dates import Times
 from tendsto.readers.cells.numbers import Amounts, is_numeric
@@ -231,7 +232,7 @@ class Mapping:
         amounts = replace(self.rows, frame=column.rechunk().to_frame())
         found: dict[tuple[str, str], list[tuple[Values, Indices]]] = {}
         for spelling, at in zip(spellings.str.normalize("NFKC"), words.groups(codes), strict=True):
-            label, _, own_unit = map(words.tidy, (spelling or "").partition("\t"))
+            label, _, own_unit = map(tidy, (spelling or "").partition("\t"))
             name, unit = split_unit(label, self.catalog)
             rows = amounts.take(at)
             if label.casefold().startswith(EVENT_PREFIX):
