@@ -60,7 +60,7 @@ def kill_under_load(settings, kills):
     stored = Counter()
     with Engine(settings) as engine:
         for user_id in user_ids:
-            stored.update((user_id, it["id"]) for it in export(engine, user_id)["feedback"])
+            stored.update((user_id, it["id"]) for it in export(engine, user_id)["taps"])
             days = export(engine, f"{user_id}-days")["observations"]
             stored.update((it["user_id"], str(it["date"])) for it in days)
     partial = sum(n != len(MEASURES) for (who, _), n in stored.items() if who.endswith("-days"))

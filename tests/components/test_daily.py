@@ -123,10 +123,9 @@ def test_heads_follow_a_new_model_and_the_old_ones_go(
     assert "heads of 0, and failed on 1" in logs[2]
 
     with engine.records.reading() as connection:
-        _, stored = feedback.people_with_heads(connection, ["person-3"], model.fingerprint)[
-            "person-3"
-        ]
-        expected = model.rebuild([answer_of("", it) for it in feedback.log_of(connection, 3)])
+        found = feedback.people_with_heads(connection, ["person-3"], model.fingerprint)
+        person, stored = found["person-3"]
+        expected = model.rebuild([answer_of("", it) for it in feedback.log_of(connection, person)])
     assert stored.answers == 15
     beliefs = np.frombuffer(stored.state, STATE)["beliefs"]
     np.testing.assert_allclose(beliefs, expected.state["beliefs"], atol=1e-5)

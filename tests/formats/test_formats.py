@@ -1,6 +1,7 @@
 """Each folder here is a backup in a released format, and never changes. `ana` is simulated."""
 
 import json
+import re
 from datetime import date
 from pathlib import Path
 
@@ -8,7 +9,6 @@ import msgspec
 import pytest
 
 from tendsto.errors import ErasedError
-from tendsto.records import FORMAT_VERSION
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
 from tendsto_engine.operations.backups import restore
@@ -20,8 +20,10 @@ from tendsto_engine.review.reviews import verdicts
 BACKUPS = {int(it.parent.name): it.parent for it in Path(__file__).parent.glob("*/records.sqlite")}
 
 
-def test_the_present_format_is_kept():
-    assert FORMAT_VERSION in BACKUPS
+def test_every_released_format_is_kept():
+    changes = (Path(__file__).parents[2] / "CHANGELOG.md").read_text().split("\n## ")
+    released = "".join(it for it in changes if it[0].isdigit())
+    assert {int(it) for it in re.findall(r"records in format (\d+)", released)} == set(BACKUPS)
 
 
 @pytest.mark.parametrize("version", sorted(BACKUPS))

@@ -116,7 +116,8 @@ def test_concurrent_feedback_across_workers_loses_nothing(server, newcomer):
     with ThreadPoolExecutor(8) as pool:
         assert sum(it.json()["stored"] for it in pool.map(answer, range(60))) == 40
     data = server.post("/v1/users:export", {"user_id": user_id}).json()
-    assert [it["number"] for it in data["feedback"]] == list(range(1, 41))
+    assert sorted(int(it["id"]) for it in data["taps"]) == list(range(40))
+    assert [it["number"] for it in data["feedback"]] == [40]
     assert [head["answers"] for head in data["heads"]] == [40]
 
 

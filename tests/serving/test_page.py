@@ -31,6 +31,33 @@ def test_a_person_answers_from_the_keyboard_on_a_phone(server, newcomer, page):
     assert all(url.startswith(server.url) and "token" not in url for url in requests)
 
 
+def test_an_answer_stands_through_a_lost_reply_and_a_reload(server, newcomer, page):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    def stored():
+        answers = server.post("/v1/users:export", {"user_id": user_id}).json()["feedback"]
+        return [it["liked"] for it in answers]
+
+    user_id = newcomer()
+    page.goto(f"{server.url}/app#token={server.token('user', user_id)}")
+    card = page.locator(f'#feed [data-id="{page.locator(".card").first.get_attribute("data-id")}"]')
+    page.route("**/v1/feedback", lose_the_reply, times=1)
+    card.get_by_role("button", name="No").click()
+    expect(page.get_by_role("status")).not_to_be_empty()
+    assert stored() == [False]
+    card.get_by_role("button", name="Yes").click()
+    expect(card.get_by_role("button", pressed=True)).to_have_text("Yes")
+    assert stored() == [True]
+
+    page.reload()
+    expect(card.get_by_role("button", pressed=True)).to_have_text("Yes", timeout=60_000)
+    card.get_by_role("button", name="No").dblclick()
+    expect(card.get_by_role("button", pressed=True)).to_have_text("No")
+    assert stored() == [False]
+
+
 def test_a_persons_own_words_stay_text(server, newcomer, page):
     history = Person(events={"x": 0.3}, effects=(Link("mood", 2, "x"),)).simulate(0)
     user_id = newcomer(replace(history, events=(MARKUP,)))

@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from tendsto.report import render
 from tendsto_engine import Engine
+from tendsto_engine.feed.answers import standing_answers
 from tendsto_engine.feed.cards import feed_cards
 from tendsto_engine.feed.feeds import FeedRequest
 from tendsto_engine.feed.refresh import NO_DATA
@@ -24,12 +25,19 @@ _POLICY = {
 
 
 class Cards(msgspec.Struct):
-    """`feed` and `week` are HTML, in which all of a person's text is escaped."""
+    """`feed` and `week` are HTML, in which all of a person's text is escaped.
+
+    `answers` are those that stand on `date`, by insight id. A page times its taps from `now`, since
+    its own clock may be wrong.
+    """
 
     as_of: dt.date | None
     note: str | None
     feed: str
     week: str
+    date: dt.date | None
+    answers: dict[str, bool]
+    now: dt.datetime
 
 
 @post("/v1/cards", "user", "service")
@@ -37,10 +45,11 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     """A person's feed and week, each sentence with a chart of its evidence."""
     caller.must_reach(body.user_id)
     feed, week = feed_cards(engine, body)
+    answered = *standing_answers(engine, body.user_id, body.date), dt.datetime.now(dt.UTC)
     if feed is None:
-        return Cards(None, NO_DATA, "", "")
+        return Cards(None, NO_DATA, "", "", *answered)
     html = render("cards.html", cards=feed.cards), render("cards.html", cards=week)
-    return Cards(feed.as_of, feed.note, *html)
+    return Cards(feed.as_of, feed.note, *html, *answered)
 
 
 def shell() -> dict[str, Response]:

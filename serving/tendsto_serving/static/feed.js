@@ -8,12 +8,14 @@ export async function open(user_id) {
   const feed = cardsFrom("feed", cards.feed);
   const week = cardsFrom("week", cards.week);
 
+  const skew = Date.parse(cards.now) - performance.now();
   for (const card of feed.children) {
-    // One id for the card, so that trying again after a failure cannot count twice.
-    const id = newId();
-    const answer = { id, user_id, insight_id: card.dataset.id };
-    const send = (liked) => post("/v1/feedback", { feedback: [{ ...answer, liked }] });
-    card.append(question(ASK, { Yes: true, No: false }, send));
+    const insight_id = card.dataset.id;
+    const send = (liked) => {
+      const answered_at = new Date(skew + performance.now());
+      return post("/v1/feedback", { feedback: [{ id: newId(), user_id, insight_id, liked, date: cards.date, answered_at }] });
+    };
+    card.append(question(ASK, { Yes: true, No: false }, cards.answers[insight_id], send));
   }
 
   const again = element("button", { type: "button", className: "primary" }, "Update my feed");

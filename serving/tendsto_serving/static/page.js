@@ -70,28 +70,27 @@ export async function attempt(job) {
   }
 }
 
-/** A question that is answered once. `choices` maps each button's label to the value it sends. */
-export function question(text, choices, send) {
+/** A question whose answer can be changed. `choices` maps each button's label to the value it sends. */
+export function question(text, choices, standing, send) {
   const group = element("div", { className: "question", role: "group", ariaLabel: text });
-  const lock = (locked) => buttons.forEach((button) => (button.ariaDisabled = String(locked)));
-  const buttons = Object.entries(choices).map(([label, value]) => {
-    const button = element("button", { type: "button", ariaPressed: "false" }, label);
-    button.onclick = () => {
-      if (button.ariaDisabled === "true") return;
-      lock(true);
-      attempt(async () => {
+  const draw = () => buttons.forEach((it, k) => (it.ariaPressed = String(Object.values(choices)[k] === standing)));
+  const turn = inTurn();
+  const buttons = Object.entries(choices).map(([label, value]) =>
+    button(label, () =>
+      turn(async () => {
+        if (value === standing) return;
+        standing = undefined; // If no reply comes, the server may hold either.
         try {
           await send(value);
-          button.ariaPressed = "true";
-        } catch (error) {
-          lock(false);
-          throw error;
+          standing = value;
+        } finally {
+          draw();
         }
-      });
-    };
-    return button;
-  });
+      }),
+    ),
+  );
   group.append(element("span", {}, text), ...buttons);
+  draw();
   return group;
 }
 

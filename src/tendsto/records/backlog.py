@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
+from tendsto.records.feedback import USABLE_HEAD
 from tendsto.records.people import in_shard, unmined
 from tendsto.records.schema import feedback, heads, people
 
@@ -16,8 +17,8 @@ def count_out_of_date(connection: sa.Connection, recipe: int) -> int:
 
 def _heads_behind(model: int) -> sa.Select[str, int]:
     missed = people.c.answers - sa.func.coalesce(heads.c.answers, 0)
-    of_model = (heads.c.person == people.c.id) & (heads.c.model == model)
-    return sa.select(people.c.user_id, missed).outerjoin(heads, of_model).where(missed > 0)
+    query = sa.select(people.c.user_id, missed).outerjoin(heads, USABLE_HEAD)
+    return query.where(missed > 0).params(model=model)
 
 
 def heads_behind(

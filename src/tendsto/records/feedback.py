@@ -1,4 +1,8 @@
-"""The feedback log, and the heads that have learned from it."""
+"""The feedback log, and the heads that have learned from it.
+
+The log holds the answers that stand: one for a person, card and day. Every tap that gave or changed
+one is kept beside it, so that a tap which is sent again is recognised.
+"""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -7,7 +11,18 @@ import sqlalchemy as sa
 
 from tendsto.records.database import insert
 from tendsto.records.people import COLUMNS, NAMED, Person, in_shard
-from tendsto.records.schema import feedback, heads, people
+from tendsto.records.schema import feedback, heads, people, taps
+
+
+class Tap(NamedTuple):
+    """An answer as it was sent. `answered_at` is in microseconds since 1970."""
+
+    person: int
+    id: str
+    insight_id: str
+    liked: bool
+    day: int
+    answered_at: int
 
 
 class Logged(NamedTuple):
@@ -30,29 +45,82 @@ class Logged(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """A head that has taken a person's first `answers` answers. No state means a newcomer's."""
+    """A head that has taken a person's answers up to number `answers`. No state: a newcomer's."""
 
     answers: int
     state: bytes | None
 
 
-_OF_MODEL = (heads.c.person == people.c.id) & (heads.c.model == sa.bindparam("model"))
-_WITH_HEADS = sa.select(*COLUMNS, heads.c.answers, heads.c.state).outerjoin(heads, _OF_MODEL)
+# A head cannot unlearn an answer, so one from before an answer was changed counts as none.
+USABLE_HEAD = (
+    (heads.c.person == people.c.id)
+    & (heads.c.model == sa.bindparam("model"))
+    & (heads.c.answers >= people.c.amended)
+)
+_WITH_HEADS = sa.select(*COLUMNS, heads.c.answers, heads.c.state).outerjoin(heads, USABLE_HEAD)
 _NAMED_WITH_HEADS = _WITH_HEADS.where(NAMED)
+_ON_DAYS = (
+    feedback.c.person.in_(sa.bindparam("people", expanding=True)),
+    feedback.c.day.in_(sa.bindparam("days", expanding=True)),
+)
+_STANDING = sa.select(*feedback.c["person", "day", "insight_id", "liked"]).where(*_ON_DAYS)
+_TIMES = (
+    sa.select(feedback.c.day, feedback.c.insight_id, sa.func.coalesce(taps.c.answered_at, 0))
+    .join(taps, (taps.c.person == feedback.c.person) & (taps.c.id == feedback.c.id))
+    .where(*_ON_DAYS)
+)
+
+
+def add_taps(connection: sa.Connection, new: Collection[Tap]) -> None:
+    if new:
+        connection.execute(taps.insert(), [tap._asdict() for tap in new])
+
+
+def ids_taken(connection: sa.Connection, person: int, ids: Collection[str]) -> set[str]:
+    query = sa.select(taps.c.id).where(taps.c.person == person, taps.c.id.in_(ids))
+    return set(connection.scalars(query))
 
 
 def add(connection: sa.Connection, answers: Collection[Logged]) -> None:
     connection.execute(feedback.insert(), [answer._asdict() for answer in answers])
 
 
-def ids_taken(connection: sa.Connection, person: int, ids: Collection[str]) -> set[str]:
-    query = sa.select(feedback.c.id).where(feedback.c.person == person, feedback.c.id.in_(ids))
-    return set(connection.scalars(query))
+def withdraw(connection: sa.Connection, person: Person, cards: Collection[tuple[int, str]]) -> None:
+    """Remove a locked person's answers for these days and insight ids, to make way for others."""
+    card = sa.tuple_(feedback.c.day, feedback.c.insight_id)
+    connection.execute(feedback.delete().where(feedback.c.person == person.id, card.in_(cards)))
+    amend = people.update().where(people.c.id == person.id)
+    connection.execute(amend.values(amended=person.answers + 1))
 
 
-def log_of(connection: sa.Connection, person: int, after: int = 0) -> list[Logged]:
-    """Someone's answers, in the order in which they were taken."""
-    query = sa.select(feedback).where(feedback.c.person == person, feedback.c.number > after)
+def standing(
+    connection: sa.Connection, asked: Collection[tuple[Person, int]]
+) -> dict[tuple[int, int], dict[str, bool]]:
+    """For each person's number and day that is asked about: whether they liked each insight id.
+
+    It is one read of an index, and none if these people have never answered.
+    """
+    found: dict[tuple[int, int], dict[str, bool]] = {(it.id, day): {} for it, day in asked}
+    if owners := {person.id for person, _ in asked if person.answers}:
+        wanted = {"people": list(owners), "days": list({day for _, day in asked})}
+        for person, day, insight_id, liked in connection.execute(_STANDING, wanted).all():
+            if (person, day) in found:
+                found[person, day][insight_id] = liked
+    return found
+
+
+def answered_at(
+    connection: sa.Connection, person: int, days: Collection[int]
+) -> dict[tuple[int, str], int]:
+    """When each standing answer of these days was given, by day and insight id. 0 if unknown."""
+    rows = connection.execute(_TIMES, {"people": [person], "days": list(days)})
+    return {(day, insight_id): at for day, insight_id, at in rows}
+
+
+def log_of(connection: sa.Connection, person: Person, after: int = 0) -> list[Logged]:
+    """Someone's answers in the order in which they were taken, up to when `person` was read."""
+    numbered = feedback.c.number.between(after + 1, person.answers)
+    query = sa.select(feedback).where(feedback.c.person == person.id, numbered)
     return [Logged(*row) for row in connection.execute(query.order_by(feedback.c.number))]
 
 

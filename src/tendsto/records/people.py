@@ -12,7 +12,7 @@ from tendsto.records.schema import people, secrets, tombstones
 
 
 class Person(NamedTuple):
-    """`id` is the records' own number, and `answers` counts the person's feedback."""
+    """`id` is the records' own number, and `answers` that of the person's last answer."""
 
     id: int
     user_id: str

@@ -31,7 +31,9 @@ people = sa.Table(
     sa.Column("revision", sa.BigInteger, nullable=False, server_default="1"),
     sa.Column("mined", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("recipe", sa.BigInteger, nullable=False, server_default="0"),
+    # The number of the person's last answer, and of the last one that replaced another.
     sa.Column("answers", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("amended", sa.Integer, nullable=False, server_default="0"),
     sqlite_autoincrement=True,  # An erased person's number must never be given to another.
 )
 
@@ -70,6 +72,18 @@ feedback = sa.Table(
     sa.Column("model_version", sa.Text, nullable=False),
     sa.Column("item", sa.LargeBinary, nullable=False),
     sa.UniqueConstraint("person", "id"),
+    sa.Index("ix_feedback_card", "person", "day", "insight_id", unique=True),
+)
+
+taps = sa.Table(
+    "taps",
+    METADATA,
+    owner(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("insight_id", sa.Text, nullable=False),
+    sa.Column("liked", sa.Boolean, nullable=False),
+    sa.Column("day", sa.Integer, nullable=False),
+    sa.Column("answered_at", sa.BigInteger),
 )
 
 heads = sa.Table(

@@ -1,8 +1,9 @@
 """Take feedback, and give it back as a training set."""
 
 import datetime as dt
-from collections.abc import Sequence
-from typing import NamedTuple
+import time
+from collections.abc import Mapping, Sequence
+from typing import Annotated, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 from tendsto.errors import NotFoundError
 from tendsto.preference import Answer
 from tendsto.records import feedback, people, shown
-from tendsto.records.feedback import Logged, Stored
+from tendsto.records.feedback import Logged, Stored, Tap
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of, level_head
@@ -18,15 +19,22 @@ from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Name, Request, UserId, blaming, check_day
 from tendsto_engine.people.profiles import profile_of
 
+_EPOCH = dt.datetime.fromtimestamp(0, dt.UTC)
+
 
 class Feedback(Request):
-    """`id` is the client's own, so that an answer which is sent again counts once."""
+    """A tap. It replaces the person's answer for that insight and date, if they have one.
+
+    `id` is the client's own and new for each tap, so that one which is sent again counts once.
+    With `answered_at`, a tap that arrives late does not replace a later one.
+    """
 
     id: Name
     user_id: UserId
     insight_id: Name
     liked: bool
     date: dt.date | None = None
+    answered_at: Annotated[dt.datetime, msgspec.Meta(tz=True)] | None = None
 
 
 class _Seen(NamedTuple):
@@ -37,37 +45,87 @@ class _Seen(NamedTuple):
     item: bytes
 
 
+class _Sent(NamedTuple):
+    """A tap, with its day and what it answers."""
+
+    given: Feedback
+    day: int
+    seen: _Seen
+
+
 def take_feedback(engine: Engine, batch: Sequence[Feedback]) -> int:
-    """Store the answers and teach the heads, in one transaction. Returns how many were new."""
-    shared = engine.models.preference
-    fresh = _new_answers(engine, batch)
-    stored: list[Logged] = []
+    """Store the taps and teach the heads, in one transaction. Returns how many taps were new."""
+    model = engine.models.preference.model
+    fresh = _new_taps(engine, batch)
+    taps: list[Tap] = []
+    answers: list[Logged] = []
+    states: dict[int, Stored] = {}
     with engine.records.writing() as connection:
         locked = people.find(connection, fresh, lock=True)
-        states: dict[int, Stored] = {}
-        found = feedback.people_with_heads(connection, locked, shared.model.fingerprint)
+        found = feedback.people_with_heads(connection, locked, model.fingerprint)
         for user_id, (person, state) in found.items():
             own = fresh[user_id]
             taken = feedback.ids_taken(connection, person.id, own)  # Another worker may have.
-            if log := [logged for id_, logged in own.items() if id_ not in taken]:
-                head = level_head(connection, shared.model, person, state)
-                chances = shared.model.replay(head, [answer_of(user_id, it) for it in log])
-                stored += [
-                    it._replace(number=person.answers + k + 1, chance=float(chances[k]))
-                    for k, it in enumerate(log)
-                ]
-                states[person.id] = Stored(stored[-1].number, head.to_bytes())
-        if stored:
-            feedback.add(connection, stored)
+            sent = [it for id_, it in own.items() if id_ not in taken]
+            before = feedback.answered_at(connection, person.id, {it.day for it in sent})
+            timed, last = _last_taps(person, sent, before)
+            taps += timed
+            if not last:
+                continue
+            if changed := last.keys() & before.keys():
+                feedback.withdraw(connection, person, changed)
+                state = Stored(0, None)
+            head = level_head(connection, model, person, state)
+            log = [
+                Logged(person.id, number, it.id, it.insight_id, it.liked, day, 0, *seen)
+                for number, (it, day, seen) in enumerate(last.values(), person.answers + 1)
+            ]
+            chances = model.replay(head, [answer_of(user_id, it) for it in log]).tolist()
+            answers += [it._replace(chance=p) for it, p in zip(log, chances, strict=True)]
+            states[person.id] = Stored(log[-1].number, head.to_bytes())
+        feedback.add_taps(connection, taps)
+        if answers:
+            feedback.add(connection, answers)
             people.count_answers(connection, {id_: it.answers for id_, it in states.items()})
-            feedback.put_heads(connection, shared.model.fingerprint, states)
-    return len(stored)
+            feedback.put_heads(connection, model.fingerprint, states)
+    return len(taps)
 
 
-def _new_answers(engine: Engine, batch: Sequence[Feedback]) -> dict[str, dict[str, Logged]]:
-    """Each person's answers by id, with what was answered, but not yet numbered."""
+def _last_taps(
+    person: Person, sent: Sequence[_Sent], before: Mapping[tuple[int, str], int]
+) -> tuple[list[Tap], dict[tuple[int, str], _Sent]]:
+    """Every tap with its time, and by day and insight id the taps that are to stand, in order."""
+    now, latest = time.time_ns() // 1000, dict(before)
+    taps, last = [], dict[tuple[int, str], _Sent]()
+    for it in sent:
+        given, card = it.given, (it.day, it.given.insight_id)
+        at = (given.answered_at - _EPOCH) // dt.datetime.resolution if given.answered_at else now
+        if at >= now:  # A fast clock must not make an answer that nothing can change.
+            at = max(now, latest.get(card, 0))
+        at = max(at, 0)
+        taps.append(Tap(person.id, given.id, given.insight_id, given.liked, it.day, at))
+        if at >= latest.get(card, 0):
+            last.pop(card, None)
+            latest[card], last[card] = at, it
+    return taps, last
+
+
+def standing_answers(
+    engine: Engine, user_id: str, date: dt.date | None
+) -> tuple[dt.date | None, dict[str, bool]]:
+    """The date, which by default is the person's today, and whether they liked each insight id."""
+    with engine.records.reading() as connection:
+        if (person := people.find(connection, [user_id]).get(user_id)) is None:
+            return date, {}
+        date = date or profile_of(person.profile).today()
+        [liked] = feedback.standing(connection, [(person, date.toordinal())]).values()
+    return date, liked
+
+
+def _new_taps(engine: Engine, batch: Sequence[Feedback]) -> dict[str, dict[str, _Sent]]:
+    """Each person's taps by id, without those that are stored already."""
     engine.showings.flush()
-    fresh: dict[str, dict[str, Logged]] = {}
+    fresh: dict[str, dict[str, _Sent]] = {}
     with engine.records.reading() as connection:
         found = people.find(connection, {it.user_id for it in batch})
         for position, it in enumerate(batch):
@@ -80,8 +138,7 @@ def _new_answers(engine: Engine, batch: Sequence[Feedback]) -> dict[str, dict[st
                     continue
                 check_day(day := it.date or profile_of(person.profile).today())
                 seen = _seen(engine, connection, person, it.insight_id, day.toordinal())
-            logged = Logged(person.id, 0, it.id, it.insight_id, it.liked, day.toordinal(), 0, *seen)
-            fresh.setdefault(it.user_id, {})[it.id] = logged
+            fresh.setdefault(it.user_id, {})[it.id] = _Sent(it, day.toordinal(), seen)
     return fresh
 
 

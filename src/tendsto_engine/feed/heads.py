@@ -21,7 +21,8 @@ def level_head(
 ) -> BeliefHead:
     """The stored head after the answers that it has yet to take, which for a new model is all."""
     head = model.new_head() if stored.state is None else model.head_from(stored.state)
-    if missed := person.answers - stored.answers:
-        log = feedback.log_of(connection, person.id, after=stored.answers)[:missed]
+    if stored.answers < person.answers and (
+        log := feedback.log_of(connection, person, after=stored.answers)
+    ):
         model.replay(head, [answer_of(person.user_id, logged) for logged in log])
     return head

@@ -80,7 +80,7 @@ def teach_shard(engine: Engine, shard: int = 0, shards: int = 1, device: str = "
         with engine.records.reading() as connection:
             found = feedback.people_with_heads(connection, user_ids, model.fingerprint)
             for user_id, (person, stored) in found.items():
-                log = feedback.log_of(connection, person.id, after=stored.answers)
+                log = feedback.log_of(connection, person, after=stored.answers)
                 try:
                     answers = [answer_of(user_id, logged) for logged in log]
                     model.head_from(stored.state or model.new_head().to_bytes())
@@ -101,8 +101,8 @@ def teach_shard(engine: Engine, shard: int = 0, shards: int = 1, device: str = "
             device,
         )
         states = {
-            found[user_id][0].id: Stored(stored.answers + len(logs[user_id]), state)
-            for user_id, stored, state in zip(logs, before, after, strict=True)
+            found[user_id][0].id: Stored(found[user_id][0].answers, state)
+            for user_id, state in zip(logs, after, strict=True)
         }
         with engine.records.writing() as connection:
             present = [it.id for it in people.find(connection, logs, lock=True).values()]

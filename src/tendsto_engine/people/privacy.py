@@ -62,7 +62,7 @@ def _readable(column: tuple[str, Any]) -> tuple[str, Any]:
     match column:
         case "day" | "first_day" | "last_day" | "held_until" as name, int(day):
             return name.replace("day", "date"), dt.date.fromordinal(day)
-        case "features_at" | "received_at" as name, microseconds:
+        case "features_at" | "received_at" | "answered_at" as name, int(microseconds):
             return name, dt.datetime.fromtimestamp(microseconds / 1e6, dt.UTC)
         case "insight_ids", ids:
             return "insight_ids", ids.split("\n")
