@@ -35,6 +35,12 @@ class NotFoundError(InputError):
     status = 404
 
 
+class ConflictError(InputError):
+    """Someone else has changed or taken it since the caller read it."""
+
+    status = 409
+
+
 class ErasedError(InputError):
     """The person was erased, so nothing more is stored under their id."""
 

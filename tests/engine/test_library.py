@@ -3,7 +3,7 @@ from datetime import date
 import msgspec
 import pytest
 
-from tendsto.errors import InputError, LimitError, NotFoundError
+from tendsto.errors import ConflictError, InputError, LimitError, NotFoundError
 from tendsto.simulation import Person, WeekdayEffect
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
 from tendsto_engine import Engine
@@ -133,6 +133,41 @@ def test_an_editor_works_without_a_tagger_and_approves_only_what_they_read(engin
     assert "context:weekday" in taxonomy(engine)
     with pytest.raises(NotFoundError):
         withdraw_text(engine, "absent")
+
+
+def test_a_change_to_a_version_that_is_gone_is_refused_and_a_retry_is_not(engine):
+    id_, wording, labels = REST
+    new = Draft(id_, wording, version=0)
+    assert [put_texts(engine, [new]) for _ in range(2)] == [1, 0]
+    read = library.read_text(engine, id_).version
+    labelling = Labelling(*REST, version=read)
+    labelled = label_text(engine, "eve", labelling)
+    assert label_text(engine, "eve", labelling) == labelled
+    approval = Approval(*REST, version=labelled.version)
+    approved = approve_text(engine, "eve", approval)
+    assert approve_text(engine, "eve", approval) == approved
+
+    for stale in (
+        lambda: put_texts(engine, [Draft("other", "Rest."), Draft(id_, "Mine.", version=read)]),
+        lambda: put_texts(engine, [Draft(id_, "Mine.", version=0)]),
+        lambda: label_text(engine, "max", Labelling(id_, wording, labels[:1], version=read)),
+        lambda: withdraw_text(engine, id_, read),
+        lambda: delete_text(engine, id_, read),
+    ):
+        with pytest.raises(ConflictError, match="changed since you read"):
+            stale()
+    assert library.read_text(engine, id_) == approved
+    assert sum(shelf(engine, Listing()).counts.values()) == 1
+
+    withdrawn = withdraw_text(engine, id_, approved.version)
+    with pytest.raises(ConflictError):
+        approve_text(engine, "eve", approval)
+    assert [delete_text(engine, id_, withdrawn.version) for _ in range(2)] == [True, False]
+    with pytest.raises(ConflictError, match=r"texts\[0\].*deleted since"):
+        put_texts(engine, [Draft(id_, "Mine.", version=withdrawn.version)])
+    put_texts(engine, [new])
+    with pytest.raises(ConflictError):
+        delete_text(engine, id_, read)
 
 
 def test_a_full_library_takes_no_more(engine, monkeypatch):

@@ -1,12 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import msgspec
 import numpy as np
 import pytest
 
-from tendsto.errors import InputError, LimitError, NotFoundError
+from tendsto.errors import ConflictError, InputError, LimitError, NotFoundError
+from tendsto.records import schema
 from tendsto.review import HOLD_STEPS, ReviewQueue
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine
@@ -49,8 +50,16 @@ def waiting(engine, *arguments, **options):
     return {case.user_id for case in queue(engine, *arguments, **options).cases}
 
 
-def answer(engine, user_id, verdict=None, *, reviewer="coach", relevant=True, **options):
-    return take_reviews(engine, [Review(user_id, DAY, relevant, verdict, reviewer)], **options)
+def answer(
+    engine, user_id, verdict=None, *, reviewer="coach", relevant=True, day=DAY, at=None, **options
+):
+    return take_reviews(engine, [Review(user_id, day, relevant, verdict, reviewer, at)], **options)
+
+
+def left_out(engine, user_id="person-1"):
+    history = read_history(engine, user_id)[1]
+    missing = np.flatnonzero(np.isnan(history.series("resting_heart_rate")[-3:]))
+    return [DAY - timedelta(2 - int(k)) for k in missing]
 
 
 def test_a_queue_says_what_stands_out_and_stays_the_same(engine):
@@ -109,7 +118,7 @@ def test_a_case_passes_on_when_declined_or_ignored_and_not_when_settled(engine, 
     assert waiting(engine, "nurse") == {"person-1", "person-3", "person-4"}
     assert waiting(engine) == set()
     for user_id in ("person-1", "person-3"):
-        with pytest.raises(InputError, match="passed to a colleague"):
+        with pytest.raises(ConflictError, match="passed to a colleague"):
             answer(engine, user_id, "illness")
 
 
@@ -159,6 +168,96 @@ def test_confirmed_days_leave_the_mining_until_the_verdict_is_corrected(engine):
     assert (last_days()[-1], said()) == (110, before)
     assert [it.verdict for it in verdicts(engine)] == [False]
     assert [it.verdict for it in queue(engine).answered] == ["false_alarm"]
+
+
+def test_an_answer_that_is_taken_back_leaves_no_claim(engine):
+    queue(engine)
+    for user_id in ("person-1", "person-2"):
+        answer(engine, user_id, "illness")
+        assert [answer(engine, user_id, relevant=None) for _ in range(2)] == [1, 0]
+    assert (left_out(engine), verdicts(engine)) == ([], [])
+    [passed] = waiting(engine, "nurse", top=1)
+    assert (waiting(engine), queue(engine).answered) == (ILL - {passed}, [])
+    with pytest.raises(InputError, match="taken back has none"):
+        answer(engine, "person-1", "illness", relevant=None)
+
+
+def test_an_answer_that_arrives_late_does_not_replace_a_later_one(engine):
+    first, second = (datetime(2026, 7, 1, 9, minute, tzinfo=UTC) for minute in (0, 1))
+    queue(engine)
+    answer(engine, "person-1", relevant=None, at=second)
+    answer(engine, "person-2", "false_alarm", at=second)
+    queue(engine)
+    assert [answer(engine, it, "illness", at=first) for it in ("person-1", "person-2")] == [0, 0]
+    assert [it.verdict for it in queue(engine).answered] == ["false_alarm"]
+
+
+def test_a_look_at_another_day_keeps_the_open_cases(engine, monkeypatch):
+    monkeypatch.setattr(reviews, "today", lambda: DAY.toordinal() + 1)
+    morrow = DAY + timedelta(1)
+    observe(engine, [Observation(user_id, morrow, "resting_heart_rate", 110) for user_id in ILL])
+    line = queue(engine)
+    for other in (EVE, morrow):
+        assert waiting(engine, day=other) == set()
+        assert waiting(engine, "nurse") == set()
+        assert queue(engine) == line
+
+    monkeypatch.setattr(reviews, "today", lambda: DAY.toordinal() + 2)
+    assert {it.days[0] for it in queue(engine, day=morrow).cases} == {EVE}
+
+
+def test_no_day_is_asked_about_twice(engine):
+    assert [it.days for it in queue(engine, day=EVE).cases] == [[EVE]] * 4
+    answer(engine, "person-1", "illness", day=EVE)
+    cases = {it.user_id: it for it in queue(engine).cases}
+    assert (cases["person-1"].days, cases["person-2"].days) == ([DAY], [EVE, DAY])
+    answer(engine, "person-1", "false_alarm")
+    assert left_out(engine) == [EVE]
+
+    answer(engine, "person-2", "illness")
+    answer(engine, "person-3", "false_alarm")
+    answer(engine, "person-4", relevant=False)
+    assert waiting(engine, day=EVE) == set()
+    assert waiting(engine, "nurse", top=1, day=EVE) == {"person-4"}
+
+    morrow = DAY + timedelta(1)
+    observe(engine, [Observation(user_id, morrow, "resting_heart_rate", 62) for user_id in ILL])
+    follow_ups = queue(engine, day=morrow).cases
+    assert [(it.user_id, it.days, it.standouts) for it in follow_ups] == [
+        ("person-2", [morrow], [])
+    ]
+
+
+def test_a_run_that_peaked_on_an_answered_day_speaks_of_the_rest(engine):
+    morrow = DAY + timedelta(1)
+    pulses = {EVE: 130, DAY: 110, morrow: 62}
+    observe(
+        engine, [Observation("person-1", d, "resting_heart_rate", v) for d, v in pulses.items()]
+    )
+    queue(engine, day=EVE)
+    answer(engine, "person-1", "illness", day=EVE)
+    [case] = queue(engine, day=morrow).cases
+    assert (case.days, case.standouts[0].date, case.standouts[0].value) == ([DAY], DAY, 110)
+
+
+def test_of_two_cases_about_a_day_the_last_verdict_decides(engine):
+    queue(engine, day=EVE)
+    queue(engine)
+    answer(engine, "person-1", "illness")
+    answer(engine, "person-1", "illness", day=EVE)  # From a page that was left open.
+    assert left_out(engine) == [EVE, DAY]
+    answer(engine, "person-1", "false_alarm")
+    assert left_out(engine) == []
+    answer(engine, "person-1", "sensor_fault", day=EVE)
+    assert left_out(engine) == [EVE]
+    with engine.records.writing() as connection:  # As format 3 has them.
+        connection.execute(schema.cases.update().values(answered_at=None))
+    assert left_out(engine) == []
+
+    answer(engine, "person-2", relevant=False)
+    assert waiting(engine, "nurse") == {"person-2"}
+    with pytest.raises(ConflictError, match="passed to a colleague"):
+        answer(engine, "person-2", "illness", day=EVE)
 
 
 def test_a_batch_is_taken_whole_or_not_at_all_and_limits_hold(engine, monkeypatch):

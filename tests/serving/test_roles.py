@@ -29,7 +29,9 @@ WHO_MAY = {
     "/v1/models/tagger:predict": ({"instances": [{"text": "Rest."}]}, EDITING),
     "/v1/texts": ({"texts": []}, EDITING),
     **dict.fromkeys(("/v1/texts:list", "/v1/labels"), ({}, EDITING)),
-    **dict.fromkeys(("/v1/texts:withdraw", "/v1/texts:delete"), ({"id": "guarded"}, EDITING)),
+    **dict.fromkeys(
+        ("/v1/texts:get", "/v1/texts:withdraw", "/v1/texts:delete"), ({"id": "guarded"}, EDITING)
+    ),
     **dict.fromkeys(("/v1/texts:label", "/v1/texts:approve"), (TEXT, {"editor"})),
 }
 

@@ -6,7 +6,7 @@ import msgspec
 
 from tendsto_engine import Engine
 from tendsto_engine.content import library
-from tendsto_engine.content.library import Approval, Draft, Labelling
+from tendsto_engine.content.library import Approval, Draft, Labelling, Version
 from tendsto_engine.content.quizzes import Quiz, Totals, total_quiz
 from tendsto_engine.content.tagging import Listing, Shelf, TextLine, all_labels, shelf, text_line
 from tendsto_engine.fields import Name, Request
@@ -23,6 +23,10 @@ class Drafts(Request):
 
 class OneText(Request):
     id: Name
+
+
+class AsRead(OneText):
+    version: Version | None = None
 
 
 class Nothing(Request):
@@ -51,6 +55,12 @@ def list_(engine: Engine, caller: Caller, body: Listing) -> Shelf:
     return shelf(engine, body)
 
 
+@post("/v1/texts:get", "editor", "service")
+def get(engine: Engine, caller: Caller, body: OneText) -> TextLine:
+    """A text as it stands, without suggestions."""
+    return text_line(library.read_text(engine, body.id))
+
+
 @post("/v1/texts:label", "editor")
 def label(engine: Engine, caller: Caller, body: Labelling) -> TextLine:
     """Give a text its labels. The next tagger learns from them."""
@@ -64,15 +74,15 @@ def approve(engine: Engine, caller: Caller, body: Approval) -> TextLine:
 
 
 @post("/v1/texts:withdraw", "editor", "service")
-def withdraw(engine: Engine, caller: Caller, body: OneText) -> TextLine:
+def withdraw(engine: Engine, caller: Caller, body: AsRead) -> TextLine:
     """Take an approval back. No feed has the text from the next request on."""
-    return text_line(library.withdraw_text(engine, body.id))
+    return text_line(library.withdraw_text(engine, body.id, body.version))
 
 
 @post("/v1/texts:delete", "editor", "service")
-def delete(engine: Engine, caller: Caller, body: OneText) -> Deleted:
+def delete(engine: Engine, caller: Caller, body: AsRead) -> Deleted:
     """Remove a text from the library."""
-    return Deleted(library.delete_text(engine, body.id))
+    return Deleted(library.delete_text(engine, body.id, body.version))
 
 
 @post("/v1/labels", "editor", "service")

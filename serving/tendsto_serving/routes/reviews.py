@@ -1,5 +1,6 @@
 """Reviewers' answers, and their page."""
 
+import datetime as dt
 from typing import Annotated
 
 import msgspec
@@ -23,10 +24,14 @@ class Reviews(Request):
 
 
 class QueueCards(msgspec.Struct):
-    """`cards` is HTML for the queue's `cases` and then its `answered`, with all text escaped."""
+    """`cards` is HTML for the queue's `cases` and then its `answered`, with all text escaped.
+
+    A page times its answers from `now`, since its own clock may be wrong.
+    """
 
     queue: QueueLine
     cards: str
+    now: dt.datetime
 
 
 @post("/v1/reviews", "reviewer", "service")
@@ -44,7 +49,7 @@ def cards(engine: Engine, caller: Caller, body: QueueRequest) -> QueueCards:
     """A reviewer's queue, each case with charts of the measures that stand out."""
     queue = build_queue(engine, reviewer_of(caller, body.reviewer), body.top, body.date)
     html = render("cards.html", cards=queue_cards(queue, engine.catalog))
-    return QueueCards(queue_line(queue, engine.catalog), html)
+    return QueueCards(queue_line(queue, engine.catalog), html, dt.datetime.now(dt.UTC))
 
 
 def reviewer_of(caller: Caller, named: str | None) -> str:

@@ -24,7 +24,8 @@ class Raised(NamedTuple):
     """A person's `day`, as it was put to one reviewer. `finding` is the `review.Case` as JSON.
 
     A verdict is about the days from `first_day` to `last_day`. The hold ends as the day
-    `held_until` begins, and `relevant` is None until the reviewer has answered.
+    `held_until` begins, and `relevant` is None until the reviewer has answered. `answered_at` is in
+    microseconds since 1970.
     """
 
     person: int
@@ -36,6 +37,11 @@ class Raised(NamedTuple):
     held_until: int | None = None
     relevant: bool | None = None
     verdict: Verdict | None = None
+    answered_at: int | None = None
+
+    @property
+    def days(self) -> range:
+        return range(self.first_day, self.last_day + 1)
 
     @property
     def settled(self) -> bool:
@@ -62,12 +68,12 @@ def blocks_between(
     return found
 
 
-def current(
-    connection: sa.Connection, persons: Collection[int], day: int
+def near(
+    connection: sa.Connection, persons: Collection[int], day: int, reach: int = 0
 ) -> dict[int, list[Raised]]:
-    """Each person's cases of this day, and their hold of any day."""
+    """Each person's cases of days within `reach` of this one, and their hold of any day."""
     query = sa.union(
-        sa.select(cases).where(_OWNED, cases.c.day == day),
+        sa.select(cases).where(_OWNED, cases.c.day.between(day - reach, day + reach)),
         sa.select(cases).where(_OWNED, cases.c.held_until.is_not(None)),
     )
     found: dict[int, list[Raised]] = defaultdict(list)
@@ -77,8 +83,10 @@ def current(
 
 
 def put(connection: sa.Connection, raised: Raised) -> None:
-    """Add or replace a locked person's case."""
+    """Add or replace a locked person's case. One raised again keeps the time of its answer."""
     values = raised._asdict()
+    if raised.answered_at is None:
+        del values["answered_at"]
     add = insert(connection, cases).on_conflict_do_update(cases.primary_key, set_=values)
     connection.execute(add, values)
 
@@ -115,9 +123,14 @@ def _latest(
 
 
 def days_left_out(connection: sa.Connection, persons: Collection[int]) -> dict[int, set[int]]:
-    query = sa.select(*cases.c["person", "first_day", "last_day"])
-    query = query.where(_OWNED, cases.c.verdict.in_(LEFT_OUT))
+    """Where several cases are about a day, the verdict that was given last decides."""
+    query = sa.select(*cases.c["person", "first_day", "last_day", "verdict"])
+    query = query.where(_OWNED, cases.c.verdict.is_not(None))
+    query = query.order_by(sa.func.coalesce(cases.c.answered_at, 0), cases.c.day)
     found: dict[int, set[int]] = defaultdict(set)
-    for person, first, last in connection.execute(query, {"people": list(persons)}):
-        found[person].update(range(first, last + 1))
+    for person, first, last, verdict in connection.execute(query, {"people": list(persons)}):
+        if verdict in LEFT_OUT:
+            found[person].update(range(first, last + 1))
+        else:
+            found[person].difference_update(range(first, last + 1))
     return found

@@ -107,6 +107,7 @@ cases = sa.Table(
     sa.Column("held_until", sa.Integer),
     sa.Column("relevant", sa.Boolean),
     sa.Column("verdict", sa.Text),
+    sa.Column("answered_at", sa.BigInteger),
     sa.Index("ix_cases_reviewer", "reviewer", "day"),
     sa.Index(
         "ix_cases_one_hold",
@@ -151,6 +152,7 @@ texts = sa.Table(
     sa.Column("suggested", sa.JSON, nullable=False),
     sa.Column("decided_by", sa.Text),
     sa.Column("decided_at", sa.BigInteger, index=True),
+    sa.Column("version", sa.BigInteger, nullable=False, server_default="1"),
     sa.Index("ix_texts_status", "status", "id"),
 )
 

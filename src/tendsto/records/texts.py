@@ -17,9 +17,10 @@ _IDS_AT_ONCE = 10_000
 
 
 class Text(NamedTuple):
-    """The last three fields record an editor's decision, whose outcome is `labels`.
+    """`suggested`, `decided_by` and `decided_at` record the decision whose outcome is `labels`.
 
-    `decided_at` is in microseconds since 1970.
+    `decided_at` is in microseconds since 1970. `version` rises with every change, and is 0 for a
+    text that is not stored.
     """
 
     id: str
@@ -31,6 +32,7 @@ class Text(NamedTuple):
     suggested: Sequence[str] = ()
     decided_by: str | None = None
     decided_at: int | None = None
+    version: int = 0
 
 
 def edition(connection: sa.Connection) -> int:

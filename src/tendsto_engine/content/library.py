@@ -1,6 +1,8 @@
 """Change the editors' library: add texts, label them, approve them and take them away.
 
-An approval is of one wording with one set of labels, so a change to either clears it.
+An approval is of one wording with one set of labels, so a change to either clears it. A change
+that names the version which its editor read is refused if the text has changed or gone since. One
+that would change nothing is never refused, so a request whose reply was lost can be sent again.
 """
 
 import hashlib
@@ -13,13 +15,13 @@ import msgspec
 import sqlalchemy as sa
 from msgspec import Meta
 
-from tendsto.errors import InputError, LimitError, NotFoundError
+from tendsto.errors import ConflictError, InputError, LimitError, NotFoundError
 from tendsto.records import texts
 from tendsto.records.texts import Text
 from tendsto.tagging.advice import check_labels
 from tendsto.tagging.examples import MAX_LABEL_CHARACTERS, Example, plain
 from tendsto_engine.engine import Engine
-from tendsto_engine.fields import Name, Request
+from tendsto_engine.fields import Name, Request, blaming
 
 MAX_TEXTS = 50_000
 MAX_APPROVED = 5_000
@@ -39,6 +41,7 @@ Label = Annotated[
     ),
 ]
 Labels = Annotated[tuple[Label, ...], Meta(max_length=30)]
+Version = Annotated[int, Meta(ge=0, description="The version that was read. A new text has 0.")]
 
 
 class Draft(Request):
@@ -50,6 +53,7 @@ class Draft(Request):
     id: Name
     text: Wording
     labels: Labels | None = None
+    version: Version | None = None
 
 
 class Labelling(Request):
@@ -59,6 +63,7 @@ class Labelling(Request):
     text: Wording
     labels: Labels
     suggested: Labels = ()
+    version: Version | None = None
 
 
 class Approval(Request):
@@ -67,6 +72,7 @@ class Approval(Request):
     id: Name
     text: Wording
     labels: Labels
+    version: Version | None = None
 
 
 def drafts_of(examples: Iterable[Example]) -> list[Draft]:
@@ -90,15 +96,18 @@ def put_texts(engine: Engine, drafts: Sequence[Draft], *, sample: bool = False) 
     with _editing(engine) as connection:
         before = texts.find(connection, {draft.id for draft in drafts})
         after = dict(before)
-        for draft in drafts:
+        for position, draft in enumerate(drafts):
             old = after.get(draft.id, Text(draft.id, draft.text, [], "new", sample))
             decided = old.decided_by and draft.text == old.text
             labels = old.labels if draft.labels is None or decided else _distinct(draft.labels)
             if draft.text != old.text or not _same(labels, old.labels):
                 is_sample = old.sample and draft.text == old.text
                 old = Text(draft.id, draft.text, labels, "labelled" if labels else "new", is_sample)
+            if old != after.get(draft.id):
+                with blaming(f"texts[{position}]"):
+                    _check_version(before.get(draft.id), draft.version)
             after[draft.id] = old
-        return _store(connection, before, list(after.values()))
+        return len(_store(connection, before, list(after.values())))
 
 
 def label_text(engine: Engine, editor: str, it: Labelling) -> Text:
@@ -118,8 +127,7 @@ def label_text(engine: Engine, editor: str, it: Labelling) -> Text:
                 decided_by=editor,
                 decided_at=time.time_ns() // 1000,
             )
-        _store(connection, {it.id: before}, [text])
-    return text
+        return _replace(connection, before, text, it.version)
 
 
 def approve_text(engine: Engine, editor: str, it: Approval) -> Text:
@@ -127,33 +135,37 @@ def approve_text(engine: Engine, editor: str, it: Approval) -> Text:
     with _editing(engine) as connection:
         before = _as_read(connection, it.id, it.text)
         if not _same(it.labels, before.labels):
-            raise InputError("labels: they have changed since you read them")
+            raise ConflictError("labels: they have changed since you read them")
         if len(before.text) > MAX_ADVICE_CHARACTERS:
             raise InputError(f"text: advice has at most {MAX_ADVICE_CHARACTERS:,} characters")
         check_labels(before.labels, engine.catalog)
         text = before._replace(status="approved", approved_by=before.approved_by or editor)
-        _store(connection, {it.id: before}, [text])
-    return text
+        return _replace(connection, before, text, it.version)
 
 
-def withdraw_text(engine: Engine, id_: str) -> Text:
+def withdraw_text(engine: Engine, id_: str, version: int | None = None) -> Text:
     """Take an approval back, and keep the text."""
     with _editing(engine) as connection:
         text = before = _found(connection, id_)
         if before.status == "approved":
             text = before._replace(status="labelled", approved_by=None)
-        _store(connection, {id_: before}, [text])
-    return text
+        return _replace(connection, before, text, version)
 
 
-def delete_text(engine: Engine, id_: str) -> bool:
+def delete_text(engine: Engine, id_: str, version: int | None = None) -> bool:
     """False if there was no such text."""
     with _editing(engine) as connection:
         if before := texts.find(connection, [id_]).get(id_):
+            _check_version(before, version)
             texts.delete(connection, id_)
             if before.status == "approved":
                 texts.new_edition(connection)
     return before is not None
+
+
+def read_text(engine: Engine, id_: str) -> Text:
+    with engine.records.reading() as connection:
+        return _found(connection, id_)
 
 
 @contextmanager
@@ -163,9 +175,25 @@ def _editing(engine: Engine) -> Iterator[sa.Connection]:
         yield connection
 
 
-def _store(connection: sa.Connection, before: dict[str, Text], after: list[Text]) -> int:
-    if not (changed := [text for text in after if text != before.get(text.id)]):
-        return 0
+def _check_version(stored: Text | None, read: int | None) -> None:
+    if read is not None and read != (stored.version if stored else 0):
+        happened = "changed" if stored else "been deleted"
+        raise ConflictError(f"version: the text has {happened} since you read it")
+
+
+def _replace(connection: sa.Connection, before: Text, after: Text, read: int | None) -> Text:
+    if after == before:
+        return before
+    _check_version(before, read)
+    return _store(connection, {before.id: before}, [after])[0]
+
+
+def _store(connection: sa.Connection, before: dict[str, Text], after: list[Text]) -> list[Text]:
+    """Those that differ, as stored. Versions follow the clock, so that no id has one twice."""
+    version = max([time.time_ns() // 1000, *(text.version + 1 for text in before.values())])
+    changed = [text._replace(version=version) for text in after if text != before.get(text.id)]
+    if not changed:
+        return []
     texts.put(connection, changed)
     replaced = [before[text.id] for text in changed if text.id in before]
     if any(text.status == "approved" for text in (*changed, *replaced)):
@@ -178,7 +206,7 @@ def _store(connection: sa.Connection, before: dict[str, Text], after: list[Text]
     ):
         if count > limit:
             raise LimitError(f"the library holds at most {limit:,} {what}")
-    return len(changed)
+    return changed
 
 
 def _found(connection: sa.Connection, id_: str) -> Text:
@@ -189,7 +217,7 @@ def _found(connection: sa.Connection, id_: str) -> Text:
 
 def _as_read(connection: sa.Connection, id_: str, wording: str) -> Text:
     if (text := _found(connection, id_)).text != wording:
-        raise InputError("text: it has changed since you read it")
+        raise ConflictError("text: it has changed since you read it")
     return text
 
 

@@ -75,6 +75,7 @@ class TextLine(msgspec.Struct):
     sample: bool
     decided_by: str | None
     approved_by: str | None
+    version: int
     suggestions: list[Suggested] = []
 
 
@@ -133,7 +134,9 @@ def shelf(engine: Engine, request: Listing) -> Shelf:
 
 
 def text_line(it: Text) -> TextLine:
-    return TextLine(it.id, it.text, it.labels, it.status, it.sample, it.decided_by, it.approved_by)
+    return TextLine(
+        it.id, it.text, it.labels, it.status, it.sample, it.decided_by, it.approved_by, it.version
+    )
 
 
 def all_labels(engine: Engine) -> dict[str, str]:

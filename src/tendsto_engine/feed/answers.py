@@ -1,9 +1,8 @@
 """Take feedback, and give it back as a training set."""
 
 import datetime as dt
-import time
 from collections.abc import Mapping, Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
@@ -16,10 +15,8 @@ from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of, level_head
 from tendsto_engine.feed.refresh import current_rows
-from tendsto_engine.fields import Name, Request, UserId, blaming, check_day
+from tendsto_engine.fields import Instant, Name, Request, UserId, blaming, check_day, time_of_answer
 from tendsto_engine.people.profiles import profile_of
-
-_EPOCH = dt.datetime.fromtimestamp(0, dt.UTC)
 
 
 class Feedback(Request):
@@ -34,7 +31,7 @@ class Feedback(Request):
     insight_id: Name
     liked: bool
     date: dt.date | None = None
-    answered_at: Annotated[dt.datetime, msgspec.Meta(tz=True)] | None = None
+    answered_at: Instant | None = None
 
 
 class _Seen(NamedTuple):
@@ -95,14 +92,10 @@ def _last_taps(
     person: Person, sent: Sequence[_Sent], before: Mapping[tuple[int, str], int]
 ) -> tuple[list[Tap], dict[tuple[int, str], _Sent]]:
     """Every tap with its time, and by day and insight id the taps that are to stand, in order."""
-    now, latest = time.time_ns() // 1000, dict(before)
-    taps, last = [], dict[tuple[int, str], _Sent]()
+    taps, latest, last = [], dict(before), dict[tuple[int, str], _Sent]()
     for it in sent:
         given, card = it.given, (it.day, it.given.insight_id)
-        at = (given.answered_at - _EPOCH) // dt.datetime.resolution if given.answered_at else now
-        if at >= now:  # A fast clock must not make an answer that nothing can change.
-            at = max(now, latest.get(card, 0))
-        at = max(at, 0)
+        at = time_of_answer(given.answered_at, latest.get(card))
         taps.append(Tap(person.id, given.id, given.insight_id, given.liked, it.day, at))
         if at >= latest.get(card, 0):
             last.pop(card, None)

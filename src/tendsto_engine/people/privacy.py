@@ -38,7 +38,10 @@ def export(engine: "Engine", user_id: str) -> dict[str, Any]:
         "profile": msgspec.json.decode(person.profile),
         "observations": _observations(engine, history) if history else [],
         **{
-            name: [dict(map(_readable, row.items())) for row in rows]
+            name: [
+                dict(_readable(it) for it in row.items() if it != ("answered_at", None))
+                for row in rows
+            ]
             for name, rows in tables.items()
         },
     }

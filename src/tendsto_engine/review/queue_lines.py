@@ -80,7 +80,7 @@ def _line(queued: Queued, catalog: Catalog) -> CaseLine:
 
 
 def _days(queued: Queued) -> list[dt.date]:
-    return [*map(dt.date.fromordinal, range(queued.raised.first_day, queued.raised.last_day + 1))]
+    return [*map(dt.date.fromordinal, queued.raised.days)]
 
 
 def _standouts(queued: Queued) -> list[Standout]:

@@ -16,21 +16,21 @@ from numpy.typing import NDArray
 
 from tendsto.errors import LimitError
 from tendsto.history import History
-from tendsto.records import cases, people
+from tendsto.records import cases
 from tendsto.records.cases import Raised
 from tendsto.records.people import Person
-from tendsto.review import HOLD_STEPS, MEMORY, WINDOW_STEPS, Answer, Case, ReviewQueue, window_of
+from tendsto.review import MEMORY, WINDOW_STEPS, Answer, ReviewQueue, window_of
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.refresh import history_for
 from tendsto_engine.fields import Name, Request, check_day
 from tendsto_engine.people.profiles import profile_of
 from tendsto_engine.review import reviews
+from tendsto_engine.review.holds import hold, is_free
 
 MAX_PEOPLE = 5000
 """Assigned to one reviewer."""
 
 _COLLEAGUES = 8
-_TRIES = 3
 
 
 class QueueRequest(Request):
@@ -78,25 +78,29 @@ def build_queue(engine: Engine, reviewer: str, top: int = 10, date: dt.date | No
         it: _window(engine, assigned[it], history, date) for it, history in histories.items()
     }
 
-    for _ in range(_TRIES):
+    passed: set[str] = set()
+    while True:
         with engine.records.reading() as connection:
-            known = cases.current(connection, [it.id for it in assigned.values()], day)
-        taken = {
+            known = cases.near(connection, [it.id for it in assigned.values()], day)
+        taken = passed | {
             user_id
             for user_id, person in assigned.items()
-            if not _is_free(known[person.id], person, reviewer)
+            if not is_free(known[person.id], person, reviewer, day)
         }
-        queue = ReviewQueue(detector)
+        queue, wanted = ReviewQueue(detector), top + len(passed)
         queue.replay(log)
-        picks = queue.cases(reviewer, windows, top, step=day, held=taken, colleagues=colleagues)
+        picks = queue.cases(reviewer, windows, wanted, step=day, held=taken, colleagues=colleagues)
         involved = [
             user_id
             for user_id, person in assigned.items()
             if any(raised.reviewer == reviewer for raised in known[person.id])
         ]
-        own = _hold(engine, reviewer, day, picks, involved, top)
-        if len(own.held) >= top or all(case.entity in own.held for case in picks):
-            break  # Otherwise a colleague was quicker, and there may be other cases instead.
+        own = hold(engine, reviewer, day, top, picks, involved, windows)
+        # A colleague was quicker, or those days have their answer. There may be other cases.
+        missed = {case.entity for case in picks} - own.held.keys()
+        if len(own.held) >= top or not missed:
+            break
+        passed |= missed
 
     def queued(raised: Mapping[str, Raised]) -> list[Queued]:
         return [Queued(it, histories[id_]) for id_, it in raised.items() if id_ in histories]
@@ -145,62 +149,6 @@ def _answers(connection: sa.Connection, reviewer: str, day: int) -> list[Answer]
         for user_id, raised in cases.log_of(connection, reviewer, day, MEMORY)
         if raised.day < day or raised.relevant is not None
     ]
-
-
-def _is_free(known: list[Raised], person: Person, reviewer: str) -> bool:
-    """Whether this reviewer has yet to answer the day, and no colleague stands in the way."""
-    answered = any(it.reviewer == reviewer and it.relevant is not None for it in known)
-    others = [it for it in known if it.reviewer != reviewer]
-    return not answered and not reviews.is_taken(others, person)
-
-
-class _Own(NamedTuple):
-    held: dict[str, Raised]
-    answered: dict[str, Raised]
-
-
-def _hold(
-    engine: Engine, reviewer: str, day: int, picks: list[Case], involved: list[str], top: int
-) -> _Own:
-    """Let go of other days, and hold the picks that there is room for. Best first."""
-    own, order = _Own({}, {}), [*(case.entity for case in picks), *involved]
-    if not order:
-        return own
-    with engine.records.writing() as connection:
-        locked = people.find(connection, set(order), lock=True)
-        assigned = {id_: it for id_, it in locked.items() if reviews.watches(reviewer, it)}
-        known = cases.current(connection, [it.id for it in assigned.values()], day)
-        for user_id, person in assigned.items():
-            for raised in (it for it in known[person.id] if it.reviewer == reviewer):
-                if raised.day != day:
-                    cases.release(connection, [person.id])
-                elif raised.relevant is not None:
-                    own.answered[user_id] = raised
-                elif reviews.is_held(raised, person):
-                    own.held[user_id] = raised
-        for case in picks:
-            if case.entity not in assigned or case.entity in own.held or len(own.held) >= top:
-                continue
-            person = assigned[case.entity]
-            if _is_free(known[person.id], person, reviewer):
-                own.held[case.entity] = _raised(person, case)
-                cases.release(connection, [person.id])  # Any hold that is left has lapsed.
-                cases.put(connection, own.held[case.entity])
-    return own._replace(held={id_: own.held[id_] for id_ in order if id_ in own.held})
-
-
-def _raised(person: Person, case: Case) -> Raised:
-    """The days in question are the unbroken run on which the leading measure stood out."""
-    first = last = case.step
-    for standout in case.standouts[:1]:
-        first = last = standout.step
-        while first - 1 in standout.steps:
-            first -= 1
-        while last + 1 in standout.steps:
-            last += 1
-    finding = msgspec.json.encode(msgspec.structs.replace(case, entity=None)).decode()
-    until = reviews.today() + HOLD_STEPS
-    return Raised(person.id, case.step, case.reviewer, first, last, finding, until)
 
 
 def rehearse(engine: Engine) -> None:

@@ -4,14 +4,15 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 
 import msgspec
+import sqlalchemy as sa
 
-from tendsto.errors import InputError, NotFoundError
+from tendsto.errors import ConflictError, InputError, NotFoundError
 from tendsto.records import cases, people
-from tendsto.records.cases import LEFT_OUT, Raised, Verdict
+from tendsto.records.cases import Raised, Verdict
 from tendsto.records.people import Person
-from tendsto.review import Answer, Case
+from tendsto.review import WINDOW_STEPS, Answer, Case
 from tendsto_engine.engine import Engine
-from tendsto_engine.fields import Name, Request, UserId, blaming
+from tendsto_engine.fields import Instant, Name, Request, UserId, blaming, time_of_answer
 from tendsto_engine.people.profiles import profile_of
 
 _MAX_VERDICTS = 100_000
@@ -21,14 +22,20 @@ _CASES = msgspec.json.Decoder(Case)
 class Review(Request):
     """Whether a case was the reviewer's field, and what it was. It replaces an earlier answer.
 
-    `date` is the case's. Only a service has to name the `reviewer`.
+    `date` is the case's. A `relevant` of null takes the answer back. With `answered_at`, an answer
+    that arrives late does not replace a later one. Only a service has to name the `reviewer`.
     """
 
     user_id: UserId
     date: dt.date
-    relevant: bool
+    relevant: bool | None
     verdict: Verdict | None = None
     reviewer: Name | None = None
+    answered_at: Instant | None = None
+
+    def __post_init__(self) -> None:
+        if self.relevant is None and self.verdict:
+            raise InputError("verdict: an answer that is taken back has none")
 
 
 def take_reviews(engine: Engine, batch: Sequence[Review], *, withdrawn_too: bool = False) -> int:
@@ -36,28 +43,42 @@ def take_reviews(engine: Engine, batch: Sequence[Review], *, withdrawn_too: bool
 
     With `withdrawn_too`, a case can be answered for a reviewer who is no longer assigned.
     """
-    changed, revised = 0, {}
     with engine.records.writing() as connection:
         locked = people.find(connection, {it.user_id for it in batch}, lock=True)
+        ids = [person.id for person in locked.values()]
+        before, changed = cases.days_left_out(connection, ids), 0
         for position, it in enumerate(batch):
             with blaming(f"reviews[{position}]"):
-                person, day = locked.get(it.user_id), it.date.toordinal()
-                known = cases.current(connection, [person.id], day)[person.id] if person else []
-                by_reviewer = {raised.reviewer: raised for raised in known if raised.day == day}
-                before = by_reviewer.pop(it.reviewer or "", None)
-                # One message for all three, so that it does not tell who exists.
-                if not (person and before and (withdrawn_too or watches(before.reviewer, person))):
-                    raise NotFoundError("this reviewer has no such case")
-                after = before._replace(held_until=None, relevant=it.relevant, verdict=it.verdict)
-                if after == before:
-                    continue
-                if not before.settled and is_taken(by_reviewer.values(), person):
-                    raise InputError("this case has passed to a colleague")
-            cases.put(connection, after)
-            changed += 1
-            if (before.verdict in LEFT_OUT) != (after.verdict in LEFT_OUT):
-                revised[person.id] = person
-        people.revise(connection, revised.values())
+                changed += _take(connection, locked.get(it.user_id), it, withdrawn_too)
+        after = cases.days_left_out(connection, ids)
+        people.revise(connection, [it for it in locked.values() if after[it.id] != before[it.id]])
+    return changed
+
+
+def _take(
+    connection: sa.Connection, person: Person | None, it: Review, withdrawn_too: bool
+) -> bool:
+    day = it.date.toordinal()
+    known = cases.near(connection, [person.id], day, WINDOW_STEPS)[person.id] if person else []
+    before = next((one for one in known if (one.day, one.reviewer) == (day, it.reviewer)), None)
+    # One message for all three, so that it does not tell who exists.
+    if not (person and before and (withdrawn_too or watches(before.reviewer, person))):
+        raise NotFoundError("this reviewer has no such case")
+    if (at := time_of_answer(it.answered_at, before.answered_at)) < (before.answered_at or 0):
+        return False
+    after = before._replace(relevant=it.relevant, verdict=it.verdict, answered_at=at)
+    changed = (after.relevant, after.verdict) != (before.relevant, before.verdict)
+    if changed and it.relevant is not None:
+        rivals = [
+            one
+            for one in known
+            if one.reviewer != before.reviewer
+            and (one.day == day or not set(one.days).isdisjoint(before.days))
+        ]
+        if not before.settled and is_taken(rivals, person):
+            raise ConflictError("this case has passed to a colleague")
+        after = after._replace(held_until=None)
+    cases.put(connection, after)
     return changed
 
 
