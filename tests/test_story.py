@@ -8,11 +8,11 @@ import sys
 import httpx
 import numpy as np
 
-from benchmarks.pipelines import under_load
 from tendsto.readers import to_table
 from tendsto.registry import Registry
 from tendsto.simulation import simulate_people
 from tendsto_engine import Settings
+from tests.support.feeds import under_load
 from tests.support.processes import Server, wait_until
 
 PEOPLE = [f"person-{n}" for n in range(1, 81)]

@@ -1,6 +1,9 @@
 """The published methods: their grid, and their forests asking at random."""
 
-from benchmarks.annotation.protocol import (
+from benchmarks.harness import publish
+from tendsto.annotation.published import CLASSIFIERS, METHODS, PublishedAnnotator
+from tendsto.progress import progress
+from tests.support.motionsense import (
     EVERYONE,
     HELD_OUT,
     RATE_HZ,
@@ -11,9 +14,6 @@ from benchmarks.annotation.protocol import (
     scores,
     streams,
 )
-from benchmarks.harness import publish
-from tendsto.annotation.published import CLASSIFIERS, METHODS, PublishedAnnotator
-from tendsto.progress import progress
 
 
 def run_published(stream, method, classifier="random-forest", questions=None):

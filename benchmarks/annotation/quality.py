@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.annotation.protocol import (
+from benchmarks.harness import publish
+from tendsto.annotation import BagSummary
+from tests.support.motionsense import (
     EVERYONE,
     HELD_OUT,
     RATE_HZ,
@@ -15,8 +17,6 @@ from benchmarks.annotation.protocol import (
     scores,
     streams,
 )
-from benchmarks.harness import publish
-from tendsto.annotation import BagSummary
 
 
 def quality():

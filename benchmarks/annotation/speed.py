@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 
-from benchmarks.annotation.protocol import RATE_HZ, SENSORS, WINDOW_SECONDS, bags_of, streams
 from benchmarks.harness import best_seconds, publish
 from tendsto.annotation import Annotator
 from tendsto.annotation.memory import MAX_EXAMPLES
 from tendsto.annotation.published import PublishedAnnotator
+from tests.support.motionsense import RATE_HZ, SENSORS, WINDOW_SECONDS, bags_of, streams
 
 PERSON = 2
 ROUNDS = 5

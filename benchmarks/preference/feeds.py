@@ -9,7 +9,12 @@ import numpy as np
 
 from benchmarks.harness import publish
 from benchmarks.preference.peers import Bandit, Chance, Enumerator, Oracle, Wabbit
-from benchmarks.preference.readers import (
+from tendsto.catalog import SLOTS
+from tendsto.preference import HeadModel, Policy, Preference
+from tendsto.preference.published.head import PaperModel
+from tendsto.preference.training import TrainConfig, train
+from tendsto.simulation.taste import Taste, answers_of
+from tests.support.readers import (
     INTEREST_SHARES,
     PERIOD,
     REST_DAYS,
@@ -21,11 +26,6 @@ from benchmarks.preference.readers import (
     one_topic,
     several_interests,
 )
-from tendsto.catalog import SLOTS
-from tendsto.preference import HeadModel, Policy, Preference
-from tendsto.preference.paper import PaperModel
-from tendsto.preference.training import TrainConfig, train
-from tendsto.simulation.taste import Taste, answers_of
 
 PLAIN = Policy(rest_days=REST_DAYS, variety=0.0, curiosity=0.0)
 SERVED = Policy(rest_days=REST_DAYS)

@@ -10,16 +10,16 @@ from matplotlib.dates import DateFormatter, MonthLocator
 from matplotlib.figure import Figure
 
 from benchmarks.harness import publish
-from benchmarks.preference.readers import TEST_SEEDS
 from tendsto.catalog import load_catalog
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.evidence import insight_of
 from tendsto.mining.gates import PAPER_ALPHA, Passed, two_sample_p_values
 from tendsto.preference import NEVER, Confusion, HeadModel, Item, Preference
-from tendsto.preference.paper import PaperHead, PaperModel
+from tendsto.preference.published.head import PaperHead, PaperModel
 from tendsto.simulation import Link, Person, WeekdayEffect
 from tendsto.simulation.taste import Taste
 from tests.support.paths import ROOT
+from tests.support.readers import TEST_SEEDS
 
 PEOPLE = 5
 DATES = [date(2019, 5, 1) + timedelta(days=k) for k in range(123)]
@@ -132,7 +132,7 @@ def _plot(runs: dict[str, list[Day]]) -> None:
     )
     training, validation = zip(*(day.pools for day in paper), strict=True)
     _save(
-        "preference-pools",
+        "preference.published.pools",
         ("Insights in each pool", {"training": training, "validation": validation}),
     )
 

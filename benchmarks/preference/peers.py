@@ -10,12 +10,12 @@ from weakref import finalize
 import numpy as np
 from vowpalwabbit import Workspace
 
-from benchmarks.preference.readers import PERIOD
 from tendsto.catalog import SLOT_NAMES
 from tendsto.preference import ITEM, Head, HeadModel, Item
 from tendsto.preference.feed import choose
 from tendsto.preference.items import outline
 from tendsto.simulation.taste import Taste
+from tests.support.readers import PERIOD
 
 _NUMBERED = np.dtype([*ITEM.descr, ("number", "<i4")])
 

@@ -7,14 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.preference.readers import (
-    SHIPPING_SEEDS,
-    GradedTaste,
-    Reader,
-    eventful_history,
-    mined_items,
-    one_topic,
-)
 from tendsto.artifact import SHIPPED
 from tendsto.preference import Answer, Item, Policy, Preference, evaluate, hold_out
 from tendsto.preference.training import train, untrained
@@ -22,6 +14,14 @@ from tendsto.significance import Significance
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste, answers_of
 from tendsto.summaries import summarize
+from tests.support.readers import (
+    SHIPPING_SEEDS,
+    GradedTaste,
+    Reader,
+    eventful_history,
+    mined_items,
+    one_topic,
+)
 
 DAYS = 50
 SUBJECTS = {

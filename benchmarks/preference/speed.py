@@ -5,11 +5,11 @@ import torch
 
 from benchmarks.harness import best_seconds, publish
 from benchmarks.preference.peers import Wabbit
-from benchmarks.preference.readers import TEST_SEEDS, one_topic
 from tendsto.preference import ITEM, NEVER, Policy, Preference
 from tendsto.preference.batch import learn_together
-from tendsto.preference.paper import PaperModel
+from tendsto.preference.published.head import PaperModel
 from tendsto.simulation.taste import answers_of
+from tests.support.readers import TEST_SEEDS, one_topic
 
 PEOPLE, ANSWERS, TODAY = 10_000, 5, 740_000
 LOOPED = 500

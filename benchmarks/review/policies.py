@@ -1,16 +1,11 @@
-"""The ways to fill a queue. Each yields a step's entities, and is told about those alone."""
+"""The peers of the default queue, as policies of `tests.support.machines`."""
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from benchmarks.review import machines
-from benchmarks.review.machines import STEPS
-from tendsto.review import ReviewQueue
-from tendsto.review.flal import FlalConfig, Recommender
-
-
-def top(scores, n):
-    return np.argsort(-scores, kind="stable")[:n]
+from tendsto.review.published.flal import FlalConfig, Recommender
+from tests.support import machines
+from tests.support.machines import STEPS, top
 
 
 def random(cut, n):
@@ -22,15 +17,6 @@ def random(cut, n):
 def detector_only(cut, n):
     for scores in cut.scores:
         yield top(scores, n)
-
-
-def ask_again(cut, n):
-    """Whatever was just confirmed, and then the detector's best."""
-    confirmed = []
-    for scores, truth in zip(cut.scores.copy(), cut.truth, strict=True):
-        scores[confirmed] += 1
-        yield (asked := top(scores, n))
-        confirmed = asked[truth[asked]]
 
 
 class ForestLearner:
@@ -77,13 +63,6 @@ def flal(cut, n, **settings):
     for embeddings, scores, truth in zip(whitened, cut.scores, cut.truth, strict=True):
         yield (asked := top(recommender.relevance(embeddings, scores), n))
         recommender.learn(embeddings, scores, asked.tolist(), truth[asked].tolist())
-
-
-def default(cut, n):
-    queue = ReviewQueue(machines.detector())
-    for step, truth in enumerate(cut.truth):
-        yield (asked := queue.pick("coach", cut.windows(step), n))
-        queue.answer("coach", {entity: truth[entity] for entity in asked})
 
 
 def ceiling(cut, n):

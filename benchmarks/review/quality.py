@@ -6,41 +6,25 @@ from itertools import islice, product
 import numpy as np
 
 from benchmarks.harness import publish
-from benchmarks.review import machines, policies
-from tendsto.review.flal import MAPPERS
+from benchmarks.review import policies
+from tendsto.review.published.flal import MAPPERS
+from tests.support import machines
 
 POLICIES = {
     "Random": policies.random,
     "Detector only": policies.detector_only,
     "Random-forest active learner": policies.forest,
-    "Ask again": policies.ask_again,
+    "Ask again": machines.ask_again,
     "FLAL as published": policies.flal,
     "FLAL, retuned": partial(policies.flal, recover=0.1),
-    "**Default**": policies.default,
+    "**Default**": machines.default,
     "Ceiling": policies.ceiling,
 }
 
 
-def measure(policy, cut, n):
-    """Precision, average precision, and the distinct anomalies that were asked about.
-
-    Precision divides by `n`, however short the queue. Average precision is the mean of the
-    precision at each hit, and 0 for a step with none. An anomaly is an entity's run of steps.
-    """
-    starts = np.diff(cut.truth.astype(int), axis=0, prepend=0) == 1
-    numbers = starts.cumsum(axis=0)
-    precision, average, found = [], [], set()
-    for step, asked in enumerate(policy(cut, n)):
-        places = np.flatnonzero(cut.truth[step, asked])
-        precision.append(len(places) / n)
-        average.append(np.mean(np.arange(1, len(places) + 1) / (places + 1)) if len(places) else 0)
-        found |= {(asked[place], numbers[step, asked[place]]) for place in places}
-    return np.mean(precision), np.mean(average), len(found)
-
-
 def _means(cuts, runs, n):
     """The figures of each run, as text. Cuts are the outer loop, so each is embedded once."""
-    figures = np.mean([[measure(run, cut, n) for run in runs] for cut in cuts], axis=0)
+    figures = np.mean([[machines.measure(run, cut, n) for run in runs] for cut in cuts], axis=0)
     return [[f"{p:.3f}", f"{average:.3f}", f"{found:.1f}"] for p, average, found in figures]
 
 

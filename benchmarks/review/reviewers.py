@@ -6,12 +6,12 @@ from itertools import islice
 import numpy as np
 
 from benchmarks.harness import publish
-from benchmarks.review import machines
 from tendsto.readers import read
 from tendsto.review import Detector, ReviewQueue, evaluate, hold_out, train, window_of
 from tendsto.review.expertise import UNUSUAL
 from tendsto.review.simulation import EPISODES, GaussianField, with_episodes
 from tendsto.simulation import simulate_people
+from tests.support import machines
 from tests.support.paths import SHARED
 
 WARM_UP_DAYS = 30

@@ -6,11 +6,11 @@ from itertools import count
 import numpy as np
 
 from benchmarks.harness import best_seconds, publish
-from benchmarks.review import machines
 from benchmarks.review.policies import ForestLearner
 from tendsto.review import MEMORY, ReviewQueue, window_of
-from tendsto.review.flal import Flal
+from tendsto.review.published.flal import Flal
 from tendsto.simulation import simulate_people
+from tests.support import machines
 
 
 def queue_step(queue, cut, first=0):

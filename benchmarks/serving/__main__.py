@@ -12,7 +12,6 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.harness import publish, run_parts
-from benchmarks.serving.durability import kill_under_load
 from benchmarks.serving.peers import PLAIN_PEOPLE
 from tendsto.progress import progress
 from tendsto.records import people, shown
@@ -22,6 +21,7 @@ from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.refresh import refresh
 from tendsto_engine.people.observations import ingest
 from tendsto_serving.tokens import Caller, Tokens
+from tests.support.durability import kill_under_load
 from tests.support.paths import ROOT
 from tests.support.processes import Process, Server, free_port
 

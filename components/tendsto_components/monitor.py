@@ -19,8 +19,8 @@ def check_drift(day: str) -> str:
 @component
 def retrain(day: str, preset: str, device: str) -> None:
     """Train the shared preference model. If this fails, the next run's check fires again."""
+    from tendsto.model import Terms
     from tendsto_components.step import day_of, say, step
-    from tendsto_engine.lifecycle.challengers import Terms
     from tendsto_engine.lifecycle.contest import run_contest
     from tendsto_engine.lifecycle.watch import move_reference
 

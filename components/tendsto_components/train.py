@@ -9,8 +9,8 @@ def train_model(name: str, wanted: list[str], preset: str, day: str, device: str
 
     It is one step so that neither a training set nor what was learned from it passes through KFP.
     """
+    from tendsto.model import Terms
     from tendsto_components.step import day_of, say, step
-    from tendsto_engine.lifecycle.challengers import Terms
     from tendsto_engine.lifecycle.contest import run_contest
 
     if name in wanted:

@@ -5,13 +5,13 @@ from typing import Any
 
 from kfp import dsl
 
+from tendsto.registry import KINDS
 from tendsto_components.daily import mine, plan_heads, plan_mining, tidy, train_heads
 from tendsto_components.monitor import check_drift, retrain
 from tendsto_components.train import finish_training, train_model
 from tendsto_pipelines.cluster import SHARD, SMALL, TRAINING, Cluster
 
-_ON_GPU = ("significance", "preference", "summaries")
-_MODELS = [*_ON_GPU, "reviews", "tagger"]
+_MODELS = list(KINDS)
 _Definition = Callable[..., None]
 
 
@@ -34,12 +34,13 @@ def _train(cluster: Cluster) -> _Definition:
     def train(models: list[str] = _MODELS, preset: str = "full", day: str = "") -> None:
         """Train a challenger of each model, and promote those that beat their champions."""
         tasks = {}
-        for name in _MODELS:
-            device = cluster.device if name in _ON_GPU else "auto"
+        for name, kind in KINDS.items():
+            device = cluster.device if kind.gpu else "auto"
             task = train_model(name=name, wanted=models, preset=preset, day=day, device=device)
-            tasks[name] = cluster.place(task, TRAINING, trains=name in _ON_GPU)
+            tasks[name] = cluster.place(task, TRAINING, trains=kind.gpu)
             task.set_display_name(f"train {name}")
-        tasks["preference"].after(tasks["significance"])  # Which is its base model.
+            if kind.base:
+                task.after(tasks[kind.base])
         cluster.place(finish_training(), SMALL).after(*tasks.values())
 
     return train

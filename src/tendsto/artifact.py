@@ -43,6 +43,15 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
             raise InputError(f"the {self.model} model's config is wrong: {error}") from None
 
 
+def nest(prefix: str, weights: Weights) -> dict[str, NDArray[Any]]:
+    """The weights of one part of a model, under names that `part_of` finds."""
+    return {prefix + name: array for name, array in weights.items()}
+
+
+def part_of(weights: Weights, prefix: str) -> Weights:
+    return {name.removeprefix(prefix): w for name, w in weights.items() if name.startswith(prefix)}
+
+
 def save_artifact(folder: Path, description: Description, weights: Weights) -> None:
     """Write the folder whole or not at all. An older model there is replaced; nothing else is."""
     if folder.exists() and (

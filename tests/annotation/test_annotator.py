@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pytest
 
-from benchmarks.annotation.protocol import HELD_OUT, run_default, streams
 from tendsto.annotation import Annotator, BagSummary, Guess
 from tendsto.errors import InputError
+from tests.support.motionsense import HELD_OUT, run_default, streams
 
 DAY = date(2026, 6, 1)
 

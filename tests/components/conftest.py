@@ -3,11 +3,11 @@ import datetime as dt
 import numpy as np
 import pytest
 
-from benchmarks.pipelines import answer_feeds
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
 from tendsto_engine.operations.upkeep import mine_shard
 from tendsto_engine.people.observations import ingest
+from tests.support.feeds import answer_feeds
 
 
 @pytest.fixture(scope="session")

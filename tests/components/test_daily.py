@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from benchmarks.pipelines import another_preference
 from tendsto.errors import InputError, UnavailableError
 from tendsto.preference import Preference
 from tendsto.preference.belief import STATE
@@ -22,6 +21,7 @@ from tendsto_engine.lifecycle.models import Versioned
 from tendsto_engine.operations import upkeep
 from tendsto_engine.people import privacy
 from tendsto_engine.people.observations import Observation, observe
+from tests.support.feeds import another_preference
 
 
 @pytest.fixture

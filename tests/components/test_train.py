@@ -3,8 +3,8 @@ import os
 
 import pytest
 import torch
+from tendsto_engine.lifecycle.challengers import Challenger, Terms
 
-from benchmarks.pipelines import another_preference
 from tendsto.errors import UnavailableError
 from tendsto.preference import Preference
 from tendsto.records import runs
@@ -14,11 +14,11 @@ from tendsto_components import daily, monitor, train
 from tendsto_engine import Engine, Settings
 from tendsto_engine.content.library import Draft, put_texts
 from tendsto_engine.lifecycle import challengers
-from tendsto_engine.lifecycle.challengers import Challenger, Terms
 from tendsto_engine.lifecycle.contest import run_contest
 from tendsto_engine.lifecycle.models import Models
 from tendsto_engine.operations.upkeep import teach_shard
 from tendsto_engine.review import reviews
+from tests.support.feeds import another_preference
 
 TERMS = Terms(day=dt.date(2026, 7, 1), preset="quick")
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.drift import CHANGE, START, reader
 from tendsto.drift import ANSWERS, Rules, check
 from tendsto.drift.paired import p_value
 from tendsto.drift.signals import pairs_of, scored
+from tests.support.taste_shifts import CHANGE, START, reader
 
 DAY = dt.date(2026, 7, 24)
 

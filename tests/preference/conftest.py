@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.preference.readers import eventful_history, mined_items
 from tendsto.preference import Preference
 from tendsto.simulation.taste import Taste, answers_of, simulate_visits
+from tests.support.readers import eventful_history, mined_items
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 from tendsto.errors import InputError
 from tendsto.mining import mine
 from tendsto.preference import NEVER, Confusion, Item, Preference
-from tendsto.preference.paper import PaperModel
+from tendsto.preference.published.head import PaperModel
 from tendsto.simulation import Person, WeekdayEffect
 from tendsto.simulation.taste import Taste
 

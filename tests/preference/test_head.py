@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.preference.readers import TEST_SEEDS, one_topic
 from tendsto.catalog import SLOTS
 from tendsto.errors import InputError, LimitError
 from tendsto.preference import ITEM, NEVER, BeliefHead, Item, Policy, Preference, StaleHeadError
 from tendsto.preference.belief import KEEN, Nature
 from tendsto.preference.items import outline
 from tendsto.simulation.taste import Taste
+from tests.support.readers import TEST_SEEDS, one_topic
 
 DAY = 740_000
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from benchmarks.pipelines import another_preference
 from tendsto_engine import Settings
+from tests.support.feeds import another_preference
 from tests.support.processes import Process, free_port
 
 

@@ -6,8 +6,8 @@ import torch
 
 from tendsto.errors import InputError
 from tendsto.review import Detector, ReviewQueue
-from tendsto.review.embedder import Embedder, EmbedderConfig, triplet_loss
-from tendsto.review.flal import MAPPERS, Flal, FlalConfig, Recommender, objective
+from tendsto.review.published.embedder import Embedder, EmbedderConfig, triplet_loss
+from tendsto.review.published.flal import MAPPERS, Flal, FlalConfig, Recommender, objective
 
 SMALL = EmbedderConfig(width=4, size=16, updates=20, negatives=2)
 
@@ -68,7 +68,7 @@ def test_training_lowers_the_loss(series, monkeypatch):
         losses.append((loss := triplet_loss(embedded)).item())
         return loss
 
-    monkeypatch.setattr("tendsto.review.embedder.triplet_loss", recorded)
+    monkeypatch.setattr("tendsto.review.published.embedder.triplet_loss", recorded)
     Embedder.fit(series, EmbedderConfig(width=4, size=16, updates=80, negatives=2))
     assert np.mean(losses[-20:]) < 0.95 * np.mean(losses[:20])
 
@@ -94,7 +94,7 @@ def test_each_mapper_learns_a_field(embedder, series, mapper):
 
 def test_flal_is_selectable_and_takes_gaps_and_short_windows(series, monkeypatch):
     quick = partial(EmbedderConfig, updates=1, width=4, size=8)
-    monkeypatch.setattr("tendsto.review.embedder.EmbedderConfig", quick)
+    monkeypatch.setattr("tendsto.review.published.embedder.EmbedderConfig", quick)
     queue = ReviewQueue.fit(series[:, :20], seed=1, method="flal")
     assert queue.pick("coach", {}) == []
     cases = queue.cases("coach", {"a": [[1, np.nan]], "b": series[0]})

@@ -7,6 +7,7 @@ import pytest
 
 from tendsto.errors import InputError
 from tendsto.review import HOLD_STEPS, MEMORY, Answer, ReviewQueue
+from tests.support import machines
 
 PULSE, SLEEP = [9, 0, 0], [0, -9, 0]
 
@@ -211,10 +212,7 @@ def test_the_default_needs_only_the_base_install():
 
 
 def test_real_machines_give_a_precise_queue_with_more_news_than_asking_again(shared):
-    from benchmarks.review import machines, policies
-    from benchmarks.review.quality import measure
-
     cut = next(machines.cuts("tuning"))
-    precision, _, found = measure(policies.default, cut, 10)
+    precision, _, found = machines.measure(machines.default, cut, 10)
     assert precision > 0.9
-    assert found > measure(policies.ask_again, cut, 10)[2]
+    assert found > machines.measure(machines.ask_again, cut, 10)[2]

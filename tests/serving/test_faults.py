@@ -9,13 +9,13 @@ import time
 import psutil
 import pytest
 
-from benchmarks.serving.durability import kill_under_load
 from tendsto.readers import to_table
 from tendsto.records import people
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
 from tendsto_engine.people.observations import ingest
 from tendsto_engine.people.privacy import export
+from tests.support.durability import kill_under_load
 from tests.support.processes import Server, listening, wait_until
 
 FEED = "/v1/models/insights:predict", {"instances": [{"user_id": "person-1"}]}

@@ -10,15 +10,15 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import f1_score, roc_auc_score, silhouette_score
+from tendsto.tagging.calibration import fit_logistic, fit_softmax, fit_thresholds
 
 from tendsto.tagging import TaggerConfig, compare_vectorisers, labelling_order
-from tendsto.tagging.calibration import fit_logistic, fit_softmax, fit_thresholds
 from tendsto.tagging.encoder import unit_rows
 from tendsto.tagging.evaluation import evaluate
-from tendsto.tagging.models.forest import grow, vote
-from tendsto.tagging.models.model import Corpus
+from tendsto.tagging.models.classifier import Corpus
 from tendsto.tagging.models.ridge import ridge
-from tendsto.tagging.separation import separation
+from tendsto.tagging.published.forest import grow, vote
+from tendsto.tagging.published.separation import separation
 from tendsto.tagging.vocabulary import Vocabulary
 
 seeds = st.integers(0, 10_000)

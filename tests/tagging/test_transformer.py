@@ -11,7 +11,7 @@ from tendsto.errors import InputError, UnavailableError
 from tendsto.tagging import QUICK, Encoder, Tagger, TaggerConfig, compare_vectorisers
 from tendsto.tagging.config import SMALL_ENCODER
 from tendsto.tagging.encoder import shared_encoder
-from tendsto.tagging.word_vectors import word_vectors
+from tendsto.tagging.published.word_vectors import word_vectors
 
 pytestmark = pytest.mark.skipif(
     not find_spec("sentence_transformers"), reason="needs the transformer extra"

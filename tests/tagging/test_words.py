@@ -3,7 +3,7 @@ import pytest
 
 from tendsto.errors import InputError
 from tendsto.tagging import TaggerConfig
-from tendsto.tagging.word_vectors import word_vectors
+from tendsto.tagging.published.word_vectors import word_vectors
 from tendsto.tagging.words import Words
 
 

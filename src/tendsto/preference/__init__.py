@@ -1,13 +1,15 @@
 """Which true things a person wants to read: a shared model, and a small head for each person.
 
-PyTorch is imported only by `training`, `batch` and `paper`.
+PyTorch is imported only by `training`, `batch` and the published head.
 """
 
-from tendsto.preference.evaluation import Confusion, evaluate, hold_out
 from tendsto.preference.feed import NEVER, Feed, Policy
 from tendsto.preference.head import BeliefHead, Head, HeadModel
 from tendsto.preference.items import ITEM, Answer, Embedded, Item
-from tendsto.preference.model import HEAD_BYTES, Preference, StaleHeadError
+from tendsto.preference.model import HEAD_BYTES, Preference, StaleHeadError, hold_out
+from tendsto.preference.published.confusion import Confusion
+
+evaluate = HeadModel.evaluate
 
 __all__ = [
     "HEAD_BYTES",

@@ -1,7 +1,8 @@
 """The interface of every head, and the default one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import date
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from tendsto.errors import InputError
 from tendsto.preference.belief import Nature, States, chances_of, keenness_of, take_answers
 from tendsto.preference.feed import DEFAULT_POLICY, Feed, Policy, choose
-from tendsto.preference.items import Answer, Embedded, Item, distinct, verdicts_of
+from tendsto.preference.items import Answer, Embedded, Item, by_person, distinct, verdicts_of
 from tendsto.statistics.compiled import Bools, Floats, Ints
 
 
@@ -58,6 +59,29 @@ class HeadModel(ABC):
         """Give a head answers in the order of the log. Returns the chance of a like before each."""
         items, positions = distinct(answer.item for answer in log)
         return head.learn(self.embed(items)[positions], *verdicts_of(log))
+
+    def evaluate(self, answers: Iterable[Answer], *, since: date = date.min) -> dict[str, float]:
+        """Replay each person's log, and score the chance that was given before each answer.
+
+        Answers before `since` teach the heads and are not scored. Every person counts once, however
+        much they answer. Compare versions by `log_loss`, where lower is better.
+        """
+        scores, count = [], 0
+        for log in by_person(answers).values():
+            liked, days = verdicts_of(log)
+            if (scored := days >= since.toordinal()).any():
+                chances = self.replay(self.new_head(), log)
+                given = np.where(liked, chances, 1 - chances)[scored]
+                scores.append(
+                    [-np.log(given).mean(), ((1 - given) ** 2).mean(), (given > 0.5).mean()]
+                )
+                count += len(given)
+        if not scores:
+            raise InputError("there are no answers to evaluate on")
+        means = dict(
+            zip(("log_loss", "brier", "accuracy"), np.mean(scores, 0).tolist(), strict=True)
+        )
+        return {**means, "people": len(scores), "answers": count}
 
 
 def checked_verdicts(items: Embedded, liked: ArrayLike, days: ArrayLike) -> tuple[Bools, Ints]:

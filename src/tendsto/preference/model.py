@@ -1,27 +1,36 @@
 """The shared preference model: what people have in common. It runs without PyTorch."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 from typing import Self
 
 import numpy as np
 
-from tendsto.artifact import SHIPPED, Description, Weights, load_artifact, save_artifact
-from tendsto.catalog import SLOT_NAMES, STATE_SIZE
+from tendsto.artifact import (
+    Description,
+    Weights,
+    nest,
+    part_of,
+)
+from tendsto.catalog import SLOT_NAMES, STATE_SIZE, Catalog
 from tendsto.errors import InputError
+from tendsto.model import Model, Split, Terms, need
 from tendsto.preference.belief import SLIP, STANCES, STATE, Nature
 from tendsto.preference.head import BeliefHead, HeadModel
 from tendsto.preference.items import PADDING, Answer, Embedded, Item, inputs_of, outline
 from tendsto.significance import FEATURES, Significance
 from tendsto.significance.model import check_weights
-from tendsto.significance.networks import Architecture, Array, dense, shapes_of
+from tendsto.significance.networks import Array, dense, shapes_of
 from tendsto.statistics.compiled import Floats
+from tendsto.statistics.holdout import split_by_owner
 
-NAME = "preference"
+SCORED_DAYS = 7
+MIN_PEOPLE = 8
+"""On each side of a split."""
 HEAD_BYTES = STATE.itemsize
 
 _SLOT_GROUPS = [*(name.partition(":")[0] for name in SLOT_NAMES), "anything"]
@@ -44,13 +53,8 @@ class StaleHeadError(InputError):
     """The bytes are not a head of this shared model. Rebuild the head from the feedback log."""
 
 
-@dataclass(frozen=True)
-class _Config:
-    base_architecture: Architecture
-
-
 @dataclass(frozen=True, eq=False)
-class Preference(HeadModel):
+class Preference(HeadModel, Model[Answer]):
     """A newcomer's belief, the pace at which tastes change, and the appeal of each item.
 
     It holds its own frozen copy of the base model, so a new significance version changes no head.
@@ -64,33 +68,37 @@ class Preference(HeadModel):
     [1, 0]
     """
 
+    NAME = "preference"
     base: Significance
     weights: Weights = field(repr=False)
-    metrics: dict[str, float] = field(default_factory=dict)
-    lineage: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_weights(self.weights, SHAPES)
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED / NAME) -> Self:
-        description, weights = load_artifact(folder, NAME)
-        base = {k.removeprefix(_BASE): weights.pop(k) for k in [*weights] if k.startswith(_BASE)}
-        architecture = description.config_as(_Config).base_architecture
-        return cls(
-            Significance(architecture, base), weights, description.metrics, description.lineage
-        )
+    def split(cls, rows: Sequence[Answer], terms: Terms) -> Split[Answer]:
+        """Held-out people are scored on their last days. Their earlier answers teach their heads."""
+        training, held_out = hold_out(rows)
+        since = terms.day - timedelta(SCORED_DAYS - 1)
+        scored = {answer.person for answer in held_out if answer.day >= since}
+        need(f"held-out people who answered since {since}", len(scored), MIN_PEOPLE)
+        need("people to train on", len({answer.person for answer in training}), MIN_PEOPLE)
+        held_out = [answer for answer in held_out if answer.person in scored]
+        lineage = {"held_out": f"a quarter of those people, from {since}"}
+        return Split(training, held_out, 0.001, lineage, lambda it: it.person, {"since": since})
 
-    def save(self, folder: Path) -> None:
-        config = {"base_architecture": self.base.architecture}
-        about = Description(model=NAME, config=config, metrics=self.metrics, lineage=self.lineage)
-        save_artifact(folder, about, self._all_weights())
+    @classmethod
+    def train(cls, rows: Sequence[Answer], terms: Terms) -> "Preference":
+        from tendsto.preference.training import QUICK, TrainConfig, train
+
+        config = replace(QUICK if terms.quick else TrainConfig(), seed=terms.seed)
+        return train(rows, config, terms.device, start=cls.load(), base=terms.base)
 
     @cached_property
     def fingerprint(self) -> int:
         """63 bits that depend on every weight. Heads and embedded items fit one fingerprint."""
         digest = hashlib.blake2b(digest_size=8)
-        for _, values in sorted(self._all_weights().items()):
+        for _, values in sorted(self._contents()[1].items()):
             digest.update(values.tobytes())
         return int.from_bytes(digest.digest()) >> 1
 
@@ -123,8 +131,19 @@ class Preference(HeadModel):
         self.replay(head, log)
         return head
 
-    def _all_weights(self) -> Weights:
-        return {**self.weights, **{_BASE + k: values for k, values in self.base.weights.items()}}
+    def _contents(self) -> tuple[object, Weights]:
+        config = {"base_architecture": self.base.architecture}
+        return config, {**self.weights, **nest(_BASE, self.base.weights)}
+
+    @classmethod
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
+        base = Significance(about.config["base_architecture"], part_of(weights, _BASE))
+        return cls(base, {name: it for name, it in weights.items() if not name.startswith(_BASE)})
+
+
+def hold_out(answers: Iterable[Answer], share: float = 0.25) -> tuple[list[Answer], list[Answer]]:
+    """The answers to train on, and those of `share` of the people to evaluate on."""
+    return split_by_owner(answers, lambda it: it.person, share)
 
 
 def _chance(logits: Array, xp: ModuleType) -> Array:

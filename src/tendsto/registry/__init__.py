@@ -3,7 +3,7 @@
 MLflow takes seconds to import, so that waits until a registry is first asked something.
 """
 
-from tendsto.registry.kinds import NAMES, SHIPPED_VERSION, check_name, has_shipped, load
+from tendsto.registry.kinds import KINDS, SHIPPED_VERSION, kind_of, load
 from tendsto.registry.versions import Registry, Version
 
-__all__ = ["NAMES", "SHIPPED_VERSION", "Registry", "Version", "check_name", "has_shipped", "load"]
+__all__ = ["KINDS", "SHIPPED_VERSION", "Registry", "Version", "kind_of", "load"]

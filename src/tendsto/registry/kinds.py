@@ -1,83 +1,59 @@
-"""The models that can be registered, and how each is loaded and tried out."""
+"""The models that can be registered. Each is imported only when it is needed."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from tendsto.artifact import SHIPPED, load_artifact
 from tendsto.catalog import Catalog
-from tendsto.errors import InputError, NotFoundError, TendstoError
+from tendsto.errors import NotFoundError
+from tendsto.model import Model
 
 SHIPPED_VERSION = "1"
 """Stands for whatever comes with the running code, so it fits that code after any upgrade."""
 
 
-def _significance(folder: Path | None, _: Catalog) -> Any:
-    from tendsto.significance import Significance
+class Kind(NamedTuple):
+    """What the registry and the pipelines know of a model without importing it."""
 
-    return Significance.load(folder or SHIPPED / "significance")
+    path: str
+    metric: str
+    """The figure of `evaluate` that decides a promotion."""
+    lower_is_better: bool = False
+    gpu: bool = False
+    base: str | None = None
+    """The model whose champion it is built on."""
+    shipped: bool = True
+    """Whether a version 1 comes with the package."""
 
-
-def _preference(folder: Path | None, _: Catalog) -> Any:
-    from tendsto.preference import Preference
-
-    return Preference.load(folder or SHIPPED / "preference")
-
-
-def _summaries(folder: Path | None, _: Catalog) -> Any:
-    from tendsto.summaries.neural import Writer
-
-    return Writer.load(folder or SHIPPED / "summaries")
-
-
-def _reviews(folder: Path | None, catalog: Catalog) -> Any:
-    from tendsto.review import Detector
-
-    return Detector.load(folder, catalog) if folder else Detector.for_catalog(catalog)
+    @property
+    def model(self) -> type[Model[Any]]:
+        found: type[Model[Any]] = resolve_name(self.path)
+        return found
 
 
-def _tagger(folder: Path | None, _: Catalog) -> Any:
-    from tendsto.tagging import Tagger
-
-    if folder is None:
-        raise NotFoundError("no tagger comes with the package")
-    tagger = Tagger.load(folder)
-    tagger.suggest("A short walk")  # Its encoder is no part of the folder, and may be missing.
-    return tagger
-
-
-_LOADERS: dict[str, Callable[[Path | None, Catalog], Any]] = {
-    "significance": _significance,
-    "preference": _preference,
-    "summaries": _summaries,
-    "reviews": _reviews,
-    "tagger": _tagger,
+KINDS = {
+    "significance": Kind("tendsto.significance:Significance", "agreement", gpu=True),
+    "preference": Kind(
+        "tendsto.preference:Preference",
+        "log_loss",
+        lower_is_better=True,
+        gpu=True,
+        base="significance",
+    ),
+    "summaries": Kind("tendsto.summaries.neural:Writer", "exact_match", gpu=True),
+    "reviews": Kind("tendsto.review:Detector", "log_loss", lower_is_better=True),
+    "tagger": Kind("tendsto.tagging:Tagger", "micro_auc", shipped=False),
 }
-NAMES = tuple(_LOADERS)
 
 
-def check_name(name: str) -> None:
-    if name not in NAMES:
-        raise NotFoundError(f"model: {name!r} is not one of {', '.join(NAMES)}")
+def kind_of(name: str) -> Kind:
+    if name not in KINDS:
+        raise NotFoundError(f"model: {name!r} is not one of {', '.join(KINDS)}")
+    return KINDS[name]
 
 
-def has_shipped(name: str) -> bool:
-    """A tagger knows the operator's own labels, so there is none until one is trained."""
-    return name != "tagger"
-
-
-def load(name: str, folder: Path | None, catalog: Catalog) -> Any:
-    """The model in a folder, if it fits this code. Without a folder, the shipped one."""
-    check_name(name)
-    if folder is None:
-        return _LOADERS[name](None, catalog)
-    if not all(np.isfinite(it).all() for it in load_artifact(folder, name)[1].values()):
-        raise InputError(f"the {name} model has weights that are not finite numbers")
-    try:
-        return _LOADERS[name](folder, catalog)
-    except TendstoError:
-        raise
-    except Exception as error:  # The folder is anyone's work, and must not stop a server.
-        raise InputError(f"the {name} model cannot be loaded: {error!r}") from None
+def load(name: str, folder: Path | None, catalog: Catalog) -> Model[Any]:
+    """The model in a folder, ready to serve. Without a folder, the shipped one."""
+    model = kind_of(name).model.load(folder, catalog)
+    model.warm_up()
+    return model

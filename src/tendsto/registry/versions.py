@@ -17,7 +17,7 @@ import msgspec
 from tendsto.artifact import DESCRIPTION_FILE, SHIPPED, WEIGHTS_FILE, Description, load_artifact
 from tendsto.catalog import LAYOUT_VERSION, Catalog
 from tendsto.errors import InputError, NotFoundError, UnavailableError
-from tendsto.registry.kinds import NAMES, SHIPPED_VERSION, check_name, has_shipped, load
+from tendsto.registry.kinds import KINDS, SHIPPED_VERSION, kind_of, load
 from tendsto.registry.lineage import LAYOUT, code_lineage
 
 if TYPE_CHECKING:
@@ -67,8 +67,7 @@ class Registry:
         self._client: MlflowClient | None = None
 
     def standing(self, name: str) -> Standing:
-        check_name(name)
-        first = SHIPPED_VERSION if has_shipped(name) else None
+        first = SHIPPED_VERSION if kind_of(name).shipped else None
         if self._exists():
             with suppress(NotFoundError), self._mlflow() as mlflow:
                 model = mlflow.get_registered_model(name)
@@ -79,7 +78,7 @@ class Registry:
 
     def versions(self) -> list[Version]:
         """Every version of every model, the oldest first."""
-        return [version for name in NAMES for version in self._versions_of(name)]
+        return [version for name in KINDS for version in self._versions_of(name)]
 
     def register(
         self,
@@ -100,8 +99,7 @@ class Registry:
     @contextmanager
     def fetched(self, name: str, version: str) -> Iterator[Path | None]:
         """A version's folder, to read within the block. None for the shipped one."""
-        check_name(name)
-        if version == SHIPPED_VERSION and has_shipped(name):
+        if kind_of(name).shipped and version == SHIPPED_VERSION:
             yield None
             return
         run = self._run_of(name, version)
@@ -121,7 +119,10 @@ class Registry:
         if held and now != before:  # Loading takes seconds, and a pipeline has asked only before.
             raise UnavailableError(f"{name} has just been rolled back, so nothing is promoted")
         if version != champion:
-            self._crown(name, version, (*earlier, champion) if champion else earlier)
+            earlier = (*earlier, champion)[-_REMEMBERED:] if champion else earlier
+            with self._mlflow() as mlflow:
+                mlflow.set_registered_model_tag(name, _EARLIER, " ".join(earlier))
+                mlflow.set_registered_model_alias(name, _CHAMPION, version)
 
     def roll_back(self, name: str) -> str:
         """Go back to the champion before this one, and hold automatic promotion."""
@@ -144,11 +145,6 @@ class Registry:
                 mlflow.set_registered_model_tag(name, _HELD, "false")
         return held
 
-    def _crown(self, name: str, version: str, earlier: tuple[str, ...]) -> None:
-        with self._mlflow() as mlflow:
-            mlflow.set_registered_model_tag(name, _EARLIER, " ".join(earlier[-_REMEMBERED:]))
-            mlflow.set_registered_model_alias(name, _CHAMPION, version)
-
     def _check(self, name: str, version: str) -> None:
         with self.fetched(name, version) as folder:
             load(name, folder, self._catalog)
@@ -161,29 +157,28 @@ class Registry:
         raise NotFoundError(f"{name} has no version {version}")
 
     def _versions_of(self, name: str) -> list[Version]:
-        standing = self.standing(name)
-
-        def describe(number: str, created: dt.datetime | None, about: Description) -> Version:
-            return Version(
-                model=name,
-                version=int(number),
-                champion=number == standing.champion,
-                held=number == standing.champion and standing.held,
-                created=created,
-                metrics=about.metrics,
-                lineage=about.lineage,
-                layout_version=about.layout_version,
-            )
-
-        found = {SHIPPED_VERSION: describe(SHIPPED_VERSION, None, _shipped(name))}
-        found = found if has_shipped(name) else {}
+        champion, _, held = self.standing(name)
+        found: dict[str, tuple[dt.datetime | None, Mapping[str, str]]] = {}
         if self._exists():
             with self._mlflow() as mlflow:
                 for it in mlflow.search_model_versions(f"name = '{name}'"):
                     created = dt.datetime.fromtimestamp(it.creation_timestamp // 1000, dt.UTC)
-                    number = str(it.version)
-                    found.setdefault(number, describe(number, created, _described(name, it.tags)))
-        return sorted(found.values(), key=lambda it: it.version)
+                    found[str(it.version)] = created, it.tags
+        if KINDS[name].shipped:
+            found[SHIPPED_VERSION] = None, _tags(*_shipped(name))
+        return [
+            Version(
+                model=name,
+                version=int(number),
+                champion=number == champion,
+                held=number == champion and held,
+                created=created,
+                metrics={key: float(it) for key, it in _under("metrics.", tags).items()},
+                lineage=_under("lineage.", tags),
+                layout_version=int(tags.get("layout_version", 0)),
+            )
+            for number, (created, tags) in sorted(found.items(), key=lambda it: int(it[0]))
+        ]
 
     def _begin(self, mlflow: "MlflowClient", name: str) -> None:
         """Whoever finds no version adds the shipped one first, so that it gets the number 1."""
@@ -191,11 +186,10 @@ class Registry:
 
         with unless_there():
             mlflow.create_registered_model(name)
-        if has_shipped(name) and not mlflow.search_model_versions(f"name = '{name}'", 1):
+        if kind_of(name).shipped and not mlflow.search_model_versions(f"name = '{name}'", 1):
             with tempfile.TemporaryDirectory() as scratch:
                 load(name, None, self._catalog).save(folder := Path(scratch, "model"))
-                about = _shipped(name)
-                self._add(mlflow, name, folder, about.metrics, about.lineage)
+                self._add(mlflow, name, folder, *_shipped(name))
 
     def _add(
         self,
@@ -212,12 +206,7 @@ class Registry:
         for key, value in metrics.items():
             mlflow.log_metric(run.run_id, key, value)
         mlflow.set_terminated(run.run_id)
-        tags = {
-            "layout_version": str(LAYOUT_VERSION),
-            **{f"metrics.{key}": repr(float(value)) for key, value in metrics.items()},
-            **{f"lineage.{key}": text[:_MAX_TAG] for key, text in lineage.items()},
-        }
-        source = f"{run.artifact_uri}/model"
+        source, tags = f"{run.artifact_uri}/model", _tags(metrics, lineage)
         return str(mlflow.create_model_version(name, source, run.run_id, tags).version)
 
     def _experiment_id(self, mlflow: "MlflowClient") -> str:
@@ -245,21 +234,21 @@ class Registry:
             yield self._client
 
 
-def _shipped(name: str) -> Description:
+def _shipped(name: str) -> tuple[dict[str, float], dict[str, str]]:
+    """The metrics and lineage of version 1."""
     about = Description(model=name, config={})
     if (file := SHIPPED / name / DESCRIPTION_FILE).exists():
         about = msgspec.json.decode(file.read_bytes(), type=Description)
-    return msgspec.structs.replace(about, lineage={"origin": "shipped", **about.lineage})
+    return about.metrics, {"origin": "shipped", **about.lineage}
 
 
-def _described(name: str, tags: Mapping[str, str]) -> Description:
-    def under(prefix: str) -> dict[str, str]:
-        return {k.removeprefix(prefix): text for k, text in tags.items() if k.startswith(prefix)}
+def _tags(metrics: Mapping[str, float], lineage: Mapping[str, str]) -> dict[str, str]:
+    return {
+        "layout_version": str(LAYOUT_VERSION),
+        **{f"metrics.{key}": repr(float(value)) for key, value in metrics.items()},
+        **{f"lineage.{key}": text[:_MAX_TAG] for key, text in lineage.items()},
+    }
 
-    return Description(
-        model=name,
-        config={},
-        metrics={key: float(text) for key, text in under("metrics.").items()},
-        lineage=under("lineage."),
-        layout_version=int(tags.get("layout_version", 0)),
-    )
+
+def _under(prefix: str, tags: Mapping[str, str]) -> dict[str, str]:
+    return {key.removeprefix(prefix): it for key, it in tags.items() if key.startswith(prefix)}

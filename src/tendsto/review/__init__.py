@@ -1,14 +1,16 @@
 """Routes unusual days to the reviewer who can judge them. See `docs/review.md`.
 
-Only `embedder` and `flal`, the method as published, import PyTorch.
+Only `published` imports PyTorch.
 """
 
 from tendsto.review.case import Answer, Case, Standout
-from tendsto.review.detector import Detector
+from tendsto.review.detector import Detector, train
 from tendsto.review.learner import MEMORY
 from tendsto.review.queue import HOLD_STEPS, ReviewQueue
-from tendsto.review.refit import evaluate, hold_out, train
+from tendsto.review.verdicts import hold_out
 from tendsto.review.windows import WINDOW_STEPS, window_of
+
+evaluate = Detector.evaluate
 
 __all__ = [
     "HOLD_STEPS",

@@ -1,25 +1,26 @@
 """The decision system: how unusual an entity's newest step is, with no labels needed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tendsto.artifact import Description, load_artifact, save_artifact
+from tendsto.artifact import Description, Weights
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
-from tendsto.review.case import Entity
-from tendsto.review.logistic import dense
+from tendsto.model import Folder, Model, Split, Terms, need
+from tendsto.review.case import Answer, Entity
 from tendsto.review.norms import ORDINARY, Norms
+from tendsto.review.verdicts import by_name, fit_verdicts, hold_out, judged, table_of, verdict_table
 from tendsto.review.windows import as_series, refuse_infinity, stack
 from tendsto.statistics.compiled import Floats
-from tendsto.statistics.probability import sigmoid
+from tendsto.statistics.logistic import log_losses
+from tendsto.statistics.probability import auc, sigmoid
 
-MODEL = "reviews"
+MIN_HELD_OUT_VERDICTS = 20
 
 QUIET = -5.0
 """The log-odds of a step on which nothing stands out."""
@@ -49,7 +50,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Detector:
+class Detector(Model[Answer]):
     """Weighs three signs that an entity has left its own norm.
 
     `breadth` is how far all channels together lie outside their ordinary band, `lasting` is the
@@ -62,6 +63,7 @@ class Detector:
     array([0. , 0.8])
     """
 
+    NAME = "reviews"
     floors: Mapping[str, float]
     """Each channel's name, in the order of a window's columns, and the least that its spread is."""
     weights: Mapping[str, float] = field(default_factory=UNSUPERVISED.copy)
@@ -99,7 +101,7 @@ class Detector:
         return (*UNSUPERVISED, *(f"{name}:{way}" for way in ("up", "down") for name in self.floors))
 
     def alarm(self, evidence: Floats) -> Floats:
-        weights: Floats = dense(self.signs, [self.weights])[0]
+        weights: Floats = table_of(self.signs, [self.weights])[0]
         return evidence @ weights
 
     def read(
@@ -120,26 +122,61 @@ class Detector:
         current = np.isfinite(stacked[:, -1]).sum(axis=1) > 0
         return Reading(list(windows), norms, evidence, alarm, earlier, current)
 
-    def save(self, folder: Path, metrics: Mapping[str, float] | None = None) -> None:
-        """Write the floors and weights, which are all that it holds."""
-        description = Description(
-            model=MODEL, config={"channels": self.channels}, metrics=dict(metrics or {})
-        )
-        floors = np.array(list(self.floors.values()))
-        weights = dense(self.signs, [self.weights])[0]
-        save_artifact(folder, description, {"floors": floors, "weights": weights})
+    @classmethod
+    def split(cls, rows: Sequence[Answer], terms: Terms) -> Split[Answer]:
+        training, held_out = hold_out(rows)
+        need("held-out verdicts", len(held_out), MIN_HELD_OUT_VERDICTS)
+        lineage = {"held_out": "a fifth of the people"}
+        return Split(training, held_out, 0.002, lineage, lambda it: it.case.entity)
 
     @classmethod
-    def load(cls, folder: Path, catalog: Catalog | None = None) -> Self:
+    def train(cls, rows: Sequence[Answer], terms: Terms) -> "Detector":
+        return train(rows, cls.for_catalog(terms.catalog), preset=terms.preset)
+
+    def evaluate(self, answers: Iterable[Answer]) -> dict[str, float]:
+        """The count of `verdicts`, the `log_loss` if there is any, and the `auc` if both kinds."""
+        evidence, verdicts = verdict_table(self.signs, judged(answers))
+        logits = QUIET + self.alarm(evidence)
+        metrics = {"verdicts": float(len(verdicts))}
+        if len(verdicts):
+            metrics["log_loss"] = float(log_losses(logits, verdicts).mean())
+        if (area := auc(logits, verdicts == 1)) is not None:
+            metrics["auc"] = area
+        return metrics
+
+    @classmethod
+    def load(
+        cls, folder: Folder | None = None, catalog: Catalog | None = None, **options: Any
+    ) -> Self:
         """With a `catalog`, its measures become the channels, and keep their weights by name."""
-        description, arrays = load_artifact(folder, MODEL)
-        try:
-            channels = description.config["channels"]
-            floors = dict(zip(channels, arrays["floors"].tolist(), strict=True))
-            weights = dict(zip(cls(floors).signs, arrays["weights"].tolist(), strict=True))
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{folder} does not hold a whole detector: {error}") from None
-        return cls(cls.for_catalog(catalog).floors if catalog else floors, weights)
+        return super().load(folder, catalog, **options) if folder else cls.for_catalog(catalog)
+
+    def _contents(self) -> tuple[object, Weights]:
+        floors, weights = np.array([*self.floors.values()]), table_of(self.signs, [self.weights])[0]
+        return {"channels": self.channels}, {"floors": floors, "weights": weights}
+
+    @classmethod
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
+        floors = dict(zip(about.config["channels"], weights["floors"].tolist(), strict=True))
+        by_sign = dict(zip(cls(floors).signs, weights["weights"].tolist(), strict=True))
+        return cls(cls.for_catalog(catalog).floors if catalog else floors, by_sign)
+
+
+def train(
+    answers: Iterable[Answer], detector: Detector | None = None, *, preset: str = "full"
+) -> Detector:
+    """A detector's channels, with weights fitted to the verdicts. `full` cross-validates.
+
+    Training starts from the unsupervised weights every time, so an erased person leaves no trace
+    in the result. With too few verdicts, those weights are the result.
+
+    >>> train([]).weights == Detector.for_catalog().weights
+    True
+    """
+    detector = detector or Detector.for_catalog()
+    start = np.array([QUIET, *table_of(detector.signs, [UNSUPERVISED])[0]])
+    weights = fit_verdicts(detector.signs, judged(answers), start, preset)
+    return Detector(detector.floors, by_name(detector.signs, weights[1:]))
 
 
 def _excess(deviations: Floats) -> Floats:

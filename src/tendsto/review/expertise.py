@@ -13,9 +13,10 @@ import numpy as np
 from tendsto.review.case import Answer, Entity
 from tendsto.review.detector import QUIET, Detector, Reading
 from tendsto.review.learner import Learner, Ranking
-from tendsto.review.logistic import dense, fit_logistic
 from tendsto.review.norms import Norms
+from tendsto.review.verdicts import table_of
 from tendsto.statistics.compiled import Floats
+from tendsto.statistics.logistic import NormalPrior, fit_logistic
 from tendsto.statistics.probability import sigmoid
 
 # Each cue's weight before any answer, and the deviation of that belief.
@@ -58,15 +59,15 @@ class Expertise(Learner):
         super().__init__()
         self._names = (*BELIEFS, *detector.signs)
         beliefs = [*BELIEFS.values(), *[(0.0, SIGN_DOUBT)] * len(detector.signs)]
-        self._belief, self._doubt = np.array(beliefs).T
-        self._weights: Floats = self._belief
+        self._prior = NormalPrior(*np.array(beliefs).T)
+        self._weights: Floats = self._prior.mean
         self._rows: dict[tuple[Entity, int], Floats] = {}
         self._stale = False
 
     def learn(self, answers: Iterable[Answer]) -> None:
         answers = list(answers)
         super().learn(answers)
-        features = dense(self._names, (a.case.cues | a.case.evidence for a in answers))
+        features = table_of(self._names, (a.case.cues | a.case.evidence for a in answers))
         rows = np.column_stack([features, [answer.claimed for answer in answers]])
         for answer, row in zip(answers, rows, strict=True):
             self._rows[answer.case.entity, answer.case.step] = row
@@ -113,7 +114,7 @@ class Expertise(Learner):
             self._rows = {key: self._rows[key] for key in self.answers}
             rows = np.array(list(self._rows.values()))
             features, claims = rows[:, :-1], rows[:, -1]
-            self._weights = fit_logistic(features, claims, self._belief, self._doubt, self._weights)
+            self._weights = fit_logistic(features, claims, self._prior, start=self._weights)
             self._stale = False
         return self._weights
 

@@ -13,7 +13,7 @@ from tendsto.review.case import Answer, Case, Entity
 from tendsto.review.detector import Detector, Reading
 from tendsto.review.expertise import Expertise
 from tendsto.review.learner import Learner, Ranking
-from tendsto.review.logistic import sparse
+from tendsto.review.verdicts import by_name
 
 HOLD_STEPS = 3
 """After this many steps, an unanswered case is free for others, and counts as silence."""
@@ -70,8 +70,8 @@ class ReviewQueue:
         detector = Detector.fit(histories)
         if method == "default":
             return cls(detector)
-        from tendsto.review.embedder import Embedder, EmbedderConfig
-        from tendsto.review.flal import Flal, FlalConfig
+        from tendsto.review.published.embedder import Embedder, EmbedderConfig
+        from tendsto.review.published.flal import Flal, FlalConfig
 
         embedder = Embedder.fit(histories, EmbedderConfig(seed=seed), device)
         return cls(detector, partial(Flal, embedder, FlalConfig(seed=seed)))
@@ -214,8 +214,8 @@ class ReviewQueue:
             score=float(reading.scores[row]),
             chance=float(ranking.chance[row]),
             standouts=reading.norms.standouts(row, self.detector.channels, step),
-            evidence=sparse(self.detector.signs, reading.evidence[row]),
-            cues=sparse(ranking.cue_names, ranking.cues[row]),
+            evidence=by_name(self.detector.signs, reading.evidence[row]),
+            cues=by_name(ranking.cue_names, ranking.cues[row]),
         )
 
 

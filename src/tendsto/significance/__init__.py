@@ -3,10 +3,11 @@
 Nothing here imports PyTorch but `tendsto.significance.training`.
 """
 
-from tendsto.significance.evaluation import agreement, evaluate
 from tendsto.significance.model import MAX_COUNT, Significance, binned_p_values
 from tendsto.significance.networks import FEATURES
-from tendsto.significance.pairs import FAMILIES, Pairs, generate_pairs
+from tendsto.significance.pairs import FAMILIES, Pairs, generate_pairs, held_out_pairs
+
+evaluate = Significance.evaluate
 
 __all__ = [
     "FAMILIES",
@@ -14,8 +15,8 @@ __all__ = [
     "MAX_COUNT",
     "Pairs",
     "Significance",
-    "agreement",
     "binned_p_values",
     "evaluate",
     "generate_pairs",
+    "held_out_pairs",
 ]

@@ -1,16 +1,18 @@
 """A trained significance model, which runs without PyTorch."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tendsto.artifact import SHIPPED, Description, Weights, load_artifact, save_artifact
+from tendsto.artifact import Description, Weights
+from tendsto.catalog import Catalog
 from tendsto.errors import InputError, LimitError
+from tendsto.model import Model, Split, Terms
 from tendsto.significance.networks import (
     LAYERS,
     Architecture,
@@ -19,22 +21,17 @@ from tendsto.significance.networks import (
     published_inputs,
     shapes_of,
 )
+from tendsto.significance.pairs import FAMILIES, Pairs, held_out_pairs
 from tendsto.significance.walk import describe, p_values_at
 from tendsto.statistics.compiled import Floats, Ints
 from tendsto.statistics.two_sample import BINS
 
-NAME = "significance"
 MAX_COUNT = 10**9
 """The most values that one histogram may hold."""
 
 
-@dataclass(frozen=True)
-class _Config:
-    architecture: Architecture
-
-
 @dataclass(frozen=True, eq=False)
-class Significance:
+class Significance(Model[Pairs]):
     """Estimates the Kolmogorov-Smirnov test of two samples from their histograms alone.
 
     Both histograms hold 100 counts over the same bins. Pass one pair, or a row for each pair.
@@ -45,24 +42,39 @@ class Significance:
     array([0.1])
     """
 
+    NAME = "significance"
     architecture: Architecture
     weights: Weights = field(repr=False)
-    metrics: dict[str, float] = field(default_factory=dict)
-    lineage: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if self.architecture not in LAYERS:
+            raise InputError(
+                f"architecture: {self.architecture!r} is not one of {', '.join(LAYERS)}"
+            )
         check_weights(self.weights, shapes_of(LAYERS[self.architecture]))
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED / NAME) -> Self:
-        description, weights = load_artifact(folder, NAME)
-        architecture = description.config_as(_Config).architecture
-        return cls(architecture, weights, description.metrics, description.lineage)
+    def split(cls, rows: Sequence[Pairs], terms: Terms) -> Split[Pairs]:
+        pairs = 3_000 if terms.quick else 60_000
+        margin = 0.25 / math.sqrt(pairs)  # About two standard errors, between two good models.
+        lineage = {"held_out": f"{pairs} generated pairs"}
+        return Split((), held_out_pairs(pairs, terms.seed), margin, lineage)
 
-    def save(self, folder: Path) -> None:
-        config = {"architecture": self.architecture}
-        about = Description(model=NAME, config=config, metrics=self.metrics, lineage=self.lineage)
-        save_artifact(folder, about, self.weights)
+    @classmethod
+    def train(cls, rows: Sequence[Pairs], terms: Terms) -> "Significance":
+        from tendsto.significance.training import QUICK, TrainConfig, train
+
+        config = QUICK if terms.quick else TrainConfig()
+        schedule = replace(config.schedule, seed=terms.seed)
+        return train(replace(config, schedule=schedule), terms.device)
+
+    def evaluate(self, by_family: Sequence[Pairs] = ()) -> dict[str, float]:
+        """Agreement with the exact test at 0.05, on `held_out_pairs`: overall and by family."""
+        scores = {
+            f"agreement_{family}": pairs.agreement(self.p_values(*pairs.histograms))
+            for family, pairs in zip(FAMILIES, by_family or held_out_pairs(), strict=True)
+        }
+        return {"agreement": float(np.mean(list(scores.values()))), **scores}
 
     def p_values(self, a: ArrayLike, b: ArrayLike) -> Floats:
         """The two-sided p-value of each pair."""
@@ -78,6 +90,13 @@ class Significance:
         pair = _checked(a, b)
         inputs = describe(*pair)[0] if self.architecture == "walk" else published_inputs(*pair)
         return np.asarray(f5(self.architecture, self._doubles, inputs), np.float32)
+
+    def _contents(self) -> tuple[object, Weights]:
+        return {"architecture": self.architecture}, self.weights
+
+    @classmethod
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
+        return cls(about.config["architecture"], weights)
 
     @cached_property
     def _doubles(self) -> Weights:

@@ -19,8 +19,7 @@ SIZES = (8, 1000)
 SHIFT_ERRORS = 3.0
 """The deviation of the shift between two samples, in standard errors."""
 
-Split = Literal["training", "validation", "test"]
-_SPLITS: tuple[Split, ...] = ("training", "validation", "test")
+_SPLITS = ("training", "validation", "test")
 
 # Each draws values of mean 0 and deviation 1. Gamma and Wald take a shape from 1 to 10.
 _DRAWS: dict[str, Callable[[np.random.Generator, float, int], Floats]] = {
@@ -51,6 +50,10 @@ class Pairs:
     def histograms(self) -> tuple[NDArray[np.uint16], NDArray[np.uint16]]:
         return self.counts[:, 0], self.counts[:, 1]
 
+    def agreement(self, p_values: Floats, alpha: float = ALPHA) -> float:
+        """The share of pairs that `p_values` puts on the same side of `alpha` as the exact test."""
+        return float(np.mean((p_values < alpha) == (self.p_value < alpha)))
+
     @classmethod
     def of_samples(cls, samples: Iterable[tuple[Floats, Floats]]) -> Self:
         """Bin each two samples of finite values over their joint range, and test them.
@@ -70,7 +73,7 @@ def generate_pairs(
     count: int,
     families: Sequence[str] = FAMILIES,
     *,
-    split: Split = "training",
+    split: Literal["training", "validation", "test"] = "training",
     rounded: float = 0.0,
     seed: int = 0,
 ) -> Pairs:
@@ -91,6 +94,12 @@ def generate_pairs(
         for family in families
     )
     return Pairs._of_rows(progress(chain.from_iterable(streams), f"{split} pairs", count))
+
+
+def held_out_pairs(count: int = 12_000, seed: int = 0) -> list[Pairs]:
+    """Pairs of the test split, for each of `FAMILIES`."""
+    each = count // len(FAMILIES)
+    return [generate_pairs(each, [family], split="test", seed=seed) for family in FAMILIES]
 
 
 def _balanced(family: str, half: int, rounded: float, seed: list[int]) -> Iterator[_Labelled]:

@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tendsto.significance.evaluation import agreement
 from tendsto.significance.model import Significance
 from tendsto.significance.networks import LAYERS, Architecture, dense, f5, published_inputs, relu
 from tendsto.significance.pairs import FAMILIES, Pairs, generate_pairs
@@ -82,7 +81,7 @@ def train_on(
         label=architecture,
     )
     model = Significance(architecture, weights_of(weights))
-    score = agreement(model.p_values(*validation.histograms), validation)
+    score = validation.agreement(model.p_values(*validation.histograms))
     return replace(model, metrics={"validation_agreement": score})
 
 

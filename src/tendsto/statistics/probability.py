@@ -1,4 +1,4 @@
-"""The arithmetic of yes-or-no predictions, for the models that need no PyTorch."""
+"""The arithmetic of predicted probabilities, for the models that need no PyTorch."""
 
 from typing import Any, TypeVar
 
@@ -15,6 +15,12 @@ def sigmoid(logits: NDArray[_Float]) -> NDArray[_Float]:
     array([0. , 0.5, 1. ], dtype=float32)
     """
     return np.asarray(np.exp(-np.logaddexp(0, -logits)), logits.dtype)
+
+
+def log_softmax(logits: NDArray[_Float]) -> NDArray[_Float]:
+    """Along the last axis, and with no overflow."""
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
 
 
 def auc(scores: NDArray[_Float], truth: NDArray[np.bool_]) -> float | None:

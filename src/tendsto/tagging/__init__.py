@@ -6,9 +6,9 @@ from tendsto.tagging.decisions import Decision, top_n_accuracy, with_decisions
 from tendsto.tagging.encoder import Encoder
 from tendsto.tagging.evaluation import Evaluation
 from tendsto.tagging.examples import Example, hold_out
+from tendsto.tagging.published.separation import Separation, compare_vectorisers
 from tendsto.tagging.queue import labelling_order
 from tendsto.tagging.quiz import Answer, TopicScore, topic_scores, topic_scores_by_person
-from tendsto.tagging.separation import Separation, compare_vectorisers
 from tendsto.tagging.tagger import Suggestion, Tagger
 
 __all__ = [

@@ -1,16 +1,20 @@
 """How good a tagger's scores are, by the paper's measures."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
 import numpy as np
-from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from tendsto.statistics.probability import auc
 from tendsto.tagging.examples import Floats, Targets
 
 
-class Evaluation(Struct, frozen=True, kw_only=True):
-    """`top_n` is the share of texts whose labels are all among the first n suggestions.
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Mapping[str, float]):
+    """A tagger's figures on some texts, as attributes or by name.
 
+    `top_n` is the share of texts whose labels are all among the first n suggestions.
     Precision, recall and F1 are of the labels that pass their thresholds, pooled over labels.
     `micro_auc` is None where there is no wrong label to rank below a right one.
     """
@@ -24,9 +28,17 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     recall: float
     f1: float
 
-    def metrics(self) -> dict[str, float]:
-        """The figures by name, as a model's description and the registry hold them."""
-        return {name: value for name, value in structs.asdict(self).items() if value is not None}
+    def __getitem__(self, name: str) -> float:
+        figure: float | None = vars(self)[name]
+        if figure is None:
+            raise KeyError(name)
+        return figure
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, figure in vars(self).items() if figure is not None)
+
+    def __len__(self) -> int:
+        return len([*iter(self)])
 
 
 def best_first(scores: Floats) -> NDArray[np.intp]:

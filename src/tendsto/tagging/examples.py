@@ -1,6 +1,5 @@
 """Texts and their labels."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
@@ -11,6 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from tendsto.errors import LimitError
+from tendsto.statistics.holdout import split_by_owner
 
 MAX_TEXT_CHARACTERS = 100_000
 MAX_LABEL_CHARACTERS = 500
@@ -82,14 +82,5 @@ def targets_of(examples: Sequence[Example], labels: Sequence[str]) -> Targets:
 def hold_out(
     examples: Iterable[Example], share: float = 0.2
 ) -> tuple[list[Example], list[Example]]:
-    """Texts to train on, and about `share` of them to test on.
-
-    A text's side depends on its words alone. As the library grows no text changes sides, so a
-    champion has never seen the texts on which it is compared with a challenger.
-    """
-    train: list[Example] = []
-    test: list[Example] = []
-    for example in labelled(examples):
-        digest = hashlib.blake2b(plain(example.text).encode(), digest_size=4).digest()
-        (test if int.from_bytes(digest) < share * 2**32 else train).append(example)
-    return train, test
+    """Texts to train on, and about `share` of them to test on. Wording alone decides the side."""
+    return split_by_owner(labelled(examples), lambda it: plain(it.text), share)

@@ -1,20 +1,23 @@
 """The tagger: trained on labelled texts, it suggests labels for new ones."""
 
-import os
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.artifact import Description, Weights, load_artifact, save_artifact
+from tendsto.artifact import Description, Weights, nest, part_of
+from tendsto.catalog import Catalog
 from tendsto.errors import InputError, LimitError
+from tendsto.model import Model, Split, Terms, need
 from tendsto.progress import progress
-from tendsto.tagging.calibration import fit_thresholds
-from tendsto.tagging.config import TaggerConfig
+from tendsto.tagging.advice import advice_taxonomy
+from tendsto.tagging.config import QUICK, TaggerConfig
 from tendsto.tagging.encoder import Encoder, shared_encoder
 from tendsto.tagging.evaluation import Evaluation, best_first, evaluate
 from tendsto.tagging.examples import (
@@ -22,16 +25,18 @@ from tendsto.tagging.examples import (
     Floats,
     check_size,
     distinct_labels,
+    hold_out,
     labelled,
     plain,
     targets_of,
     words_of_label,
 )
-from tendsto.tagging.models import Corpus, Setup, model_for
-from tendsto.tagging.models.model import nest, part_of
+from tendsto.tagging.models import Classifier, Corpus, Setup, classifier_for
+from tendsto.tagging.thresholds import fit_thresholds
 from tendsto.tagging.words import Words
 
-MODEL_NAME = "tagger"
+MIN_TEXTS = 5
+"""On each side of a split."""
 MAX_TEXTS = 200_000
 MAX_LABELS = 1_000
 _TEXTS_AT_ONCE = 2048
@@ -49,13 +54,14 @@ class Suggestion(msgspec.Struct, frozen=True):
         return {"label": self.label, "score": round(self.score, 4)}
 
 
-class _Card(msgspec.Struct, frozen=True, kw_only=True):
+class _Card(msgspec.Struct, frozen=True):
     settings: TaggerConfig
     labels: dict[str, int]
     validation: Evaluation
 
 
-class Tagger:
+@dataclass(frozen=True, eq=False)
+class Tagger(Model[Example]):
     """Suggests labels from any taxonomy, after Langton, Srihasam and Jiang (2020).
 
     `labels` has the number of training texts of each label, in the order of `scores`' columns.
@@ -75,12 +81,38 @@ class Tagger:
     Education and Licensure Exam Questions".
     """
 
-    def __init__(self, card: _Card, weights: Weights, setup: Setup) -> None:
-        self.config, self.labels, self.validation = card.settings, card.labels, card.validation
-        self.thresholds: Floats = weights["thresholds"]
-        self._seen = weights["seen"]
-        self.model = model_for(self.config.method)(part_of(weights, "model"), setup)
-        self._card, self._weights, self._names = card, weights, list(card.labels)
+    NAME = "tagger"
+    config: TaggerConfig
+    labels: dict[str, int]
+    validation: Evaluation
+    weights: Weights = field(repr=False)
+    model: Classifier = field(repr=False)
+
+    @property
+    def thresholds(self) -> Floats:
+        """For each label, the least score that is confident."""
+        return self.weights["thresholds"]
+
+    @classmethod
+    def split(cls, rows: Sequence[Example], terms: Terms) -> Split[Example]:
+        training, held_out = hold_out(rows)
+        if terms.champion:  # One that was trained on a whole file would win on what it knows.
+            seen = terms.champion.has_seen([it.text for it in held_out])
+            training += compress(held_out, seen)
+            held_out = [it for it, known in zip(held_out, seen, strict=True) if not known]
+        need("held-out labelled texts", len(held_out), MIN_TEXTS)
+        need("labelled texts to train on", len(training), MIN_TEXTS)
+        lineage = {"held_out": "a fifth of the texts"}
+        return Split(training, held_out, 0.002, lineage, lambda it: it.text)
+
+    @classmethod
+    def train(cls, rows: Sequence[Example], terms: Terms) -> Self:
+        """The champion's language, synonyms, taxonomy and method carry over."""
+        config = terms.champion.config if terms.champion else TaggerConfig()
+        config = replace(config, taxonomy=config.taxonomy | advice_taxonomy(terms.catalog))
+        if terms.quick:
+            config = replace(config, method=QUICK.method, folds=QUICK.folds)
+        return cls.fit(rows, config, device=terms.device)
 
     @classmethod
     def fit(
@@ -99,19 +131,18 @@ class Tagger:
         setup, targets = _setup(config, labels, device, encoder), targets_of(examples, labels)
         texts = [example.text for example in examples]
         corpus = Corpus.dealt(texts, targets, config.folds, config.seed)
-        weights, held_out = model_for(config.method).train(corpus, setup)
+        method = classifier_for(config.method)
+        weights, held_out = method.train(corpus, setup)
         thresholds = fit_thresholds(held_out, targets)
-        card = _Card(
-            settings=config,
-            labels=dict(zip(labels, targets.sum(axis=0).tolist(), strict=True)),
-            validation=evaluate(held_out, thresholds, targets),
-        )
+        counts = dict(zip(labels, targets.sum(axis=0).tolist(), strict=True))
+        validation = evaluate(held_out, thresholds, targets)
         own = {"thresholds": thresholds, "seen": np.unique(_checksums(texts))}
-        return cls(card, own | nest("model", weights), setup)
+        everything, model = own | nest("model/", weights), method(weights, setup)
+        return cls(config, counts, validation, everything, model, metrics=dict(validation))
 
     def has_seen(self, texts: Sequence[str]) -> list[bool]:
         """Whether it was trained on each text, which then cannot serve to test it."""
-        return [bool(it) for it in np.isin(_checksums(texts), self._seen)]
+        return [bool(it) for it in np.isin(_checksums(texts), self.weights["seen"])]
 
     def scores(self, texts: Sequence[str]) -> Floats:
         """The probability of each label, with a row for each text."""
@@ -151,35 +182,32 @@ class Tagger:
         scores = self.scores([example.text for example in examples])
         return evaluate(scores, self.thresholds, targets_of(examples, labels))
 
-    def save(
-        self,
-        folder: str | os.PathLike[str],
-        *,
-        metrics: Mapping[str, float] | None = None,
-        lineage: Mapping[str, str] | None = None,
-    ) -> None:
-        """Write a model folder. Its metrics are those of `validation` unless others are given."""
-        description = Description(
-            model=MODEL_NAME,
-            config=msgspec.to_builtins(self._card),
-            metrics=dict(metrics or self.validation.metrics()),
-            lineage=dict(lineage or {}),
-        )
-        save_artifact(Path(folder), description, self._weights)
+    def warm_up(self) -> None:
+        self.suggest("A short walk")  # Its sentence transformer may be missing.
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(self.labels)
+
+    def _contents(self) -> tuple[object, Weights]:
+        return _Card(self.config, self.labels, self.validation), self.weights
 
     @classmethod
-    def load(
-        cls, folder: str | os.PathLike[str], *, device: str = "auto", encoder: Encoder | None = None
+    def _restored(
+        cls,
+        about: Description,
+        weights: Weights,
+        catalog: Catalog | None,
+        device: str = "auto",
+        encoder: Encoder | None = None,
     ) -> Self:
-        """Read a model folder. `encoder` is for a sentence transformer that has moved."""
-        description, weights = load_artifact(Path(folder), MODEL_NAME)
-        card = description.config_as(_Card)
-        if card.settings.method == "auto" or len(weights.get("thresholds", ())) != len(card.labels):
-            raise InputError(f"{os.fspath(folder)}: the weights do not fit the description")
-        try:
-            return cls(card, weights, _setup(card.settings, card.labels, device, encoder))
-        except KeyError as error:
-            raise InputError(f"{os.fspath(folder)}: the weights lack {error}") from None
+        """`load` takes an `encoder` in place of a sentence transformer that has moved."""
+        config, labels, validation = msgspec.structs.astuple(about.config_as(_Card))
+        if config.method == "auto" or len(weights["thresholds"]) != len(labels):
+            raise InputError("the tagger's weights do not fit the description")
+        setup = _setup(config, labels, device, encoder)
+        model = classifier_for(config.method)(part_of(weights, "model/"), setup)
+        return cls(config, labels, validation, weights, model)
 
 
 def _checksums(texts: Sequence[str]) -> NDArray[np.uint32]:

@@ -9,15 +9,12 @@ import msgspec
 if TYPE_CHECKING:
     from tendsto.registry import Registry, Version
 
-_HEADLINES = ("agreement", "validation_agreement", "log_loss", "exact_match", "micro_auc")
-
 
 @click.group("models")
 def command() -> None:
     """List, register, promote and roll back model versions.
 
-    The models are significance, preference, summaries, reviews and tagger. Running servers take up
-    a new champion within seconds.
+    `list` names the models. Running servers take up a new champion within seconds.
     """
 
 
@@ -74,8 +71,11 @@ def _registry() -> "Registry":
 
 
 def _line(it: "Version") -> str:
+    from tendsto.registry import KINDS
+
+    headlines = (metric := KINDS[it.model].metric), f"validation_{metric}"
     created = f"{it.created:%Y-%m-%d %H:%M}" if it.created else "shipped"
-    notes = [f"{name} {it.metrics[name]:.4f}" for name in _HEADLINES if name in it.metrics][:1]
+    notes = [f"{name} {it.metrics[name]:.4f}" for name in headlines if name in it.metrics][:1]
     notes += ["promotion on hold"] * it.held
     star = "*" if it.champion else " "
     return f"{it.model:<12} {it.version:>4} {star} {created:<16}  {', '.join(notes)}".rstrip()

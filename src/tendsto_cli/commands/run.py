@@ -53,10 +53,10 @@ def command(
       tendsto run daily
       tendsto run train --model preference --preset full
     """
-    from tendsto.registry import check_name
+    from tendsto.registry import kind_of
 
     for model in models:
-        check_name(model)
+        kind_of(model)
     given = {
         "people_per_shard": people_per_shard,
         "models": list(models),

@@ -138,7 +138,7 @@ def evaluate(file: str, as_json: bool, **model: Any) -> None:
 
     examples = read_examples(file)
     evaluation = _load(**model).evaluate(examples)
-    click.echo(json.dumps(evaluation.metrics()) if as_json else _report(evaluation))
+    click.echo(json.dumps(dict(evaluation)) if as_json else _report(evaluation))
 
 
 @command.command()

@@ -2,12 +2,16 @@
 
 import math
 import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tendsto.registry import check_name
+from tendsto.model import Model, Terms, TooLittleDataError
+from tendsto.registry import kind_of
+from tendsto.statistics.holdout import chance_margin
 from tendsto_engine.engine import Engine
-from tendsto_engine.lifecycle.challengers import TRAINERS, Terms, TooLittleDataError
+from tendsto_engine.lifecycle.training_data import TRAINING_DATA
 
 
 class Outcome(NamedTuple):
@@ -19,35 +23,49 @@ class Outcome(NamedTuple):
 
 
 def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
-    """Both are scored now, on the same held-out data. A challenger that loses is registered too."""
-    check_name(name)
-    registry = engine.models.registry
+    """Train a challenger and register it, win or lose. Both are scored on the same held-out data."""
+    kind, registry = kind_of(name), engine.models.registry
     before = registry.standing(name).champion
     if terms.device == "cuda":
         from tendsto.training import pick_device
 
         pick_device(terms.device)  # A missing GPU is an error, even with too little data.
+    lineage = {"origin": "train", "preset": terms.preset, "day": str(terms.day)}
+    champion = engine.models.champion(name)
+    terms = replace(terms, catalog=engine.catalog, champion=champion and champion.model)
+    if kind.base and (base := engine.models.get(kind.base)):
+        terms, lineage[f"{kind.base}_version"] = replace(terms, base=base.model), base.version
+    rows: Sequence[Any] = ()
+    if name in TRAINING_DATA:
+        rows, lineage["data"] = TRAINING_DATA[name](engine, terms.day)
     try:
-        model, test, metric, margin, lineage = TRAINERS[name](engine, terms)
+        split = kind.model.split(rows, terms)
     except TooLittleDataError as error:
         return Outcome(None, False, f"passed over: {error}")
+    model = kind.model.train(split.training, terms)
 
-    metrics = dict(test(model))
-    score, wins, against = metrics.get(metric, math.nan), True, "with no champion"
-    lineage = lineage | {"origin": "train", "preset": terms.preset, "day": str(terms.day)}
-    engine.models.follow()
-    if champion := engine.models.get(name):
-        theirs = test(champion.model).get(metric, math.nan)
-        wins, against = (score - theirs) / margin >= 1, f"against {theirs:.4f}"
-        metrics[f"champion_{metric}"] = theirs
-        lineage["compared_with"] = champion.version
+    def score(model: Model[Any], rows: Sequence[Any]) -> float:
+        return model.evaluate(rows, **split.options).get(kind.metric, math.nan)
+
+    metrics = dict(model.evaluate(split.held_out, **split.options))
+    own, margin = metrics.get(kind.metric, math.nan), split.margin
+    wins, against = True, "with no champion"
+    if champion:
+        theirs = metrics[f"champion_{kind.metric}"] = score(champion.model, split.held_out)
+        if split.owner:
+            by_chance = chance_margin(
+                lambda it: score(model, it) - score(champion.model, it), split.held_out, split.owner
+            )
+            margin = max(margin, by_chance)
+        wins = (theirs - own if kind.lower_is_better else own - theirs) >= margin
+        against, lineage["compared_with"] = f"against {theirs:.4f}", champion.version
     with tempfile.TemporaryDirectory() as scratch:
         model.save(folder := Path(scratch, name))
-        version = registry.register(name, folder, metrics, lineage)
+        version = registry.register(name, folder, metrics, {**lineage, **split.lineage})
 
     standing = registry.standing(name)
     if not wins:
-        obstacle = f"it does not beat the champion by the {abs(margin):.4f} that it takes"
+        obstacle = f"it does not beat the champion by the {margin:.4f} that it takes"
     elif standing.held:
         obstacle = f"a rollback holds promotion until `tendsto models release {name}`"
     elif standing.champion != before:
@@ -57,5 +75,5 @@ def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
         obstacle = None
     result = f"is not promoted: {obstacle}" if obstacle else "is promoted"
     return Outcome(
-        version, not obstacle, f"version {version} ({metric} {score:.4f} {against}) {result}"
+        version, not obstacle, f"version {version} ({kind.metric} {own:.4f} {against}) {result}"
     )

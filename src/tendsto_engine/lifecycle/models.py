@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 from filelock import FileLock
@@ -13,14 +13,10 @@ from filelock import FileLock
 from tendsto.artifact import load_artifact, save_artifact
 from tendsto.catalog import Catalog
 from tendsto.errors import InputError, TendstoError, UnavailableError
-from tendsto.registry import NAMES, SHIPPED_VERSION, Registry, has_shipped, load
+from tendsto.registry import KINDS, SHIPPED_VERSION, Registry, load
 from tendsto_engine.settings import Settings
 
 if TYPE_CHECKING:
-    from tendsto.preference import Preference
-    from tendsto.review import Detector
-    from tendsto.significance import Significance
-    from tendsto.summaries.neural import Writer
     from tendsto.tagging import Tagger
 
 _Model = TypeVar("_Model")
@@ -34,12 +30,27 @@ class Versioned(NamedTuple, Generic[_Model]):
     version: str
 
 
+class _InUse(Generic[_Model]):
+    """An attribute of `Models`: the model of that name, of which there is always a version."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, models: "Models", owner: type) -> Versioned[_Model]:
+        return cast(Versioned[_Model], models.get(self._name))
+
+
 class Models:
     """Each is the registry's champion, or the pinned version, and is loaded on first use.
 
     `follow` may swap a model at any moment, so read its attribute once for each piece of work.
     Where the champion cannot be had, the last good model stays in use and its name is in `stale`.
     """
+
+    preference = _InUse["Preference"]()
+    significance = _InUse["Significance"]()
+    summaries = _InUse["Writer"]()
+    reviews = _InUse["Detector"]()
 
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self.registry = Registry(settings.home / "registry", settings.registry_url, catalog)
@@ -49,23 +60,7 @@ class Models:
         self._catalog, self._copies = catalog, settings.home / "models"
         self._in_use: dict[str, Versioned[Any] | None] = {}
         self._not_before: dict[tuple[str, str | None], float] = {}
-        self._loading = {name: threading.Lock() for name in NAMES}
-
-    @property
-    def preference(self) -> "Versioned[Preference]":
-        return self._shipped_or_better("preference")
-
-    @property
-    def significance(self) -> "Versioned[Significance]":
-        return self._shipped_or_better("significance")
-
-    @property
-    def summaries(self) -> "Versioned[Writer]":
-        return self._shipped_or_better("summaries")
-
-    @property
-    def reviews(self) -> "Versioned[Detector]":
-        return self._shipped_or_better("reviews")
+        self._loading = {name: threading.Lock() for name in KINDS}
 
     @property
     def tagger(self) -> "Versioned[Tagger] | None":
@@ -75,6 +70,16 @@ class Models:
         if name not in self._in_use:
             self._update(name)
         return self._in_use[name]
+
+    def champion(self, name: str) -> Versioned[Any] | None:
+        """The registry's champion as of now. Never a stand-in: to beat that would prove nothing."""
+        self.follow()
+        found = self.get(name)
+        if name in self.stale:
+            raise UnavailableError(
+                f"the {name} champion cannot be had, so nothing can challenge it"
+            )
+        return found
 
     def versions(self) -> dict[str, str | None]:
         """The version of each model that has been asked for, if there is one."""
@@ -95,15 +100,13 @@ class Models:
         self._update(name)
         return version
 
-    def _shipped_or_better(self, name: str) -> Versioned[Any]:
-        if (found := self.get(name)) is None:
-            raise UnavailableError(f"there is no {name} model")
-        return found
-
     def _update(self, name: str) -> None:
         with self._loading[name]:
             try:
-                wanted, now = self.pins.get(name) or self._champion(name), self._in_use.get(name)
+                wanted, now = (
+                    self.pins.get(name) or self._champion_version(name),
+                    self._in_use.get(name),
+                )
                 if time.monotonic() < self._not_before.get((name, wanted), 0):
                     return
                 if now is None or now.version != wanted:
@@ -118,7 +121,7 @@ class Models:
                 if name not in self._in_use:
                     self._in_use[name] = self._last_good(name)
 
-    def _champion(self, name: str) -> str | None:
+    def _champion_version(self, name: str) -> str | None:
         try:
             champion = self.registry.standing(name).champion
         except UnavailableError:
@@ -158,14 +161,14 @@ class Models:
             version = load_artifact(copy, name)[0].lineage["version"]
             return Versioned(load(name, copy, self._catalog), version)
         except TendstoError:
-            shipped = has_shipped(name) and load(name, None, self._catalog)
+            shipped = KINDS[name].shipped and load(name, None, self._catalog)
             return Versioned(shipped, SHIPPED_VERSION) if shipped else None
 
 
 def _pins(text: str | None) -> dict[str, str]:
     pins = {}
     for pin in text.split(",") if text else ():
-        if not (found := re.fullmatch(rf"\s*({'|'.join(NAMES)})\s*=\s*([1-9][0-9]*)\s*", pin)):
+        if not (found := re.fullmatch(rf"\s*({'|'.join(KINDS)})\s*=\s*([1-9][0-9]*)\s*", pin)):
             raise InputError(f"TENDSTO_PINS: {pin!r} is not a model and a version, as preference=3")
         pins[found[1]] = found[2]
     return pins

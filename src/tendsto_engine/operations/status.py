@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tendsto.errors import TendstoError
 from tendsto.records import FORMAT_VERSION, people, runs
-from tendsto.registry import NAMES
+from tendsto.registry import KINDS
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.watch import last_verdict
 from tendsto_engine.operations.upkeep import count_to_mine
@@ -67,7 +67,7 @@ def _features(engine: Engine) -> Iterator[Finding]:
 
 
 def _models(engine: Engine) -> Iterator[Finding]:
-    for name in NAMES:
+    for name in KINDS:
         champion, _, held = engine.models.registry.standing(name)
         state = f"version {champion}" if champion else "none registered"
         if pin := engine.models.pins.get(name):

@@ -3,8 +3,8 @@
 This package needs PyTorch, which comes with the platform extra.
 """
 
-from tendsto.summaries.neural.evaluation import Scores, evaluate
+from tendsto.summaries.neural.evaluation import Scores
 from tendsto.summaries.neural.training import PRESETS, TrainingConfig, train
-from tendsto.summaries.neural.writer import Writer, shipped_writer
+from tendsto.summaries.neural.writer import Writer, evaluate, shipped_writer
 
 __all__ = ["PRESETS", "Scores", "TrainingConfig", "Writer", "evaluate", "shipped_writer", "train"]

@@ -4,11 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import NamedTuple
 
 from tendsto.summaries.neural.examples import Case, cases_of
 from tendsto.summaries.neural.people import simulate_diaries
 from tendsto.summaries.neural.tokens import text_of
-from tendsto.summaries.neural.writer import Draft, Writer
+
+
+class Draft(NamedTuple):
+    """A model's sentence of one type, unchecked, and whether it would have chosen to speak."""
+
+    tokens: tuple[str, ...]
+    speaks: bool
 
 
 @dataclass
@@ -44,11 +51,10 @@ class Scores:
         return metrics
 
 
-def evaluate(writer: Writer, *, people: int = 500, max_days: int = 400, seed: int = 0) -> Scores:
-    """Score a writer on simulated people that no training run has seen, whatever its seed."""
+def held_out_cases(people: int, max_days: int, seed: int) -> list[Case]:
+    """Of simulated people that no training run has seen, whatever its seed."""
     diaries = simulate_diaries(people, max_days=max_days, seed=seed, held_out=True)
-    cases = [case for diary in diaries for case in cases_of(diary)]
-    return score(writer.draft(cases), cases)
+    return [case for diary in diaries for case in cases_of(diary)]
 
 
 def score(drafts: Sequence[dict[str, Draft]], cases: Sequence[Case]) -> Scores:

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tendsto.errors import InputError
-from tendsto.summaries.neural.decoders import Encoded, LstmDecoder, TransformerDecoder
+from tendsto.summaries.neural.decoders import Encoded, LstmDecoder
 from tendsto.summaries.neural.examples import Inputs, Targets
 from tendsto.summaries.neural.joint import JointEncoder
-from tendsto.summaries.neural.published import CnnEncoder, TstEncoder
+from tendsto.summaries.neural.published import CnnEncoder, TransformerDecoder, TstEncoder
 from tendsto.summaries.neural.tokens import MAX_TOKENS, blank_of
 
 

@@ -1,7 +1,7 @@
-"""The encoders of Harris and Zaki (2022): a convolutional one and a Time Series Transformer.
+"""The networks of Harris and Zaki (2022), as published. The shipped writer uses none of them.
 
-Both read the short series (the latest week) and the long one (half a year, as in the paper), laid
-out so that a position always means the same day of the same week back.
+Both encoders read the short series (the latest week) and the long one (half a year), laid out so
+that a position always means the same day of the same week back.
 """
 
 import torch
@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from tendsto.summaries.neural.decoders import Encoded
 from tendsto.summaries.neural.examples import FAR, Inputs, Targets
-from tendsto.summaries.neural.tokens import NEURAL_TYPES
+from tendsto.summaries.neural.tokens import MAX_TOKENS, NEURAL_TYPES
 
 LONG_WEEKS = 28
 """The latest week, the 26 before it, and the unfinished one after it."""
@@ -106,3 +106,25 @@ class _WindowLayer(nn.Module):
         days = days + self.merge(read[:, self.shift : self.shift + count])
         fed: Tensor = days + self.feed(days)
         return fed
+
+
+class TransformerDecoder(nn.Module):
+    """Vaswani et al.'s decoder, with four layers of four heads as in the paper."""
+
+    def __init__(self, width: int, outputs: int) -> None:
+        super().__init__()
+        self.positions = nn.Parameter(0.3 * torch.randn(MAX_TOKENS, width))
+        self.layers = nn.ModuleList(
+            nn.TransformerDecoderLayer(width, 4, 2 * width, 0.0, batch_first=True, norm_first=True)
+            for _ in range(4)
+        )
+        self.out = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
+
+    def forward(self, embedded: Tensor, context: Tensor, memory: Tensor) -> Tensor:
+        steps = embedded.shape[1]
+        mask = nn.Transformer.generate_square_subsequent_mask(steps, embedded.device)
+        states = embedded + context[:, None] + self.positions[:steps]
+        for layer in self.layers:
+            states = layer(states, memory, tgt_mask=mask, tgt_is_causal=True)
+        scores: Tensor = self.out(states)
+        return scores

@@ -1,25 +1,25 @@
 """A trained model, and the check that stands between its sentences and a reader."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import msgspec
 import torch
 
-from tendsto.artifact import SHIPPED, Description, load_artifact, save_artifact
+from tendsto.artifact import Description, Weights
+from tendsto.catalog import Catalog
+from tendsto.model import Model, Split, Terms
 from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import Diary
+from tendsto.summaries.neural.evaluation import Draft, Scores, held_out_cases, score
 from tendsto.summaries.neural.examples import Case, Inputs, cases_of, inputs_of
 from tendsto.summaries.neural.network import Network
 from tendsto.summaries.neural.tokens import NEURAL_TYPES, text_of
 from tendsto.summaries.summary import Summary
 from tendsto.training import load_weights, weights_of
-
-MODEL = "summaries"
 
 _BATCH = 256
 
@@ -31,36 +31,42 @@ class WriterConfig:
     vocabulary: tuple[str, ...]
 
 
-class Draft(NamedTuple):
-    """A model's sentence of one type, unchecked, and whether it would have chosen to speak."""
-
-    tokens: tuple[str, ...]
-    speaks: bool
-
-
-@dataclass(eq=False)
-class Writer:
+@dataclass(frozen=True, eq=False)
+class Writer(Model[Case]):
     """Writes each measure's strongest sentence of each of `config.types`. Safe to share."""
 
+    NAME = "summaries"
     config: WriterConfig
     network: Network
-    metrics: dict[str, float] = field(default_factory=dict)
-    lineage: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED / MODEL) -> Self:
-        description, weights = load_artifact(Path(folder), MODEL)
-        config = description.config_as(WriterConfig)
+    def split(cls, rows: Sequence[Case], terms: Terms) -> Split[Case]:
+        from tendsto.summaries.neural.training import PRESETS
+
+        people = 30 if terms.quick else 500
+        cases = held_out_cases(people, PRESETS[terms.preset].max_days, terms.seed)
+        return Split((), cases, 0.002, {"held_out": f"{people} simulated people"})
+
+    @classmethod
+    def train(cls, rows: Sequence[Case], terms: Terms) -> "Writer":
+        from tendsto.summaries.neural.training import PRESETS, train
+
+        config = PRESETS[terms.preset]
+        schedule = replace(config.schedule, seed=terms.seed)
+        return train(replace(config, schedule=schedule), terms.device)
+
+    def evaluate(self, cases: Sequence[Case]) -> dict[str, float]:
+        return score(self.draft(cases), cases).metrics()
+
+    def _contents(self) -> tuple[object, Weights]:
+        return self.config, weights_of(self.network)
+
+    @classmethod
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
+        config = about.config_as(WriterConfig)
         network = Network(config.architecture, config.vocabulary)
         load_weights(network, weights)
-        return cls(config, network.eval(), description.metrics, description.lineage)
-
-    def save(self, folder: Path) -> None:
-        config = msgspec.to_builtins(self.config)
-        description = Description(
-            model=MODEL, config=config, metrics=self.metrics, lineage=self.lineage
-        )
-        save_artifact(Path(folder), description, weights_of(self.network))
+        return cls(config, network.eval())
 
     def draft(self, cases: Sequence[Case]) -> list[dict[str, Draft]]:
         """For each case a draft of each type, with tokens where the case has such a claim."""
@@ -106,6 +112,12 @@ class Writer:
                 )
                 summaries[places[id(claim)]] = checked
         return summaries
+
+
+def evaluate(writer: Writer, *, people: int = 500, max_days: int = 400, seed: int = 0) -> Scores:
+    """Score a writer on simulated people, with each type's sentences kept."""
+    cases = held_out_cases(people, max_days, seed)
+    return score(writer.draft(cases), cases)
 
 
 @cache

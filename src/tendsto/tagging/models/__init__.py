@@ -1,21 +1,24 @@
-"""The models that a tagger can hold: the paper's four, and ours."""
+"""The default classifier of a tagger, and the choice between it and the published ones."""
 
 from tendsto.tagging.config import Method
 from tendsto.tagging.models.blend import Blend
-from tendsto.tagging.models.model import Corpus, Model, Setup
-from tendsto.tagging.models.svm import Svm
+from tendsto.tagging.models.classifier import Classifier, Corpus, Setup
 
-__all__ = ["Corpus", "Model", "Setup", "model_for"]
+__all__ = ["Classifier", "Corpus", "Setup", "classifier_for"]
 
 
-def model_for(method: Method) -> type[Model]:
+def classifier_for(method: Method) -> type[Classifier]:
     """The class of a method. Only those that need PyTorch import it."""
     if method == "forest":
-        from tendsto.tagging.models.forest import Forest
+        from tendsto.tagging.published.forest import Forest
 
         return Forest
     if method in ("cnn", "lstm"):
-        from tendsto.tagging.models.networks import Cnn, Lstm
+        from tendsto.tagging.published.networks import Cnn, Lstm
 
         return Cnn if method == "cnn" else Lstm
-    return Svm if method == "svm" else Blend
+    if method == "svm":
+        from tendsto.tagging.published.svm import Svm
+
+        return Svm
+    return Blend

@@ -10,20 +10,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendsto.artifact import Weights
-from tendsto.statistics.probability import sigmoid
-from tendsto.tagging.calibration import fit_logistic, fit_softmax, log_softmax
+from tendsto.artifact import Weights, nest, part_of
+from tendsto.statistics.logistic import NormalPrior, fit_logistic, fit_softmax
+from tendsto.statistics.probability import log_softmax, sigmoid
 from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.models.classifier import Classifier, Corpus, Setup, Trained
 from tendsto.tagging.models.meaning import Meaning
-from tendsto.tagging.models.model import Corpus, Model, Setup, Trained, nest, part_of
 from tendsto.tagging.models.spelling import Spelling
 
-_MEMBERS: dict[str, dict[str, type[Model]]] = {
+_MEMBERS: dict[str, dict[str, type[Classifier]]] = {
     "linear": {"spelling": Spelling},
     "transformer": {"meaning": Meaning},
     "blend": {"spelling": Spelling, "meaning": Meaning},
 }
-_STIFFNESS = 10
+_PRIOR_DEVIATION = 0.1**0.5
 """Holds the weights near an even trust in all signals until there are texts enough to tell."""
 _UNSEEN_TEXTS = 5
 """Each label counts as having this many more texts, or rare ones would never reach the five."""
@@ -34,8 +34,8 @@ _TEXTS_AT_ONCE = 2048
 class Blend:
     def __init__(self, weights: Weights, setup: Setup) -> None:
         kinds = _MEMBERS[setup.config.method]
-        self._members = [kind(part_of(weights, name), setup) for name, kind in kinds.items()]
-        self._mix = part_of(weights, "mix")
+        self._members = [kind(part_of(weights, f"{name}/"), setup) for name, kind in kinds.items()]
+        self._mix = part_of(weights, "mix/")
 
     @classmethod
     def train(cls, corpus: Corpus, setup: Setup) -> Trained:
@@ -45,9 +45,9 @@ class Blend:
         }
         signals = np.concatenate([member.held_out for member in members.values()], axis=-1)
         mix = _fit_mix(signals, corpus.targets, setup.config.seed)
-        weights = nest("mix", mix)
+        weights = nest("mix/", mix)
         for name, member in members.items():
-            weights |= nest(name, member.weights)
+            weights |= nest(f"{name}/", member.weights)
         batches = np.split(signals, range(_TEXTS_AT_ONCE, len(signals), _TEXTS_AT_ONCE))
         return Trained(weights, np.vstack([_mixed(batch, mix) for batch in batches]))
 
@@ -68,12 +68,12 @@ def _fit_mix(signals: Floats, targets: Targets, seed: int) -> Weights:
     }
     rows = np.random.default_rng(seed).permutation(texts)[: _PAIRS_FITTED // labels]
     signals, targets = signals[rows], targets[rows]
-    worth = 1 + _UNSEEN_TEXTS * (targets @ (1 / np.maximum(sizes, 1))) / targets.sum(axis=1)
-    worth = worth[:, None] / worth.mean()
-    even = np.concatenate([np.full(count, 1 / count), np.zeros(4 * count + 1)])
-    mix["ranking"] = fit_softmax(_terms(signals, mix), targets, even, _STIFFNESS, worth)
-    unchanged = np.concatenate([[1.0], np.zeros(count + 1)])
-    mix["sigmoid"] = fit_logistic(_evidence(signals, mix), targets, unchanged, _STIFFNESS, worth)
+    counts = 1 + _UNSEEN_TEXTS * (targets @ (1 / np.maximum(sizes, 1))) / targets.sum(axis=1)
+    counts = counts[:, None] / counts.mean()
+    even = NormalPrior(np.pad(np.full(count, 1 / count), (0, 4 * count + 1)), _PRIOR_DEVIATION)
+    mix["ranking"] = fit_softmax(_terms(signals, mix), targets, even, counts).astype("f4")
+    unchanged = NormalPrior(np.pad([1.0], (0, count + 1)), _PRIOR_DEVIATION)
+    mix["sigmoid"] = fit_logistic(_evidence(signals, mix), targets, unchanged, counts).astype("f4")
     return mix
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from tendsto.artifact import Weights
 from tendsto.errors import InputError
 from tendsto.tagging.examples import Floats
-from tendsto.tagging.models.model import Corpus, Rows, Setup, Trained
+from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.models.ridge import ridge
 
 _SHARPNESS = 16

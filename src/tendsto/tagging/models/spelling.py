@@ -10,7 +10,7 @@ import numpy as np
 
 from tendsto.artifact import Weights
 from tendsto.tagging.examples import Floats
-from tendsto.tagging.models.model import Corpus, Rows, Setup, Trained
+from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.models.ridge import ridge
 from tendsto.tagging.vocabulary import Vocabulary
 

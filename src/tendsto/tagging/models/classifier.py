@@ -66,7 +66,7 @@ class Corpus:
         return fit(everything), np.concatenate(scores)[np.concatenate(folds).argsort()]
 
 
-class Model(Protocol):
+class Classifier(Protocol):
     """Training makes arrays and a model is built from them, so a saved one is no different."""
 
     def __init__(self, weights: Weights, setup: Setup) -> None: ...
@@ -76,13 +76,3 @@ class Model(Protocol):
 
     def scores(self, texts: Sequence[str]) -> Floats:
         """A row for each text and a column for each label."""
-
-
-def nest(part: str, weights: Weights) -> dict[str, NDArray[np.generic]]:
-    """The weights of a part, under its name."""
-    return {f"{part}/{name}": array for name, array in weights.items()}
-
-
-def part_of(weights: Weights, part: str) -> Weights:
-    prefix = f"{part}/"
-    return {name.removeprefix(prefix): w for name, w in weights.items() if name.startswith(prefix)}

@@ -1,4 +1,7 @@
-"""The Server Machine Dataset, cut into 100 entities of 365 steps."""
+"""The Server Machine Dataset, cut into 100 entities of 365 steps, and how a queue does on it.
+
+A policy yields the entities to ask about at each step, and is told about those alone.
+"""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +9,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from tendsto.review import WINDOW_STEPS, Detector
+from tendsto.review import WINDOW_STEPS, Detector, ReviewQueue
 from tests.support.paths import ROOT, SHARED
 
 FOLDER = SHARED / "data" / "smd"
@@ -40,7 +43,7 @@ def detector():
 @cache
 def embedder():
     """Trained once on the unlabelled rows, and kept under out/."""
-    from tendsto.review.embedder import Embedder
+    from tendsto.review.published.embedder import Embedder
 
     if not CACHE.exists():
         Embedder.fit(unlabelled().values()).save(CACHE)
@@ -96,3 +99,40 @@ def _dealt(chunks, count=10):
         if at_once.mean() < 11.6 and at_once.clip(max=10).mean() > 9.3:
             count -= 1
             yield Cut([chunks[i] for i in rng.permutation(drawn)])
+
+
+def top(scores, n):
+    return np.argsort(-scores, kind="stable")[:n]
+
+
+def ask_again(cut, n):
+    """Whatever was just confirmed, and then the detector's best."""
+    confirmed = []
+    for scores, truth in zip(cut.scores.copy(), cut.truth, strict=True):
+        scores[confirmed] += 1
+        yield (asked := top(scores, n))
+        confirmed = asked[truth[asked]]
+
+
+def default(cut, n):
+    queue = ReviewQueue(detector())
+    for step, truth in enumerate(cut.truth):
+        yield (asked := queue.pick("coach", cut.windows(step), n))
+        queue.answer("coach", {entity: truth[entity] for entity in asked})
+
+
+def measure(policy, cut, n):
+    """Precision, average precision, and the distinct anomalies that were asked about.
+
+    Precision divides by `n`, however short the queue. Average precision is the mean of the
+    precision at each hit, and 0 for a step with none. An anomaly is an entity's run of steps.
+    """
+    starts = np.diff(cut.truth.astype(int), axis=0, prepend=0) == 1
+    numbers = starts.cumsum(axis=0)
+    precision, average, found = [], [], set()
+    for step, asked in enumerate(policy(cut, n)):
+        places = np.flatnonzero(cut.truth[step, asked])
+        precision.append(len(places) / n)
+        average.append(np.mean(np.arange(1, len(places) + 1) / (places + 1)) if len(places) else 0)
+        found |= {(asked[place], numbers[step, asked[place]]) for place in places}
+    return np.mean(precision), np.mean(average), len(found)

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from tendsto.errors import InputError
 from tendsto.review.case import Entity
 from tendsto.review.detector import Reading
-from tendsto.review.embedder import Embedder
 from tendsto.review.learner import Learner, Ranking
+from tendsto.review.published.embedder import Embedder
 from tendsto.statistics.compiled import Floats
 from tendsto.statistics.probability import sigmoid
 

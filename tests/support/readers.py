@@ -1,4 +1,4 @@
-"""The simulated readers of the benchmarks. A seed names a reader, with their items and tastes."""
+"""Simulated readers of feeds. A seed names a reader, with their items and tastes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

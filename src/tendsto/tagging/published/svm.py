@@ -10,13 +10,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from tendsto.artifact import Weights
+from tendsto.statistics.logistic import NormalPrior, fit_logistic
 from tendsto.statistics.probability import sigmoid
-from tendsto.tagging.calibration import fit_logistic
 from tendsto.tagging.examples import Floats, Targets
-from tendsto.tagging.models.model import Corpus, Rows, Setup, Trained
+from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.vocabulary import Document, Vocabulary
 
 _Machines = tuple[Vocabulary, Floats, Floats]
+_PRIOR = NormalPrior(np.array([3.0, 0.0]), 3**-0.5)
+"""Of a sigmoid's scale and shift."""
 
 
 class Svm:
@@ -73,8 +75,9 @@ def _sigmoids(margins: Floats, targets: Targets) -> Floats:
     """
     features = np.stack([margins, np.ones_like(margins)], axis=-1)
     known = targets.sum(axis=0) > 1
-    shared = fit_logistic(features[:, known], targets[:, known], np.array([3.0, 0.0]), 3)
-    sigmoids = np.tile(shared, (targets.shape[1], 1))
+    shared = fit_logistic(features[:, known], targets[:, known], _PRIOR)
+    sigmoids = np.tile(shared.astype(np.float32), (targets.shape[1], 1))
+    near_shared = _PRIOR._replace(mean=shared)
     for label in np.flatnonzero(known):
-        sigmoids[label] = fit_logistic(features[:, label], targets[:, label], shared, 3)
+        sigmoids[label] = fit_logistic(features[:, label], targets[:, label], near_shared)
     return sigmoids

@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tendsto.artifact import Weights
+from tendsto.artifact import Weights, nest, part_of
 from tendsto.tagging.examples import Floats
-from tendsto.tagging.models.model import Corpus, Rows, Setup, Trained, nest, part_of
+from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
+from tendsto.tagging.published.word_vectors import word_vectors
 from tendsto.tagging.vocabulary import pack_terms, unpack_terms
-from tendsto.tagging.word_vectors import word_vectors
 from tendsto.training import Schedule, fit, load_weights, pick_device, weights_of
 
 WIDTH = 128
@@ -61,7 +61,7 @@ class _Network:
         words = unpack_terms(weights["terms"])
         self._sentence = _numbering(words, setup)
         self._network = self._build(np.zeros((len(words) + 1, WIDTH), np.float32), setup)
-        load_weights(self._network, part_of(weights, "network"))
+        load_weights(self._network, part_of(weights, "network/"))
 
     @classmethod
     def train(cls, corpus: Corpus, setup: Setup) -> Trained:
@@ -92,7 +92,7 @@ class _Network:
         network, held_out = corpus.cross_validate(
             learn, lambda network, rows: _predict(network, [sentences[row] for row in rows])
         )
-        weights = nest("network", weights_of(network))
+        weights = nest("network/", weights_of(network))
         return Trained({"terms": pack_terms(words), **weights}, held_out)
 
     def scores(self, texts: Sequence[str]) -> Floats:

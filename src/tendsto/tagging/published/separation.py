@@ -11,8 +11,8 @@ from tendsto.errors import InputError
 from tendsto.tagging.config import TaggerConfig
 from tendsto.tagging.encoder import Encoder, unit_rows
 from tendsto.tagging.examples import Example, Floats, Targets, distinct_labels, labelled, targets_of
+from tendsto.tagging.published.word_vectors import word_vectors
 from tendsto.tagging.vocabulary import Vocabulary
-from tendsto.tagging.word_vectors import word_vectors
 from tendsto.tagging.words import Words
 
 if TYPE_CHECKING:

@@ -8,20 +8,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tendsto.artifact import Weights
+from tendsto.artifact import Weights, nest, part_of
 from tendsto.tagging.config import TaggerConfig
 from tendsto.tagging.examples import Floats, Targets
-from tendsto.tagging.models.model import Corpus, Model, Setup, Trained, nest, part_of
-from tendsto.tagging.models.networks import Cnn, Lstm
-from tendsto.tagging.models.svm import Svm
+from tendsto.tagging.models.classifier import Classifier, Corpus, Setup, Trained
+from tendsto.tagging.published.networks import Cnn, Lstm
+from tendsto.tagging.published.svm import Svm
 
-MEMBERS: dict[str, type[Model]] = {"svm": Svm, "cnn": Cnn, "lstm": Lstm}
+MEMBERS: dict[str, type[Classifier]] = {"svm": Svm, "cnn": Cnn, "lstm": Lstm}
 
 
 class Forest:
     def __init__(self, weights: Weights, setup: Setup) -> None:
-        self.members = {name: kind(part_of(weights, name), setup) for name, kind in MEMBERS.items()}
-        self._trees = part_of(weights, "trees")
+        self.members = {
+            name: kind(part_of(weights, f"{name}/"), setup) for name, kind in MEMBERS.items()
+        }
+        self._trees = part_of(weights, "trees/")
 
     @classmethod
     def train(cls, corpus: Corpus, setup: Setup) -> Trained:
@@ -31,9 +33,9 @@ class Forest:
             lambda rows: grow(outputs[rows], corpus.targets[rows], setup.config),
             lambda trees, rows: vote(trees, outputs[rows]),
         )
-        weights = nest("trees", trees)
+        weights = nest("trees/", trees)
         for name, member in members.items():
-            weights |= nest(name, member.weights)
+            weights |= nest(f"{name}/", member.weights)
         return Trained(weights, held_out)
 
     def scores(self, texts: Sequence[str]) -> Floats:

@@ -1,0 +1,141 @@
+"""The verbs of every model that is trained, registered and served.
+
+A new model is a subclass of `Model` and a line in `tendsto.registry.kinds`. The pipelines, the
+registry and the contract suite in `tests/test_models.py` then take it up.
+"""
+
+import datetime as dt
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import msgspec
+import numpy as np
+
+from tendsto.artifact import SHIPPED, Description, Weights, load_artifact, save_artifact
+from tendsto.catalog import Catalog, load_catalog
+from tendsto.errors import InputError, TendstoError
+
+Folder = str | os.PathLike[str]
+_Row = TypeVar("_Row")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """The terms on which a new version is trained."""
+
+    day: dt.date
+    """The last day of data to use. It also seeds whatever is generated or drawn."""
+    preset: str = "full"
+    """`quick` takes seconds, to try a pipeline."""
+    device: str = "auto"
+    catalog: Catalog = field(default_factory=load_catalog, repr=False)
+    champion: Any = None
+    """The version in use. Take only settings from it, so that an erased person leaves no trace."""
+    base: Any = None
+    """The champion of the model that this one is built on."""
+
+    def __post_init__(self) -> None:
+        if self.preset not in ("quick", "full"):
+            raise InputError(f"preset: {self.preset!r} is neither quick nor full")
+
+    @property
+    def quick(self) -> bool:
+        return self.preset == "quick"
+
+    @property
+    def seed(self) -> int:
+        return self.day.toordinal()
+
+
+class Split(NamedTuple, Generic[_Row]):
+    """Rows to train on and to evaluate on, and the least lead on those that wins a promotion.
+
+    With `owner`, which says whose a row is, the lead must also be more than chance would give.
+    `options` are further arguments of `evaluate`.
+    """
+
+    training: Sequence[_Row]
+    held_out: Sequence[_Row]
+    margin: float
+    lineage: Mapping[str, str]
+    owner: Callable[[_Row], Hashable] | None = None
+    options: Mapping[str, Any] = {}
+
+
+class TooLittleDataError(InputError):
+    """The model is passed over. The message gives counts, and nothing about any one person."""
+
+
+def need(what: str, count: int, least: int) -> None:
+    if count < least:
+        raise TooLittleDataError(f"{what}: {count}, and {least} are needed")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(ABC, Generic[_Row]):
+    """A trained model. `metrics` say how good it is, and `lineage` what made it."""
+
+    NAME: ClassVar[str]
+    metrics: Mapping[str, float] = field(default_factory=dict, repr=False)
+    lineage: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    @abstractmethod
+    def split(cls, rows: Sequence[_Row], terms: Terms) -> Split[_Row]:
+        """Divide the stored data, or generate a test. Raises `TooLittleDataError`."""
+
+    @classmethod
+    @abstractmethod
+    def train(cls, rows: Sequence[_Row], terms: Terms) -> Self:
+        """A new version. The same rows and terms give the same one."""
+
+    @abstractmethod
+    def evaluate(self, rows: Sequence[_Row], /) -> Mapping[str, float]:
+        """Figures by name, on rows that it was not trained on."""
+
+    @classmethod
+    def load(
+        cls, folder: Folder | None = None, catalog: Catalog | None = None, **options: Any
+    ) -> Self:
+        """Read a model folder, by default the one that ships in the package."""
+        about, weights = load_artifact(Path(folder or SHIPPED / cls.NAME), cls.NAME)
+        if not all(np.isfinite(it).all() for it in weights.values()):
+            raise InputError(f"the {cls.NAME} model has weights that are not finite numbers")
+        try:
+            model = cls._restored(about, weights, catalog, **options)
+        except TendstoError:
+            raise
+        except Exception as error:  # The folder is anyone's work, and must not stop a server.
+            raise InputError(f"the {cls.NAME} model cannot be loaded: {error!r}") from None
+        return replace(model, metrics=about.metrics, lineage=about.lineage)
+
+    def save(
+        self,
+        folder: Folder,
+        metrics: Mapping[str, float] | None = None,
+        lineage: Mapping[str, str] | None = None,
+    ) -> None:
+        """Write a model folder, with the model's own metrics and lineage unless given others."""
+        config, weights = self._contents()
+        about = Description(
+            model=self.NAME,
+            config=msgspec.to_builtins(config),
+            metrics=dict(metrics or self.metrics),
+            lineage=dict(lineage or self.lineage),
+        )
+        save_artifact(Path(folder), about, weights)
+
+    def warm_up(self) -> None:
+        """Load whatever it needs that is no part of its folder, or fail."""
+
+    @abstractmethod
+    def _contents(self) -> tuple[object, Weights]:
+        """The configuration and arrays from which `_restored` makes it again."""
+
+    @classmethod
+    @abstractmethod
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self: ...

@@ -1,0 +1,58 @@
+"""Held-out data: whose rows it holds, and how large a lead on it is more than chance."""
+
+import hashlib
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+import numpy as np
+
+_Row = TypeVar("_Row")
+
+
+def lot_of(owner: str) -> float:
+    """A number from 0 to 1 that is as good as random, and always the same for one owner."""
+    return int.from_bytes(hashlib.blake2b(owner.encode(), digest_size=4).digest()) / 2**32
+
+
+def split_by_owner(
+    rows: Iterable[_Row],
+    owner: Callable[[_Row], str],
+    share: float,
+    lot: Callable[[str], float] = lot_of,
+) -> tuple[list[_Row], list[_Row]]:
+    """The rows to train on, and those of about `share` of the owners, such as people, to test on.
+
+    An owner's side depends on their name alone, so no earlier model has seen a later test.
+
+    >>> split_by_owner(["ana 1", "bo 1", "ana 2"], lambda row: row.split()[0], share=0.5)
+    (['ana 1', 'ana 2'], ['bo 1'])
+    """
+    sides: tuple[list[_Row], list[_Row]] = [], []
+    for row in rows:
+        sides[lot(owner(row)) < share].append(row)
+    return sides
+
+
+def chance_margin(
+    lead: Callable[[list[_Row]], float],
+    rows: Iterable[_Row],
+    owner: Callable[[_Row], Hashable],
+    groups: int = 20,
+    alpha: float = 0.05,
+) -> float:
+    """The lead that a model no better than its rival passes with a chance of `alpha`.
+
+    It is a one-sided paired t-test over groups of owners. `lead` compares the two models on one
+    group's rows, and is NaN where it cannot.
+    """
+    from scipy import stats
+
+    places: dict[Hashable, int] = {}
+    parts: dict[int, list[_Row]] = {}
+    for row in rows:
+        parts.setdefault(places.setdefault(owner(row), len(places) % groups), []).append(row)
+    leads = [it for it in map(lead, parts.values()) if np.isfinite(it)]
+    if len(leads) < 2:
+        return math.inf
+    return float(stats.t.ppf(1 - alpha, len(leads) - 1) * stats.sem(leads))

@@ -1,0 +1,60 @@
+"""People who read and answer their feeds, and a second model to serve them with."""
+
+import threading
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from tendsto.preference import Preference
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+
+
+def answer_feeds(engine, tastes, days, rng):
+    """On each of `days`, each person of `tastes` reads their feed and answers all of it."""
+    rows = engine.features.online.read(list(tastes))
+    slots = {who: {it.id: it.item.slots for it in row.entries} for who, row in rows.items()}
+    for day in days:
+        answers = []
+        for feed in build_feeds(engine, [FeedRequest(who, date=day) for who in tastes]):
+            who = feed.user_id
+            for id_ in (msgspec.json.decode(line)["id"] for line in feed.insights):
+                liked = bool(tastes[who].likes(slots[who][id_], rng))
+                answers.append(Feedback(f"{day}:{id_}", who, id_, liked, day))
+        take_feedback(engine, answers)
+
+
+def another_preference(folder, shift=0.5):
+    """Saves a model that differs from the shipped one, and so has heads of its own."""
+    shipped = Preference.load()
+    weights = {**shipped.weights, "item_bias": shipped.weights["item_bias"] + np.float32(shift)}
+    replace(shipped, weights=weights).save(folder)
+    return folder
+
+
+@contextmanager
+def under_load(server, user_ids, clients=4):
+    """Asks for feeds without a pause. Counts the answers by model version, and the failures."""
+    seen, stop, token = [Counter() for _ in range(clients)], threading.Event(), server.token()
+
+    def ask(client):
+        rng = np.random.default_rng(client)
+        while not stop.is_set():
+            try:
+                feed = server.predict("insights", token, user_id=str(rng.choice(user_ids)))
+                seen[client][feed["model_version"] if feed["insights"] else "failed"] += 1
+            except Exception:
+                seen[client]["failed"] += 1
+
+    threads = [threading.Thread(target=ask, args=[client]) for client in range(clients)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield lambda: sum((it.copy() for it in seen), Counter())
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
