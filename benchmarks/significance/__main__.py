@@ -12,7 +12,6 @@ from tendsto.significance import (
     FAMILIES,
     Pairs,
     Significance,
-    agreement,
     binned_p_values,
     generate_pairs,
 )
@@ -78,11 +77,11 @@ def choose_architecture() -> dict[str, Significance]:
             f"{sum(values.size for values in model.weights.values()):,}",
             PAPER.get(name, ""),
             f"{model.metrics['validation_agreement']:.3f}",
-            f"{agreement(model.p_values(*test.histograms), test):.3f}",
+            f"{test.agreement(model.p_values(*test.histograms)):.3f}",
         ]
         for name, model in models.items()
     ]
-    binned = agreement(binned_p_values(*test.histograms), test)
+    binned = test.agreement(binned_p_values(*test.histograms))
     rows.append(["Exact test on the bins", "", "", "", f"{binned:.3f}"])
     publish("architectures", ["Model", "Weights", "The paper", "Validation", "Test"], rows)
     return models
@@ -110,7 +109,7 @@ def by_family(estimators: dict[str, Estimator]) -> None:
     tests = [generate_pairs(size, [family], split="test") for family in FAMILIES]
     p_values = {name: [f(*test.histograms) for test in tests] for name, f in estimators.items()}
     rows = [
-        [alpha, name, *(f"{agreement(p, t, alpha):.3f}" for p, t in zip(ps, tests, strict=True))]
+        [alpha, name, *(f"{t.agreement(p, alpha):.3f}" for p, t in zip(ps, tests, strict=True))]
         for alpha in (0.05, 0.01, 0.1)
         for name, ps in p_values.items()
     ]
@@ -137,7 +136,7 @@ def on_real_people(estimators: dict[str, Estimator]) -> None:
     rows = []
     for name, estimate in estimators.items():
         p_values = estimate(*pairs.histograms)
-        rows.append([name, *(f"{agreement(p_values, pairs, alpha):.3f}" for alpha in ALPHAS)])
+        rows.append([name, *(f"{pairs.agreement(p_values, alpha):.3f}" for alpha in ALPHAS)])
     never = [f"{np.mean(pairs.p_value >= alpha):.3f}" for alpha in ALPHAS]
     header = [f"{len(pairs):,} pairs", *(f"Alpha {alpha}" for alpha in ALPHAS)]
     publish("real-histograms", header, [["Never significant", *never], *rows])

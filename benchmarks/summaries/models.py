@@ -15,11 +15,10 @@ from tendsto.readers import read
 from tendsto.simulation import simulate_people
 from tendsto.summaries import neural as models
 from tendsto.summaries.diary import Diary
-from tendsto.summaries.neural.evaluation import score
+from tendsto.summaries.neural.evaluation import Draft, score
 from tendsto.summaries.neural.examples import cases_of
 from tendsto.summaries.neural.people import invent_goals, simulate_diaries
 from tendsto.summaries.neural.tokens import NEURAL_TYPES, tokens_of
-from tendsto.summaries.neural.writer import MODEL, Draft
 from tendsto.training import Schedule
 from tests.support.paths import ROOT, SHARED
 
@@ -44,7 +43,7 @@ CONFIGS = {
 
 
 def folder_of(name):
-    return SHIPPED / MODEL if name == "joint" else ROOT / "out" / "summaries" / name
+    return SHIPPED / models.Writer.NAME if name == "joint" else ROOT / "out" / "summaries" / name
 
 
 def train(*names):
@@ -54,10 +53,9 @@ def train(*names):
         writer = models.train(CONFIGS[name])
         seconds = round(time.process_time() - start)
         metrics = models.evaluate(writer, people=200, max_days=CONFIGS[name].max_days, seed=1)
-        writer.metrics = {key: round(value, 4) for key, value in metrics.metrics().items()}
-        writer.lineage["cpu_seconds"] = str(seconds)
-        writer.save(folder_of(name))
-        print(name, seconds, writer.metrics, flush=True)
+        rounded = {key: round(value, 4) for key, value in metrics.metrics().items()}
+        writer.save(folder_of(name), rounded, {**writer.lineage, "cpu_seconds": str(seconds)})
+        print(name, seconds, rounded, flush=True)
 
 
 def cases_in(diaries):

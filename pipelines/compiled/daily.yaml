@@ -115,11 +115,12 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef mine(shard: str) -> None:\n    \"\"\"Mine a shard's people and\
           \ write their features to Feast.\"\"\"\n    from tendsto_components.step\
-          \ import report, shard_of, step\n    from tendsto_engine.upkeep import forget_old_history,\
-          \ mine_shard\n\n    with step() as engine:\n        number, shards = shard_of(shard)\n\
-          \        report(shard, \"mined\", mine_shard(engine, number, shards))\n\
-          \        if number == 0:  # Feast is open here, and takes seconds to open\
-          \ in a step of its own.\n            forget_old_history(engine)\n\n"
+          \ import report, shard_of, step\n    from tendsto_engine.operations.upkeep\
+          \ import forget_old_history, mine_shard\n\n    with step() as engine:\n\
+          \        number, shards = shard_of(shard)\n        report(shard, \"mined\"\
+          , mine_shard(engine, number, shards))\n        if number == 0:  # Feast\
+          \ is open here, and takes seconds to open in a step of its own.\n      \
+          \      forget_old_history(engine)\n\n"
         image: tendsto:0.1.0
         resources:
           cpuRequest: 1.0
@@ -151,11 +152,11 @@ deploymentSpec:
           \ *\n\ndef plan_heads(people_per_shard: int) -> list[str]:\n    \"\"\"No\
           \ shard, and so no GPU, unless there are heads that have answers to catch\
           \ up on.\"\"\"\n    from tendsto_components.step import say, shards_for,\
-          \ step\n    from tendsto_engine.upkeep import count_to_teach\n\n    with\
-          \ step() as engine:\n        say(f\"heads to train: {(people := count_to_teach(engine)):,}\"\
-          )\n        if engine.models.stale:\n            say(\"the preference champion\
-          \ cannot be had, so heads are left as they are\")\n        return shards_for(people,\
-          \ people_per_shard)\n\n"
+          \ step\n    from tendsto_engine.operations.upkeep import count_to_teach\n\
+          \n    with step() as engine:\n        say(f\"heads to train: {(people :=\
+          \ count_to_teach(engine)):,}\")\n        if engine.models.stale:\n     \
+          \       say(\"the preference champion cannot be had, so heads are left as\
+          \ they are\")\n        return shards_for(people, people_per_shard)\n\n"
         image: tendsto:0.1.0
         resources:
           cpuRequest: 0.5
@@ -187,8 +188,8 @@ deploymentSpec:
           \ *\n\ndef plan_mining(people_per_shard: int) -> list[str]:\n    \"\"\"\
           As many shards as the people with new data fill. There is always a first.\"\
           \"\"\n    from tendsto_components.step import say, shards_for, step\n  \
-          \  from tendsto_engine.upkeep import count_to_mine\n\n    with step() as\
-          \ engine:\n        say(f\"people to mine: {(people := count_to_mine(engine)):,}\"\
+          \  from tendsto_engine.operations.upkeep import count_to_mine\n\n    with\
+          \ step() as engine:\n        say(f\"people to mine: {(people := count_to_mine(engine)):,}\"\
           )\n        return shards_for(max(people, 1), people_per_shard)\n\n"
         image: tendsto:0.1.0
         resources:
@@ -220,10 +221,10 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef tidy() -> None:\n    \"\"\"Forget old shown lists, and the heads\
           \ of models that are no longer in use.\"\"\"\n    from tendsto_components.step\
-          \ import note_finish, say, step\n    from tendsto_engine.upkeep import forget_old_records\n\
-          \n    with step() as engine:\n        if heads := forget_old_records(engine):\n\
-          \            say(f\"heads of other models forgotten: {heads:,}\")\n    \
-          \    note_finish(engine, \"daily\")\n\n"
+          \ import note_finish, say, step\n    from tendsto_engine.operations.upkeep\
+          \ import forget_old_records\n\n    with step() as engine:\n        if heads\
+          \ := forget_old_records(engine):\n            say(f\"heads of other models\
+          \ forgotten: {heads:,}\")\n        note_finish(engine, \"daily\")\n\n"
         image: tendsto:0.1.0
         resources:
           cpuRequest: 0.5
@@ -254,9 +255,10 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train_heads(shard: str, device: str) -> None:\n    \"\"\"Train\
           \ a shard's heads as one tensor computation.\"\"\"\n    from tendsto_components.step\
-          \ import report, shard_of, step\n    from tendsto_engine.upkeep import teach_shard\n\
-          \n    with step() as engine:\n        report(shard, \"trained the heads\
-          \ of\", teach_shard(engine, *shard_of(shard), device))\n\n"
+          \ import report, shard_of, step\n    from tendsto_engine.operations.upkeep\
+          \ import teach_shard\n\n    with step() as engine:\n        report(shard,\
+          \ \"trained the heads of\", teach_shard(engine, *shard_of(shard), device))\n\
+          \n"
         image: tendsto:0.1.0-cuda
         resources:
           accelerator:

@@ -136,9 +136,9 @@ deploymentSpec:
           \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto_components.step import day_of, say, step\n    from\
-          \ tendsto_engine.challengers import Terms\n    from tendsto_engine.contest\
-          \ import run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"
@@ -179,9 +179,9 @@ deploymentSpec:
           \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto_components.step import day_of, say, step\n    from\
-          \ tendsto_engine.challengers import Terms\n    from tendsto_engine.contest\
-          \ import run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"
@@ -222,9 +222,9 @@ deploymentSpec:
           \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto_components.step import day_of, say, step\n    from\
-          \ tendsto_engine.challengers import Terms\n    from tendsto_engine.contest\
-          \ import run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"
@@ -265,9 +265,9 @@ deploymentSpec:
           \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto_components.step import day_of, say, step\n    from\
-          \ tendsto_engine.challengers import Terms\n    from tendsto_engine.contest\
-          \ import run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"
@@ -303,9 +303,9 @@ deploymentSpec:
           \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto_components.step import day_of, say, step\n    from\
-          \ tendsto_engine.challengers import Terms\n    from tendsto_engine.contest\
-          \ import run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"

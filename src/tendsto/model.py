@@ -109,6 +109,8 @@ class Model(ABC, Generic[_Row]):
             model = cls._restored(about, weights, catalog, **options)
         except TendstoError:
             raise
+        except KeyError as error:
+            raise InputError(f"the {cls.NAME} model's folder lacks {error}") from None
         except Exception as error:  # The folder is anyone's work, and must not stop a server.
             raise InputError(f"the {cls.NAME} model cannot be loaded: {error!r}") from None
         return replace(model, metrics=about.metrics, lineage=about.lineage)

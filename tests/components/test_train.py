@@ -1,24 +1,27 @@
 import datetime as dt
 import os
+from dataclasses import dataclass
 
+import numpy as np
 import pytest
 import torch
-from tendsto_engine.lifecycle.challengers import Challenger, Terms
 
 from tendsto.errors import UnavailableError
+from tendsto.model import Model, Split, Terms
 from tendsto.preference import Preference
 from tendsto.records import runs
 from tendsto.registry import Registry
-from tendsto.review import Answer, Case
+from tendsto.registry.kinds import KINDS, Kind
+from tendsto.statistics.holdout import split_by_owner
 from tendsto_components import daily, monitor, train
 from tendsto_engine import Engine, Settings
 from tendsto_engine.content.library import Draft, put_texts
-from tendsto_engine.lifecycle import challengers
+from tendsto_engine.lifecycle import training_data
 from tendsto_engine.lifecycle.contest import run_contest
 from tendsto_engine.lifecycle.models import Models
 from tendsto_engine.operations.upkeep import teach_shard
-from tendsto_engine.review import reviews
 from tests.support.feeds import another_preference
+from tests.support.training_data import texts, verdicts
 
 TERMS = Terms(day=dt.date(2026, 7, 1), preset="quick")
 
@@ -44,12 +47,11 @@ def contest(engine, tmp_path, monkeypatch):
     model = Preference.load(another_preference(tmp_path / "other"))
 
     def hold(loss, meanwhile=lambda: None):
-        def trainer(*_):
-            meanwhile()
-            test = lambda it: {"log_loss": loss if it is model else 0.5}  # noqa: E731
-            return Challenger(model, test, "log_loss", -0.01, {})
-
-        monkeypatch.setitem(challengers.TRAINERS, "preference", trainer)
+        monkeypatch.setattr(Preference, "split", lambda *_: Split((), (), 0.01, {}))
+        monkeypatch.setattr(Preference, "train", lambda *_: (meanwhile(), model)[1])
+        monkeypatch.setattr(
+            Preference, "evaluate", lambda it, _: {"log_loss": loss if it is model else 0.5}
+        )
         outcome = run_contest(engine, "preference", TERMS)
         champion = engine.models.registry.standing("preference").champion
         assert outcome.promoted == (champion == outcome.version)
@@ -106,16 +108,6 @@ def test_a_stand_in_is_not_challenged_and_gets_no_heads(engine, monkeypatch):
             teach_shard(step)
 
 
-def test_the_margin_grows_with_the_spread_of_a_small_sample():
-    def luck(leads):
-        groups = challengers._groups(list(enumerate(leads)), lambda it: it[0])
-        return challengers._luck(lambda it, rows: {"m": it * rows[0][1]}, "m", groups, 1, 0)
-
-    # The standard error is 0.2 / sqrt(3), and t is 2.920 at two degrees of freedom.
-    assert luck([-0.1, 0.1, 0.3]) == pytest.approx(0.3372, abs=1e-4)
-    assert luck([0.5, float("nan")]) == float("inf")
-
-
 def test_retraining_on_too_little_starts_no_cool_down(engine, capsys):
     assert monitor.check_drift.python_func("2026-07-01") == "no"
     monitor.retrain.python_func("2026-07-01", "quick", "auto")
@@ -146,25 +138,57 @@ def test_a_model_that_is_not_wanted_is_left_alone(engine, capsys):
 
 
 def test_verdicts_train_the_detector_until_it_has_nothing_more_to_learn(engine, monkeypatch):
-    def verdict(person):
-        """A high pulse is always confirmed, and a long sleep never."""
-        evidence = {"breadth": 1.0, ("resting_heart_rate:up", "sleep_duration:up")[person % 2]: 2.0}
-        blank = {"step": 0, "score": 0.0, "chance": 0.0, "standouts": (), "cues": {}}
-        case = Case(reviewer="coach", entity=f"ana-{person}", evidence=evidence, **blank)
-        return Answer(case, relevant=True, verdict=person % 2 == 0)
-
-    monkeypatch.setattr(reviews, "verdicts", lambda _: [*map(verdict, range(200))])
+    monkeypatch.setattr(training_data, "verdicts", lambda _: verdicts())
     assert [run_contest(engine, "reviews", TERMS)[:2] for _ in "12"] == [("2", True), ("3", False)]
 
 
 def test_the_first_tagger_needs_no_champion_and_the_next_must_beat_it(engine):
-    words = {"sleep": "bed nap night", "activity": "walk run stairs"}
-    drafts = [
-        Draft(f"{label}-{word}-{n}", f"Tip {n}: think of the {word}", (label,))
-        for label, own in words.items()
-        for word in own.split()
-        for n in range(10)
-    ]
-    put_texts(engine, drafts)
+    put_texts(engine, [Draft(it.id, it.text, it.labels) for it in texts()])
     assert [run_contest(engine, "tagger", TERMS)[:2] for _ in "12"] == [("1", True), ("2", False)]
     assert engine.models.tagger.model.suggest("A short walk")[0].label == "activity"
+
+
+@dataclass(frozen=True)
+class UsualSteps(Model):
+    """All that a new model has to write."""
+
+    NAME = "usual_steps"
+    mean: float
+
+    @classmethod
+    def split(cls, rows, terms):
+        return Split(*split_by_owner(rows, lambda it: it[0], 0.5), 1, {}, lambda it: it[0])
+
+    @classmethod
+    def train(cls, rows, terms):
+        return cls(np.mean([steps for _, steps in rows]))
+
+    def evaluate(self, rows):
+        return {"error": np.mean([abs(steps - self.mean) for _, steps in rows])}
+
+    def _contents(self):
+        return {}, {"mean": np.array([self.mean])}
+
+    @classmethod
+    def _restored(cls, about, weights, catalog):
+        return cls(weights["mean"][0])
+
+
+def test_a_new_model_is_a_class_and_its_registration(tmp_path, monkeypatch):
+    kind = Kind(f"{__name__}:UsualSteps", "error", lower_is_better=True, shipped=False)
+    monkeypatch.setitem(KINDS, "usual_steps", kind)
+
+    def promoted(engine, leads):
+        """With a champion at 8,000, everyone walks that many steps more."""
+        rows = [(f"ana-{n}", 8_000 + lead) for n, lead in enumerate(leads)]
+        monkeypatch.setitem(training_data.TRAINING_DATA, "usual_steps", lambda *_: (rows, "steps"))
+        return run_contest(engine, "usual_steps", TERMS).promoted
+
+    with Engine(Settings(home=tmp_path)) as engine:
+        assert promoted(engine, [0] * 40)
+        # The challenger is better on the whole, by less than chance would give.
+        assert not promoted(engine, [1_000, 1_000, -1_000] * 3)
+        by_chance = engine.models.registry.versions()[-1].metrics
+        assert by_chance["error"] < by_chance["champion_error"] - 1
+        assert promoted(engine, [500] * 40)
+        assert engine.models.champion("usual_steps").model.mean == 8_500

@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from tendsto.errors import ConflictError, InputError, LimitError, NotFoundError
+from tendsto.model import Terms, TooLittleDataError
 from tendsto.simulation import Person, WeekdayEffect
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
 from tendsto_engine import Engine
@@ -33,7 +34,6 @@ from tendsto_engine.content.tagging import (
 from tendsto_engine.feed import refresh
 from tendsto_engine.feed.cards import feed_cards
 from tendsto_engine.feed.feeds import FeedRequest
-from tendsto_engine.lifecycle import challengers
 from tendsto_engine.lifecycle.models import Models, Versioned
 from tendsto_engine.people.observations import ingest
 from tendsto_engine.people.profiles import ProfileChange, change_profile
@@ -200,22 +200,22 @@ def test_decisions_give_the_live_accuracy_and_the_next_examples(engine, monkeypa
     assert [it.labels for it in examples(engine)] == [shown["a"][1:2], ("naps",)]
 
 
-def test_a_tagger_from_a_file_is_challenged_only_on_texts_that_it_has_not_seen(engine, monkeypatch):
+def test_a_tagger_from_a_file_is_challenged_only_on_texts_that_it_has_not_seen(engine):
     def add(numbers):
         tips = [(f"Tip {n}: {it}", (it,)) for it in ("nap", "walk") for n in numbers]
         put_texts(engine, [Draft(tip[0], *tip) for tip in tips])
 
     add(range(30))
-    champion = Versioned(Tagger.fit(examples(engine), QUICK), "1")
-    monkeypatch.setattr(engine.models, "get", lambda _: champion)
-    terms = challengers.Terms(day=date(2026, 6, 30), preset="quick")
-    with pytest.raises(challengers.TooLittleDataError, match="held-out labelled texts: 0"):
-        challengers.tagger(engine, terms)
+    champion = Tagger.fit(examples(engine), QUICK)
+    terms = Terms(day=date(2026, 6, 30), preset="quick", champion=champion)
+    with pytest.raises(TooLittleDataError, match="held-out labelled texts: 0"):
+        Tagger.split(examples(engine), terms)
     add(range(30, 60))
-    challenger = challengers.tagger(engine, terms)
-    trained_on = sum(challenger.model.has_seen([it.text for it in examples(engine)]))
-    assert trained_on + challenger.test(challenger.model)["texts"] == 120
-    assert challenger.model.has_seen([f"tip {n}:  NAP" for n in range(30)]) == [True] * 30
+    training, held_out, *_ = Tagger.split(examples(engine), terms)
+    assert len(training) + len(held_out) == 120
+    assert not any(champion.has_seen([it.text for it in held_out]))
+    challenger = Tagger.train(training, terms)
+    assert challenger.has_seen([f"tip {n}:  NAP" for n in range(30)]) == [True] * 30
 
 
 def test_quiz_totals_use_the_librarys_labels(engine):

@@ -105,7 +105,7 @@ def test_every_kind_of_model_can_be_promoted(registry, tmp_path):
     [
         ({"model": "significance"}, {}, "has model 'significance'"),
         ({"layout_version": 2}, {}, "layout_version"),
-        ({"config": {}}, {}, "config is wrong"),
+        ({"config": {}}, {}, "lacks 'base_architecture'"),
         ({}, {"rates": np.zeros(5, np.float32)}, "do not fit"),
         ({}, {"rates": np.full(4, np.nan, np.float32)}, "not finite"),
         ({"lineage": {"why?": "to see"}}, {}, "Names may only contain"),

@@ -6,7 +6,6 @@ from hypothesis.extra.numpy import arrays
 
 from tendsto.errors import InputError
 from tendsto.review import Detector
-from tendsto.review.logistic import fit_logistic
 
 # Eight values of mean 10 and deviation 1. Widened by 1 + 4/8, with a floor of 0.5, the spread is 2.
 USUAL = [9.0, 11.0] * 4
@@ -78,15 +77,3 @@ def test_a_saved_detector_keeps_its_weights_under_another_catalogue(tmp_path, ca
     moved = Detector.load(tmp_path / "model", catalog)
     assert moved.channels == tuple(catalog.measures)
     assert moved.weights["mood:down"] == 3
-
-
-@given(
-    arrays(float, (12, 3), elements=st.floats(-5, 5)),
-    arrays(bool, 12),
-    arrays(float, 3, elements=st.floats(-20, 20)),
-)
-def test_the_logistic_fit_is_at_the_optimum_from_any_start(features, labels, start):
-    belief, doubt = np.array([1.0, -2.0, 3.0]), np.array([2.0, 0.5, 0.0])
-    weights = fit_logistic(features, labels.astype(float), belief, doubt, start)
-    pull = features.T @ (labels - 1 / (1 + np.exp(-features @ weights)))
-    assert weights == pytest.approx(belief + doubt**2 * pull, abs=1e-2)

@@ -14,10 +14,10 @@ from tendsto.errors import InputError, LimitError
 from tendsto.significance import (
     MAX_COUNT,
     Significance,
-    agreement,
     binned_p_values,
     evaluate,
     generate_pairs,
+    held_out_pairs,
 )
 from tendsto.statistics.two_sample import ks_test
 
@@ -36,7 +36,7 @@ def samples(histogram, offset=0.0):
 
 def test_the_shipped_model_is_small_and_agrees_in_every_family(model):
     assert sum(file.stat().st_size for file in (SHIPPED / "significance").iterdir()) < 1_000_000
-    scores = evaluate(model, 18_000, seed=3)
+    scores = evaluate(model, held_out_pairs(18_000, seed=3))
     assert scores["agreement"] > 0.98
     assert len(scores) == 7
     assert min(scores.values()) > 0.975  # 3,000 pairs measure a family to within 0.005.
@@ -46,7 +46,7 @@ def test_the_shipped_model_is_small_and_agrees_in_every_family(model):
 def test_it_beats_the_test_on_the_bins(model, alpha):
     pairs = generate_pairs(4800, split="test", seed=4)
     ours, binned = (f(*pairs.histograms) for f in (model.p_values, binned_p_values))
-    assert agreement(ours, pairs, alpha) > agreement(binned, pairs, alpha)
+    assert pairs.agreement(ours, alpha) > pairs.agreement(binned, alpha)
 
 
 @given(histograms, histograms)

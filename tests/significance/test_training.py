@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from tendsto.errors import InputError, UnavailableError
-from tendsto.significance import Pairs, Significance, evaluate
+from tendsto.significance import Pairs, Significance, evaluate, held_out_pairs
 from tendsto.significance.networks import LAYERS, f5
 from tendsto.significance.training import QUICK, new_layers, train, train_on
 from tendsto.training import Schedule
@@ -48,7 +48,7 @@ def test_the_recurrent_layer_is_a_bidirectional_rnn(architecture):
 
 
 def test_the_quick_preset_makes_a_usable_model():
-    assert evaluate(train(QUICK, "cpu"), 3000)["agreement"] > 0.975
+    assert evaluate(train(QUICK, "cpu"), held_out_pairs(3000))["agreement"] > 0.975
 
 
 def test_a_seed_repeats():

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score, roc_auc_score, silhouette_score
-from tendsto.tagging.calibration import fit_logistic, fit_softmax, fit_thresholds
 
 from tendsto.tagging import TaggerConfig, compare_vectorisers, labelling_order
 from tendsto.tagging.encoder import unit_rows
@@ -19,6 +18,7 @@ from tendsto.tagging.models.classifier import Corpus
 from tendsto.tagging.models.ridge import ridge
 from tendsto.tagging.published.forest import grow, vote
 from tendsto.tagging.published.separation import separation
+from tendsto.tagging.thresholds import fit_thresholds
 from tendsto.tagging.vocabulary import Vocabulary
 
 seeds = st.integers(0, 10_000)
@@ -50,7 +50,7 @@ def test_top_n_needs_every_label_of_a_text():
 
 def test_auc_is_left_out_where_no_label_is_wrong():
     result = evaluate(np.array([[0.9, 0.1]]), np.zeros(2), np.array([[True, False]]))
-    assert "micro_auc" not in result.metrics()
+    assert "micro_auc" not in result
 
 
 def test_tf_ilf_counts_labels_where_tf_idf_counts_texts():
@@ -74,20 +74,6 @@ def test_ridge_is_scikit_learns():
     vectors, targets = unit_rows(rng.normal(size=(50, 8))), one_label_each(rng, 50, 3)
     theirs = Ridge(fit_intercept=False).fit(vectors, targets - targets.mean(axis=0))
     np.testing.assert_allclose(ridge(vectors, targets), theirs.coef_.T, atol=0.01)
-
-
-@given(seeds)
-def test_logistic_and_softmax_fits_are_scikit_learns(seed):
-    rng = np.random.default_rng(seed)
-    pairs, targets = rng.normal(size=(40, 2, 3)), one_label_each(rng, 40, 2)
-    # A softmax over two labels is a sigmoid of their difference.
-    features, truth, worth = pairs[:, 0] - pairs[:, 1], targets[:, 0], rng.uniform(1, 2, 40)
-    theirs = LogisticRegression(C=0.5, fit_intercept=False).fit(features, truth, worth).coef_[0]
-    for ours in (
-        fit_logistic(features, truth, np.zeros(3), 2, worth),
-        fit_softmax(pairs, targets, np.zeros(3), 2, worth[:, None]),
-    ):
-        np.testing.assert_allclose(ours, theirs, atol=0.02)
 
 
 def test_a_common_label_has_its_own_threshold_and_a_rare_one_the_shared():

@@ -128,7 +128,7 @@ def test_refuses_a_description_that_does_not_fit_the_weights(texts, tmp_path):
     Tagger.fit(texts(10, seed=0), QUICK).save(tmp_path)
     file = tmp_path / "model.json"
     file.write_text(file.read_text().replace('"linear"', '"svm"'))
-    with pytest.raises(InputError, match="the weights lack"):
+    with pytest.raises(InputError, match="folder lacks"):
         Tagger.load(tmp_path)
 
 

@@ -8,7 +8,7 @@ from model_archiver import ModelArchiverConfig
 from model_archiver.model_packaging_utils import ModelExportUtils
 
 from tendsto.errors import InputError
-from tendsto.significance.model import NAME, Significance
+from tendsto.significance.model import Significance
 
 _HANDLER = Path(__file__).with_name("handler.py")
 _CONFIG = Path(__file__).with_name("config.properties")
@@ -20,9 +20,9 @@ def export(model: Significance, version: str, folder: Path) -> Path:
     An older archive is replaced in one step. A configuration that is there already is kept, as
     it may have been edited.
     """
-    archive, config = folder / "model-store" / f"{NAME}.mar", folder / "config" / _CONFIG.name
+    archive, config = folder / "model-store" / f"{model.NAME}.mar", folder / "config" / _CONFIG.name
     manifest = ModelExportUtils.generate_manifest_json(
-        ModelArchiverConfig(NAME, _HANDLER.name, version)
+        ModelArchiverConfig(model.NAME, _HANDLER.name, version)
     )
     try:
         for file in (archive, config):
@@ -31,7 +31,7 @@ def export(model: Significance, version: str, folder: Path) -> Path:
             model.save(contents := Path(scratch, "contents"))
             shutil.copyfile(_HANDLER, contents / _HANDLER.name)
             # Not `ModelArchiver`, which deletes whatever $TMPDIR holds under the model's name.
-            ModelExportUtils.archive(scratch, NAME, str(contents), manifest)
+            ModelExportUtils.archive(scratch, model.NAME, str(contents), manifest)
             if not config.exists():
                 shutil.copyfile(_CONFIG, Path(scratch, _CONFIG.name)).replace(config)
             Path(scratch, archive.name).replace(archive)

@@ -77,7 +77,7 @@ class Preference(HeadModel, Model[Answer]):
 
     @classmethod
     def split(cls, rows: Sequence[Answer], terms: Terms) -> Split[Answer]:
-        """Held-out people are scored on their last days. Their earlier answers teach their heads."""
+        """Held-out people are scored on their last days. Earlier answers teach their heads."""
         training, held_out = hold_out(rows)
         since = terms.day - timedelta(SCORED_DAYS - 1)
         scored = {answer.person for answer in held_out if answer.day >= since}

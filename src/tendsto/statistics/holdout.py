@@ -25,8 +25,8 @@ def split_by_owner(
 
     An owner's side depends on their name alone, so no earlier model has seen a later test.
 
-    >>> split_by_owner(["ana 1", "bo 1", "ana 2"], lambda row: row.split()[0], share=0.5)
-    (['ana 1', 'ana 2'], ['bo 1'])
+    >>> split_by_owner(["ana 1", "cy 1", "ana 2"], lambda row: row.split()[0], share=0.5)
+    (['cy 1'], ['ana 1', 'ana 2'])
     """
     sides: tuple[list[_Row], list[_Row]] = [], []
     for row in rows:

@@ -133,6 +133,8 @@ class Tagger(Model[Example]):
         corpus = Corpus.dealt(texts, targets, config.folds, config.seed)
         method = classifier_for(config.method)
         weights, held_out = method.train(corpus, setup)
+        # As they will lie once saved and loaded, or sums would be taken in another order.
+        weights = {name: np.ascontiguousarray(it) for name, it in weights.items()}
         thresholds = fit_thresholds(held_out, targets)
         counts = dict(zip(labels, targets.sum(axis=0).tolist(), strict=True))
         validation = evaluate(held_out, thresholds, targets)

@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
 
 
 def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
-    """Train a challenger and register it, win or lose. Both are scored on the same held-out data."""
+    """Both are scored now, on the same held-out data. A challenger that loses is registered too."""
     kind, registry = kind_of(name), engine.models.registry
     before = registry.standing(name).champion
     if terms.device == "cuda":

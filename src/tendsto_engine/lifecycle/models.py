@@ -17,6 +17,10 @@ from tendsto.registry import KINDS, SHIPPED_VERSION, Registry, load
 from tendsto_engine.settings import Settings
 
 if TYPE_CHECKING:
+    from tendsto.preference import Preference
+    from tendsto.review import Detector
+    from tendsto.significance import Significance
+    from tendsto.summaries.neural import Writer
     from tendsto.tagging import Tagger
 
 _Model = TypeVar("_Model")
@@ -47,10 +51,10 @@ class Models:
     Where the champion cannot be had, the last good model stays in use and its name is in `stale`.
     """
 
-    preference = _InUse["Preference"]()
-    significance = _InUse["Significance"]()
-    summaries = _InUse["Writer"]()
-    reviews = _InUse["Detector"]()
+    preference: "_InUse[Preference]" = _InUse()
+    significance: "_InUse[Significance]" = _InUse()
+    summaries: "_InUse[Writer]" = _InUse()
+    reviews: "_InUse[Detector]" = _InUse()
 
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self.registry = Registry(settings.home / "registry", settings.registry_url, catalog)
