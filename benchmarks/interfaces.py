@@ -19,7 +19,7 @@ from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, simulate_people
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
 from tendsto_engine import Engine, Settings
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tests.support.processes import Process, Server, free_port

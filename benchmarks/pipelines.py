@@ -18,7 +18,8 @@ from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
 from tendsto_engine import Engine, Settings
 from tendsto_engine.operations import upkeep
-from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.ingest import ingest
+from tendsto_engine.people.observations import Observation, observe
 from tests.support.feeds import another_preference, answer_feeds, under_load
 from tests.support.processes import Server, cluster_stores, wait_until
 

@@ -94,7 +94,7 @@ def newcomer(server):
     """Ingests a simulated person with half a year of habits into `server`, and gives their id."""
     from tendsto.simulation import simulate_people
     from tendsto_engine import Engine
-    from tendsto_engine.people.observations import ingest
+    from tendsto_engine.people.ingest import ingest
 
     def add(history=None):
         history = history or next(simulate_people(1))

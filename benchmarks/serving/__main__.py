@@ -19,7 +19,7 @@ from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.refresh import refresh
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_serving.tokens import Caller, Tokens
 from tests.support.durability import kill_under_load
 from tests.support.paths import ROOT

@@ -2,11 +2,12 @@
 
 import getpass
 import io
+import math
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -23,6 +24,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from tendsto.errors import InputError, UnavailableError
 from tendsto.records import Database
+from tendsto.records.locks import file_lock
 from tendsto_features.definitions import ARRAYS
 from tendsto_features.row import Row, unpack
 
@@ -40,7 +42,8 @@ class Offline(Protocol):
     def source(self) -> DataSource: ...
     def prepare(self) -> None: ...
     def append(self, rows: Sequence[Row]) -> None: ...
-    def erase(self, user_id: str) -> None: ...
+    def erase(self, user_ids: Collection[str]) -> None: ...
+    def user_ids(self) -> set[str]: ...
     def forget_before(self, moment: datetime) -> None: ...
     def steady(self) -> AbstractContextManager[object]:
         """Keeps the history in place while it is read."""
@@ -94,7 +97,7 @@ class ParquetHistory:
     def append(self, rows: Sequence[Row]) -> None:
         """Never waits for a reader. A request that finds new data writes a file for one person."""
         frame = _frame(rows)
-        with self._reachable():
+        with self._reachable(), file_lock(self._folder / "drafts", math.inf, shared=True):
             self._add(frame, "small" if frame.height < _SMALL_ROWS else "part")
             with suppress(Timeout), FileLock(self._folder / "lock", timeout=0):
                 if len(small := list(self._folder.glob("small-*.parquet"))) >= _SMALL_FILES:
@@ -102,11 +105,18 @@ class ParquetHistory:
                     for file in small:
                         file.unlink()
 
-    def erase(self, user_id: str) -> None:
-        with self.steady():
-            for draft in self._folder.glob("*.draft"):  # Left by a crash: the caller bars writers.
+    def erase(self, user_ids: Collection[str]) -> None:
+        with self.steady(), file_lock(self._folder / "drafts", math.inf):
+            for draft in self._folder.glob("*.draft"):  # Left by a crash.
                 draft.unlink()
-        self._delete(pl.col("user_id") == user_id)
+        if user_ids:
+            self._delete(pl.col("user_id").is_in(list(user_ids)))
+
+    def user_ids(self) -> set[str]:
+        with self.steady():
+            files = self._folder.glob("*.parquet")
+            columns = (pl.read_parquet(it, columns=["user_id"], glob=False) for it in files)
+            return {user_id for it in columns for user_id in it["user_id"].unique()}
 
     def forget_before(self, moment: datetime) -> None:
         self._delete(pl.col(_TIME) < moment)
@@ -144,6 +154,15 @@ _TABLE = sa.Table(
     sa.Column(_TIME, sa.DateTime(timezone=True), nullable=False, index=True),
     *(sa.Column(name, ARRAY(sa.Integer), nullable=False) for name in ARRAYS),
 )
+
+# Feast puts the ids of a join into a table, which stays if the join is killed.
+_JOINS = sa.text(
+    "SELECT relname, obj_description(pg_class.oid, 'pg_class') FROM pg_class "
+    "JOIN pg_attribute ON attrelid = pg_class.oid AND attname = 'user_id' "
+    "WHERE relname ~ '^feast_entity_df_[0-9a-f]{32}$' AND pg_table_is_visible(pg_class.oid) "
+    "AND pg_has_role(relowner, 'USAGE')"
+)
+_UNDEFINED_TABLE = "42P01"
 
 
 class PostgresHistory:
@@ -193,10 +212,42 @@ class PostgresHistory:
         with self._database.writing() as connection:
             connection.execute(statement, columns.to_dict(as_series=False))
 
-    def erase(self, user_id: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(_TABLE.delete().where(_TABLE.c.user_id == user_id))
+    def erase(self, user_ids: Collection[str]) -> None:
+        for table in self._tables():
+            with self._unless_dropped() as connection:
+                connection.execute(table.delete().where(table.c.user_id.in_(user_ids)))
+
+    def user_ids(self) -> set[str]:
+        found: set[str] = set()
+        for table in self._tables():
+            with self._unless_dropped() as connection:
+                found.update(connection.scalars(sa.select(table.c.user_id).distinct()))
+        return found
 
     def forget_before(self, moment: datetime) -> None:
+        """Also drops the tables of joins that a run of an earlier day saw, which are long dead."""
         with self._database.writing() as connection:
             connection.execute(_TABLE.delete().where(_TABLE.c[_TIME] < moment))
+            joins = connection.execute(_JOINS).all()
+        today = datetime.now(UTC).date()
+        for name, first_seen in joins:
+            with self._unless_dropped() as connection:
+                if first_seen is None:
+                    connection.exec_driver_sql(f"COMMENT ON TABLE {name} IS '{today}'")
+                elif first_seen < str(today - timedelta(1)):
+                    connection.exec_driver_sql(f"DROP TABLE {name}")
+
+    def _tables(self) -> list[sa.TableClause]:
+        with self._database.reading() as connection:
+            names = connection.scalars(_JOINS).all()
+        return [_TABLE, *(sa.table(name, sa.column("user_id")) for name in names)]
+
+    @contextmanager
+    def _unless_dropped(self) -> Iterator[sa.Connection]:
+        """A join that ends drops its table."""
+        try:
+            with self._database.writing() as connection:
+                yield connection
+        except sa.exc.ProgrammingError as error:
+            if getattr(error.orig, "sqlstate", None) != _UNDEFINED_TABLE:
+                raise

@@ -6,8 +6,9 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import redis
@@ -19,11 +20,14 @@ from feast.protos.feast.types.EntityKey_pb2 import EntityKey
 from feast.protos.feast.types.Value_pb2 import Int32List, StringList, Value
 
 from tendsto.errors import InputError, UnavailableError
+from tendsto.records import files
 from tendsto.records.database import Database, sqlite_url
 from tendsto_features.definitions import ARRAYS, feed_row, person_insights
 from tendsto_features.row import Row, unpack
+from tendsto_features.snapshots import renew_files
 
 _DECODER = msgspec.msgpack.Decoder(Row)
+_ERASURES = b":erasures"
 _TIMEOUTS = {"socket_timeout": 3, "socket_connect_timeout": 1}
 
 
@@ -46,7 +50,9 @@ class Online:
     """`get_online_features` spends most of its time on planning, so this calls the store itself."""
 
     def __init__(self, config: RepoConfig, folder: Path, redis_url: str | None) -> None:
-        self._config, self._redis_url = config, redis_url
+        self._config, self._project = config, config.project.encode()
+        self._redis = redis.Redis.from_url(redis_url, **_TIMEOUTS) if redis_url else None
+        self._tables = [f"{config.project}_{view.name}" for view in (feed_row, person_insights)]
         self._sqlite_url = sqlite_url(folder / "online.sqlite")
         self._local = threading.local()
 
@@ -69,22 +75,59 @@ class Online:
             with self._store() as store:
                 store.online_write_batch(self._config, view, list(batch), None)
 
-    def erase(self, user_id: str) -> None:
-        key = serialize_entity_key(_key(user_id), self._config.entity_key_serialization_version)
-        if self._redis_url:
-            with self._store(), redis.Redis.from_url(self._redis_url, **_TIMEOUTS) as client:
-                client.delete(key + self._config.project.encode())  # One hash holds every view.
+    def erase(self, user_ids: Collection[str]) -> None:
+        version = self._config.entity_key_serialization_version
+        keys = [serialize_entity_key(_key(user_id), version) for user_id in user_ids]
+        if self._redis:
+            with _our_errors():
+                for key in keys:
+                    self._redis.delete(key + self._project)  # One hash holds every view.
             return
+        with self._file() as file, file.writing() as connection:
+            for table, key in product(self._tables, keys):
+                connection.exec_driver_sql(f"DELETE FROM {table} WHERE entity_key = ?", (key,))
+
+    def user_ids(self) -> set[str]:
+        """Everyone who has a row."""
+        version = self._config.entity_key_serialization_version
+        start = serialize_entity_key(_key("x"), version)[:-5]  # Then come a length and the id.
+        if self._redis:
+            with _our_errors():
+                found = self._redis.scan_iter(start + b"*" + self._project, 1000)
+                keys = {key.removesuffix(self._project) for key in found}
+        else:
+            with self._file() as file, file.reading() as connection:
+                query = " UNION ".join(f"SELECT entity_key FROM {it}" for it in self._tables)
+                keys = set(connection.exec_driver_sql(query).scalars())
+        return {key[len(start) + 4 :].decode() for key in keys}
+
+    def note_erasures(self, digests: Collection[str]) -> None:
+        """Redis keeps them beside the rows, so that an older snapshot shows what it has missed."""
+        if self._redis and digests:
+            with _our_errors():
+                self._redis.hset(self._project + _ERASURES, mapping=dict.fromkeys(digests, ""))
+
+    def has_missed(self, digests: Collection[str]) -> bool:
+        if not (self._redis and digests):
+            return False
+        with _our_errors():
+            noted = set(cast(list[bytes], self._redis.hkeys(self._project + _ERASURES)))
+        return any(digest.encode() not in noted for digest in digests)
+
+    def scrub(self) -> bool:
+        """Take erased rows out of the store's files. False if that has to be tried again."""
+        if self._redis:
+            with _our_errors():
+                return renew_files(self._redis)
         with self._file() as file:
-            with file.writing() as connection:
-                for view in (feed_row, person_insights):
-                    table = f"{self._config.project}_{view.name}"
-                    connection.exec_driver_sql(f"DELETE FROM {table} WHERE entity_key = ?", (key,))
-            file.scrub()
+            with file.reading() as connection:
+                query = "SELECT name FROM sqlite_master WHERE type = 'index'"
+                indexes = connection.exec_driver_sql(query).scalars().all()
+            return files.scrub(file, indexes=indexes)
 
     def prepare(self) -> None:
         """Let readers go on while someone writes, which Feast's SQLite file does not by default."""
-        if not self._redis_url:
+        if not self._redis:
             with self._file() as file, file.reading() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
@@ -94,13 +137,22 @@ class Online:
     @contextmanager
     def _store(self) -> Iterator[OnlineStore]:
         """Feast's store has one SQLite connection, so each thread gets a store of its own."""
-        if not hasattr(self._local, "store"):
-            self._local.store = get_online_store_from_config(self._config.online_store)
-        try:
+        with _our_errors():
+            if not hasattr(self._local, "store"):
+                store = get_online_store_from_config(self._config.online_store)
+                if not self._redis:  # Or a row that is replaced stays in the file's free pages.
+                    store._get_conn(self._config).execute("PRAGMA secure_delete = ON")
+                self._local.store = store
             yield self._local.store
-        except (redis.RedisError, sqlite3.OperationalError) as error:
-            reason = error if isinstance(error, sqlite3.Error) else type(error).__name__
-            raise UnavailableError(f"the online store is not available ({reason})") from None
+
+
+@contextmanager
+def _our_errors() -> Iterator[None]:
+    try:
+        yield
+    except (redis.RedisError, sqlite3.OperationalError) as error:
+        reason = error if isinstance(error, sqlite3.Error) else type(error).__name__
+        raise UnavailableError(f"the online store is not available ({reason})") from None
 
 
 def _key(user_id: str) -> EntityKey:

@@ -1,9 +1,11 @@
 """The feature store: a Feast repository in a folder, and the few things that we ask of it."""
 
+import sqlite3
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import yaml
 from feast import FeatureStore, RepoConfig
 from filelock import FileLock
 
+from tendsto.errors import UnavailableError
 from tendsto.preference import Item
 from tendsto_features import definitions
 from tendsto_features.definitions import ARRAYS
@@ -21,7 +24,7 @@ from tendsto_features.online import Online, redis_config
 class Features:
     """SQLite and Parquet in `folder`, unless URLs name Redis or PostgreSQL.
 
-    Whoever writes or erases a person must hold their lock in the records. That is what keeps an
+    Whoever writes a person must hold their lock in the records. That is what keeps an
     old row from replacing a newer one, which Feast's SQLite store would allow.
     """
 
@@ -35,10 +38,17 @@ class Features:
         config["offline_store"] = self.offline.config()
         if redis_url:
             config["online_store"] = redis_config(redis_url)
+        try:
+            self._open(folder, config, redis_url)
+        except (OSError, sqlite3.OperationalError) as error:
+            raise UnavailableError(f"the feature store cannot be opened ({error})") from None
+
+    def _open(self, folder: Path, config: dict[str, Any], redis_url: str | None) -> None:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(folder / "lock"), warnings.catch_warnings(action="ignore"):
-            (folder / "feature_store.yaml").touch(0o600)
-            (folder / "feature_store.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
+            (draft := folder / "feature_store.draft").touch(0o600)
+            draft.write_text(yaml.safe_dump(config), encoding="utf-8")
+            draft.replace(folder / "feature_store.yaml")
             self._feast = FeatureStore(str(folder), config=RepoConfig(**config, repo_path=folder))
             self.online = Online(self._feast.config, folder, redis_url)
             self.online.prepare()
@@ -49,9 +59,15 @@ class Features:
                 [*entities, definitions.feed_row, definitions.person_insights, history]
             )
 
-    def erase(self, user_id: str) -> None:
-        self.online.erase(user_id)
-        self.offline.erase(user_id)
+    def erase(self, user_ids: Collection[str]) -> None:
+        """Each store is tried, so that one which is away keeps nothing in the other."""
+        try:
+            self.offline.erase(user_ids)
+        finally:
+            self.online.erase(user_ids)
+
+    def user_ids(self) -> set[str]:
+        return self.online.user_ids() | self.offline.user_ids()
 
     def as_they_were(self, wanted: Sequence[tuple[str, str, int]]) -> list[Item | None]:
         """Feast's point-in-time join, for each user id, insight id and time in microseconds."""

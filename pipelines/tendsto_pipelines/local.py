@@ -25,11 +25,11 @@ def run_locally(
     """Steps get these settings and none of the caller's. `say` gets each line that they report."""
     if name not in NAMES:
         raise NotFoundError(f"pipeline: {name!r} is not one of {', '.join(NAMES)}")
-    Engine(settings).close()  # Wrong settings are reported once, here, and not by each step.
     environment = settings.environment() | {"PYTHONUNBUFFERED": "1", "PYTHONSAFEPATH": "1"}
     log: deque[str] = deque(maxlen=_LAST_LINES)
     explained = False
     with (
+        Engine(settings),  # Reports wrong settings once, and keeps the home between the steps.
         tempfile.TemporaryDirectory(prefix="tendsto-run-") as scratch,
         subprocess.Popen(
             [sys.executable, "-m", "tendsto_pipelines.runner", name, json.dumps(parameters)],

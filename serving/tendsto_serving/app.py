@@ -15,6 +15,7 @@ import msgspec
 from fastapi import FastAPI, Request, Response
 
 from tendsto.errors import UnavailableError
+from tendsto.records import changes
 from tendsto_engine import Engine
 from tendsto_engine.people.privacy import finish_erasures
 from tendsto_serving import metrics, openapi
@@ -88,7 +89,8 @@ async def _life(
         probe: 1,
         follow: 2,
         engine.showings.flush: 0.05,
-        partial(finish_erasures, engine): 30,
+        partial(finish_erasures, engine): 5,
+        partial(changes.resume, engine.records): 1,
     }
     threads = [
         threading.Thread(target=_repeat, args=(*it, stop), daemon=True) for it in chores.items()

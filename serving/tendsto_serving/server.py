@@ -22,6 +22,7 @@ from uvicorn.supervisors import Multiprocess
 
 from tendsto.errors import InputError, TendstoError
 from tendsto_engine import Engine, Settings
+from tendsto_engine.home import using
 from tendsto_serving.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -67,7 +68,11 @@ def serve(
 ) -> None:
     """Serve `models`, by default all, until a signal. A port of 0 is any free one."""
     listener = _listen(host, port, settings)
-    with listener, tempfile.TemporaryDirectory(prefix="tendsto-metrics-") as counters:
+    with (
+        listener,
+        using(settings),
+        tempfile.TemporaryDirectory(prefix="tendsto-metrics-") as counters,
+    ):
         # Workers count into files here. prometheus_client looks for this when it is imported.
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters
         with _no_arguments():

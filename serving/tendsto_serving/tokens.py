@@ -9,6 +9,7 @@ import jwt
 from filelock import FileLock
 
 from tendsto.errors import ForbiddenError, InputError, UnauthenticatedError, UnavailableError
+from tendsto.names import check_id
 from tendsto_engine.settings import Settings
 
 Role = Literal["user", "service", "reviewer", "editor"]
@@ -50,6 +51,7 @@ class Tokens:
     def issue(self, caller: Caller, seconds: float) -> str:
         if self._key is None:
             raise InputError("tokens come from the issuer behind TENDSTO_JWKS_URL, not from here")
+        check_id(caller.name)
         claims = {"sub": caller.name, "role": caller.role, "aud": self._settings.jwt_audience}
         issuer = {"iss": self._settings.jwt_issuer} if self._settings.jwt_issuer else {}
         return jwt.encode(claims | issuer | {"exp": int(time.time() + seconds)}, self._key, "HS256")
@@ -75,6 +77,10 @@ class Tokens:
             raise UnauthenticatedError("the token is not valid") from None
         if (role := claims.get("role", "user")) not in ROLES:
             raise UnauthenticatedError(f"the token's role is not one of {', '.join(ROLES)}")
+        try:
+            check_id(claims["sub"])
+        except InputError as error:
+            raise UnauthenticatedError(f"the token's subject is no id: {error}") from None
         if len(self._trusted) >= _MAX_REMEMBERED:
             self._trusted.clear()
         caller = Caller(role, claims["sub"])

@@ -22,7 +22,7 @@ from tendsto_engine import Engine, Settings
 from tendsto_engine.content import tagging
 from tendsto_engine.content.library import Approval, Draft, approve_text, put_texts
 from tendsto_engine.feed.refresh import rehearse
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_pipelines.local import run_locally
 from tendsto_serving.server import serve

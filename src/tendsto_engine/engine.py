@@ -2,14 +2,17 @@
 
 import threading
 import zlib
+from contextlib import ExitStack, closing, suppress
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
 
 from tendsto.catalog import load_catalog
-from tendsto.records import open_records
-from tendsto.records.database import sqlite_url
+from tendsto.errors import UnavailableError
+from tendsto.records import changes, open_records, units
 from tendsto_engine.feed.showings import Showings
+from tendsto_engine.home import using
 from tendsto_engine.lifecycle.models import Models
+from tendsto_engine.people.erasures import Erasures
 from tendsto_engine.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,23 +26,41 @@ class Engine:
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        from tendsto_engine.people.privacy import finish_erasures
-
         self.settings = settings or Settings.from_environment()
         self.home = self.settings.private_home()
         self.catalog = load_catalog(self.settings.catalog)
         self.recipe = zlib.crc32(version("tendsto").encode(), self.catalog.digest)
-        url = self.settings.database_url or sqlite_url(self.home / "records.sqlite")
-        self.records = open_records(url)
         self.models = Models(self.settings, self.catalog)
-        self.showings = Showings(self.records)
         self._features: Features | None = None
         self._opening = threading.Lock()
-        finish_erasures(self)
+        with ExitStack() as held:
+            held.enter_context(using(self.settings))
+            self.records = held.enter_context(closing(open_records(self.settings.records_url)))
+            self.showings = Showings(self.records)
+            self.erasures = Erasures(self.records, self.settings.ledger)
+            self._recover()
+            self._held = held.pop_all()
+
+    def _recover(self) -> None:
+        """Finish what another process left undone. What a store prevents stays for the next."""
+        with self.records.reading() as connection:
+            units.check(connection, self.catalog.measures)
+            unknown = [name for name, unit in units.stored(connection).items() if unit is None]
+        if described := [
+            self.catalog.measures[it] for it in unknown if it in self.catalog.measures
+        ]:
+            with self.records.writing() as connection:
+                units.claim(connection, described)
+        unfinished = self.erasures.follow_ledger()
+        with suppress(UnavailableError):
+            changes.resume(self.records)
+        if unfinished:
+            with suppress(UnavailableError):
+                _ = self.features
 
     @property
     def features(self) -> "Features":
-        """Opened on first use, because Feast takes seconds to import."""
+        """Opened on first use, because Feast takes seconds to import. Erasures come first."""
         with self._opening:
             if self._features is None:
                 from tendsto_features.store import Features
@@ -47,20 +68,22 @@ class Engine:
                 beside_records = None if self.records.is_sqlite else self.settings.database_url
                 offline_url = self.settings.offline_url or beside_records
                 folder = self.home / "features"
-                self._features = Features(folder, self.settings.redis_url, offline_url)
+                features = Features(folder, self.settings.redis_url, offline_url)
+                with suppress(UnavailableError):
+                    self.erasures.catch_up(features)
+                self._features = features
             return self._features
 
     def check(self) -> None:
         """Raise `UnavailableError` unless the stores of the request path answer."""
         with self.records.reading() as connection:
-            connection.exec_driver_sql("SELECT 1 FROM people LIMIT 1").all()
+            if units.disputed(connection, self.catalog.measures):
+                raise UnavailableError("the records were converted to another catalogue's units")
         self.features.online.read([""])
 
     def close(self) -> None:
-        try:
+        with self._held:
             self.showings.flush()
-        finally:
-            self.records.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,20 +1,25 @@
 """The fields that several requests have."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from msgspec import Meta, Struct
 
 from tendsto.errors import InputError
+from tendsto.names import MAX_ID_CHARACTERS, ONE_LINE
 
 FIRST_DAY = dt.date(1970, 1, 2)
-_ONE_LINE = r"^[^\x00-\x1f\x7f]+(?![\s\S])"
 
-UserId = Annotated[str, Meta(min_length=1, max_length=256, pattern=_ONE_LINE, examples=["ana"])]
-Name = Annotated[str, Meta(min_length=1, max_length=300, pattern=_ONE_LINE)]
+UserId = Annotated[
+    str, Meta(min_length=1, max_length=MAX_ID_CHARACTERS, pattern=ONE_LINE, examples=["ana"])
+]
+Name = Annotated[str, Meta(min_length=1, max_length=300, pattern=ONE_LINE)]
 Instant = Annotated[dt.datetime, Meta(tz=True)]
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 class Request(Struct, forbid_unknown_fields=True):
@@ -46,3 +51,15 @@ def blaming(field: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{field}: {error}") from None
+
+
+def agreed(batch: str, key: str, entries: Iterable[tuple[_Key, _Value]]) -> dict[_Key, _Value]:
+    """A batch's value for each key. It may repeat itself, but not contradict itself."""
+    first: dict[_Key, tuple[int, _Value]] = {}
+    for position, (which, value) in enumerate(entries):
+        earlier, said = first.setdefault(which, (position, value))
+        if earlier != position and said != value:
+            raise InputError(
+                f"{batch}[{position}]: contradicts {batch}[{earlier}], which has the same {key}"
+            )
+    return {which: value for which, (_, value) in first.items()}

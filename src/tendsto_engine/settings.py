@@ -9,6 +9,7 @@ from typing import Any, Self
 import platformdirs
 
 from tendsto.errors import InputError
+from tendsto.records.database import sqlite_url
 
 _PREFIX = "TENDSTO_"
 
@@ -52,6 +53,10 @@ class Settings:
         """This process's environment, for a child that is to have these settings and no others."""
         others = {name: text for name, text in os.environ.items() if not name.startswith(_PREFIX)}
         return others | {_PREFIX + name.upper(): str(it) for name, it in vars(self).items() if it}
+
+    @property
+    def records_url(self) -> str:
+        return self.database_url or sqlite_url(self.home / "records.sqlite")
 
     @property
     def ledger(self) -> Path:

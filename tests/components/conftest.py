@@ -6,7 +6,7 @@ import pytest
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
 from tendsto_engine.operations.upkeep import mine_shard
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tests.support.feeds import answer_feeds
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from tendsto.simulation import simulate_people
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 
 
 @pytest.fixture

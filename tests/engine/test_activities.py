@@ -19,7 +19,8 @@ from tendsto_engine.people.activities import (
     questions_of,
     take_annotations,
 )
-from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.ingest import ingest
+from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import erase, export
 
 DAY = date(2026, 6, 1)

@@ -15,7 +15,7 @@ from tendsto.records.database import Database
 from tendsto.records.feedback import Stored
 from tendsto_engine.feed.answers import Feedback, take_feedback, training_set
 from tendsto_engine.feed.heads import level_head
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
 
 JULY = date(2026, 7, 1)

@@ -13,7 +13,8 @@ from tendsto_engine.feed.answers import Feedback, take_feedback, training_set
 from tendsto_engine.feed.digests import DigestRequest, build_digests
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
 from tendsto_engine.feed.heads import answer_of
-from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.ingest import ingest
+from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
 

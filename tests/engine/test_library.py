@@ -35,7 +35,7 @@ from tendsto_engine.feed import refresh
 from tendsto_engine.feed.cards import feed_cards
 from tendsto_engine.feed.feeds import FeedRequest
 from tendsto_engine.lifecycle.models import Models, Versioned
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 
 REST = "rest", "Wind down earlier on work nights.", ("measure:sleep_duration", "context:weekday")

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import msgspec
@@ -15,9 +17,9 @@ from tendsto_cli.main import main
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import erase, export
-from tests.support.processes import free_port
+from tests.support.processes import Server, free_port
 
 REQUEST = FeedRequest("person-1", date=date(2026, 7, 1))
 
@@ -69,6 +71,26 @@ def test_a_restore_asks_before_replacing_and_keeps_erasures(home, tmp_path):
     (backup / "records.sqlite").write_bytes(whole[: len(whole) // 2])
     assert "damaged" in run(home, "restore", backup, "--replace").stderr
     assert state_of(home) == before
+
+
+def test_a_restore_is_refused_while_anyone_uses_the_home(home, tmp_path):
+    run(home, "backup", backup := tmp_path / "backup")
+
+    def refused():
+        done = run(home, "restore", backup, "--replace")
+        return (done.exit_code, "another process is using" in done.stderr) == (2, True)
+
+    with Server(Settings(home=home), "--model", "significance") as server:
+        assert refused()
+        server.post("/v1/profiles", {"user_id": "late"}).raise_for_status()
+    with Engine(Settings(home=home)):
+        assert refused()
+    with closing(sqlite3.connect(home / "records.sqlite")) as another_program:
+        another_program.execute("SELECT 1 FROM people").fetchall()
+        assert refused()
+    assert run(home, "user", "export", "late").exit_code == 0
+    assert run(home, "restore", backup, "--replace").exit_code == 0
+    assert run(home, "user", "export", "late").exit_code == 2
 
 
 def test_a_deleted_feature_store_is_rebuilt(home):

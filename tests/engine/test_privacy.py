@@ -1,3 +1,5 @@
+import random
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -11,13 +13,14 @@ import sqlalchemy as sa
 
 from tendsto.errors import ErasedError, NotFoundError, UnavailableError
 from tendsto.mining import mine
-from tendsto.records import schema
+from tendsto.records import erasure, files, people, schema
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed import refresh as refreshing
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
-from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.ingest import ingest
+from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import erase, export, finish_erasures
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 
@@ -96,6 +99,39 @@ def test_an_erasure_that_was_cut_short_is_finished(engine, monkeypatch):
             erase(engine, ID)
     finish_erasures(engine)
     assert ID.encode() not in everything_stored(engine)
+
+
+def test_a_large_file_keeps_no_copy_of_an_id_that_moved_between_pages(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "SMALL_BYTES", 0)
+    rng = random.Random(0)
+    ids = [f"<{rng.getrandbits(64):016x}>" for _ in range(4000)]
+
+    def found():
+        return {it.decode() for it in re.findall(rb"<[0-9a-f]{16}>", everything_stored(engine))}
+
+    with Engine(Settings(home=tmp_path)) as engine:
+        with engine.records.writing() as connection:
+            for person in rng.sample([*people.admit(connection, ids).values()], len(ids)):
+                people.set_profile(connection, person, "{%s}" % (" " * rng.randrange(300)))
+            for digest in people.digests_of(connection, ids[::2]).values():
+                erasure.bury(connection, digest)
+        assert files.scrub(engine.records)
+        assert found() > set(ids[1::2])  # Overwriting the rows is not enough.
+        assert erase(engine, ids[1])
+        assert found() == set(ids[3::2])
+
+
+def test_a_long_reader_delays_only_the_scrub(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_LOG_TRIES", 1)
+    with Engine(Settings(home=tmp_path)) as engine:
+        live_a_little(engine)
+        with engine.records.reading() as backup:
+            backup.exec_driver_sql("BEGIN")
+            backup.exec_driver_sql("SELECT * FROM people").all()
+            assert erase(engine, ID)
+            assert ID.encode() in everything_stored(engine)
+        finish_erasures(engine)
+        assert ID.encode() not in everything_stored(engine)
 
 
 def test_a_restored_backup_does_not_bring_them_back(tmp_path):

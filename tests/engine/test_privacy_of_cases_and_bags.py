@@ -5,11 +5,11 @@ import msgspec
 import numpy as np
 
 from tendsto.annotation import BagSummary
-from tendsto.records import schema
+from tendsto.records import files, schema
 from tendsto.simulation import simulate_people
 from tendsto_engine.feed.refresh import refresh
 from tendsto_engine.people.activities import Annotation, Bag, guess_activities, take_annotations
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import erase, export
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_engine.review.queues import build_queue
@@ -61,7 +61,7 @@ def test_features_go_even_if_the_records_no_longer_know_the_person(engine):
     refresh(engine, [ID])
     with engine.records.writing() as connection:
         connection.execute(schema.people.delete())
-    engine.records.scrub()
+    files.scrub(engine.records)
     assert engine.features.online.read([ID])
     assert not erase(engine, ID)
     assert ID.encode() not in everything_stored(engine)

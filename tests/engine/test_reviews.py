@@ -13,7 +13,8 @@ from tendsto.simulation import simulate_people
 from tendsto_engine import Engine
 from tendsto_engine.feed.digests import DigestRequest, build_digests
 from tendsto_engine.feed.refresh import read_history
-from tendsto_engine.people.observations import Observation, ingest, observe
+from tendsto_engine.people.ingest import ingest
+from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_engine.review import queues, reviews
 from tendsto_engine.review.queue_lines import queue_cards, queue_line

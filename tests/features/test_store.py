@@ -8,7 +8,7 @@ from feast import FeatureStore
 from tendsto.mining import mine
 from tendsto.simulation import simulate_people
 from tendsto_engine.feed.refresh import refresh
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_features import offline
 
 

@@ -11,7 +11,7 @@ import psutil
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
 from tendsto_engine.operations.upkeep import count_to_mine
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import erase
 from tests.support.processes import wait_until
 

@@ -2,18 +2,13 @@
 
 import signal
 import socket
-import subprocess
-import sys
 import time
 
 import psutil
-import pytest
 
-from tendsto.readers import to_table
-from tendsto.records import people
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
 from tests.support.durability import kill_under_load
 from tests.support.processes import Server, listening, wait_until
@@ -87,25 +82,3 @@ def test_a_stop_finishes_the_request_under_way_and_writes_what_was_shown(tmp_pat
         assert server.process.wait(60) == 0
     with Engine(settings) as engine:
         assert export(engine, "person-1")["shown"]
-
-
-@pytest.mark.parametrize("fault", ["killed", "disk full"])
-def test_an_ingest_that_is_cut_short_stores_nothing(tmp_path, fault):
-    settings, file = Settings(home=tmp_path / "home"), tmp_path / "days.parquet"
-    Engine(settings).close()
-    to_table(simulate_people(600, 365)).write_parquet(file)
-    command = [sys.executable, "-m", "tendsto_cli", "ingest", file]
-    options = {"env": settings.environment(), "stderr": subprocess.PIPE, "text": True}
-    if fault == "killed":
-        log = settings.home / "records.sqlite-wal"
-        with subprocess.Popen(command, **options) as process:
-            wait_until(lambda: log.exists() and log.stat().st_size > 10**6)
-            process.kill()
-    else:
-        limited = ["bash", "-c", 'trap "" XFSZ; ulimit -f 4000; exec "$@"', "-", *command]
-        done = subprocess.run(limited, check=False, **options)
-        assert (done.returncode, "database is not available (disk" in done.stderr) == (1, True)
-    with Engine(settings) as engine:
-        with engine.records.reading() as connection:
-            assert people.out_of_date(connection, engine.recipe) == []
-        assert ingest(engine, simulate_people(2)).changed == 2

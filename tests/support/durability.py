@@ -12,7 +12,7 @@ import httpx
 
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
 from tests.support.processes import Server, wait_until
 

@@ -15,7 +15,9 @@ from pathlib import Path
 
 import httpx
 import psycopg
+from click.testing import CliRunner
 
+from tendsto_cli.main import main
 from tendsto_serving.tokens import Caller, Tokens
 
 
@@ -183,9 +185,9 @@ class Postgres(Process):
 
 
 class Redis(Process):
-    def __init__(self):
+    def __init__(self, *options):
         port, self._databases = free_port(), itertools.count()
-        command = ["redis-server", "--port", port, "--bind", "127.0.0.1", "--save", ""]
+        command = ["redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", *options]
         super().__init__([*command, "--databases", 1000, "--requirepass", "1,2$HOME"], port)
 
     def new_database(self):
@@ -196,3 +198,16 @@ class Redis(Process):
 def cluster_stores():
     with tempfile.TemporaryDirectory() as folder, Postgres(folder) as postgres, Redis() as redis:
         yield postgres, redis
+
+
+def tendsto(settings, *arguments, before=()):
+    """The command as a process of its own, with its output and errors in `stdout`."""
+    command = [*before, sys.executable, "-m", "tendsto_cli", *map(str, arguments)]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, env=settings.environment(), **streams)
+
+
+def run_here(settings, *arguments):
+    """The command in this process, which saves the seconds that its imports take."""
+    environment = dict.fromkeys(os.environ) | settings.environment()
+    return CliRunner(env=environment).invoke(main, [*map(str, arguments)], catch_exceptions=False)

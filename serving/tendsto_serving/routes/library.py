@@ -9,7 +9,7 @@ from tendsto_engine.content import library
 from tendsto_engine.content.library import Approval, Draft, Labelling, Version
 from tendsto_engine.content.quizzes import Quiz, Totals, total_quiz
 from tendsto_engine.content.tagging import Listing, Shelf, TextLine, all_labels, shelf, text_line
-from tendsto_engine.fields import Name, Request
+from tendsto_engine.fields import Name, Request, agreed
 from tendsto_serving.routes.records import Stored
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller
@@ -46,6 +46,7 @@ class Taxonomy(msgspec.Struct):
 @post("/v1/texts", "editor", "service")
 def texts(engine: Engine, caller: Caller, body: Drafts) -> Stored:
     """Add or change texts, all or none. A text that changes is no longer approved."""
+    agreed("texts", "id", ((it.id, it) for it in body.texts))
     return Stored(library.put_texts(engine, body.texts))
 
 

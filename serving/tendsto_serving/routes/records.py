@@ -75,12 +75,17 @@ def feedback(engine: Engine, caller: Caller, body: FeedbackBatch) -> Stored:
 @post("/v1/users:export", "user", "service")
 def export(engine: Engine, caller: Caller, body: Someone) -> dict[str, Any]:
     """Everything that is held on a person."""
-    caller.must_reach(body.user_id)
-    return privacy.export(engine, body.user_id)
+    return privacy.export(engine, _meant(engine, caller, body))
 
 
-@post("/v1/users:erase", "user", "service")
+@post("/v1/users:erase", "user", "service", slow=True)
 def erase(engine: Engine, caller: Caller, body: Someone) -> Erased:
     """Remove a person from every store, for good."""
+    return Erased(privacy.erase(engine, _meant(engine, caller, body)))
+
+
+def _meant(engine: Engine, caller: Caller, body: Someone) -> str:
     caller.must_reach(body.user_id)
-    return Erased(privacy.erase(engine, body.user_id))
+    if caller.role == "service":  # A person must not learn who else there is.
+        privacy.check_spelling(engine, body.user_id)
+    return body.user_id

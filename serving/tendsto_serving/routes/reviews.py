@@ -8,7 +8,7 @@ import msgspec
 from tendsto.errors import ForbiddenError, InputError
 from tendsto.report import render
 from tendsto_engine import Engine
-from tendsto_engine.fields import Request
+from tendsto_engine.fields import Request, agreed
 from tendsto_engine.review.queue_lines import QueueLine, queue_cards, queue_line
 from tendsto_engine.review.queues import QueueRequest, build_queue
 from tendsto_engine.review.reviews import Review, take_reviews
@@ -41,6 +41,9 @@ def reviews(engine: Engine, caller: Caller, body: Reviews) -> Stored:
         msgspec.structs.replace(it, reviewer=reviewer_of(caller, it.reviewer))
         for it in body.reviews
     ]
+    # Answers that differ in nothing but what they say cannot be put in order.
+    asked = (msgspec.structs.replace(it, relevant=True, verdict=None) for it in batch)
+    agreed("reviews", "case and time", zip(map(msgspec.structs.astuple, asked), batch, strict=True))
     return Stored(take_reviews(engine, batch, withdrawn_too=caller.role == "service"))
 
 

@@ -23,12 +23,13 @@ class Route:
     handler: Callable[[Engine, Caller, Any], Any]
     body: type
     answer: type
+    slow: bool
 
     async def respond(self, request: Request) -> Response:
         caller = CALLER.get()
         caller.must_be(*self.roles)
         engine, body = request.app.state.engine, await request.body()
-        return Response(await wait_for(self._run, engine, caller, body))
+        return Response(await wait_for(self._run, engine, caller, body, slow=self.slow))
 
     def _run(self, engine: Engine, caller: Caller, text: bytes) -> bytes:
         return msgspec.json.encode(self.handler(engine, caller, decode(text, self.body)))
@@ -37,12 +38,12 @@ class Route:
 ROUTES: list[Route] = []
 
 
-def post(path: str, *roles: Role) -> Callable[[_Handler], _Handler]:
+def post(path: str, *roles: Role, slow: bool = False) -> Callable[[_Handler], _Handler]:
     """Serve `handler(engine, caller, body)` in a thread, to callers with one of these roles."""
 
     def register(handler: _Handler) -> _Handler:
         types = get_type_hints(handler)
-        ROUTES.append(Route(path, roles, handler, types["body"], types["return"]))
+        ROUTES.append(Route(path, roles, handler, types["body"], types["return"], slow))
         return handler
 
     return register

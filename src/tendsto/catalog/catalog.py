@@ -5,7 +5,7 @@ import re
 import tomllib
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -46,6 +46,11 @@ class Catalog:
     def find_measure(self, name: str) -> Measure | None:
         """The measure with this name or alias, however it is spelled."""
         return self._measure_names.get(fold(name))
+
+    def with_measure(self, measure: Measure) -> "Catalog":
+        """With this in place of the measure of its name."""
+        measures = {**self.measures, measure.name: measure}
+        return replace(self, measures=measures, _measure_names=_by_any_name(measures.values()))
 
     def event(self, name: str) -> Event:
         """The event with this name or alias. People name their own, so any name is an event."""

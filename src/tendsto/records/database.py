@@ -1,5 +1,6 @@
 """SQLite or PostgreSQL behind one small surface."""
 
+import math
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -11,8 +12,10 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from tendsto.errors import InputError, UnavailableError
+from tendsto.records.locks import file_lock
 
 _PATIENCE_SECONDS = 60
+_GIVING_WAY_SECONDS = 0.15  # A writer that waits for SQLite tries again every 0.1 s at the least.
 # Without these, a server that has dropped off the network is waited for for hours.
 _POSTGRES_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 
@@ -39,6 +42,10 @@ class Database:
         if self.is_sqlite:
             sa.event.listen(self._engine, "connect", _prepare_sqlite)
 
+    @property
+    def file(self) -> Path:
+        return Path(self.url.database or "")
+
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """A connection on which each statement sees all that was committed before it."""
@@ -54,19 +61,37 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """One transaction: on disk when the block ends, or not there at all."""
-        with self._turn, self.reading() as connection:
+        queue = self._file_lock("writers", 1, shared=True) if self.is_sqlite else nullcontext()
+        with queue, self._turn, self.reading() as connection:
             # SQLite has no row locks, and cannot wait for its one lock once it has begun to read.
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection  # On an error, the pool rolls the transaction back.
             connection.exec_driver_sql("COMMIT")
 
-    def scrub(self) -> None:
-        """Leave no deleted bytes in SQLite's files. PostgreSQL's own vacuum reclaims its pages."""
+    def give_way(self) -> None:
+        """Between a long job's transactions, which would starve others: SQLite has no queue."""
         if self.is_sqlite:
-            with self._turn, self.reading() as connection:
-                connection.exec_driver_sql("VACUUM")
-                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                    raise UnavailableError("another program is holding the database open")
+            with self._file_lock("writers", _GIVING_WAY_SECONDS):
+                pass
+
+    @contextmanager
+    def lock(self, job: str, *, wait: bool = True) -> Iterator[bool]:
+        """Whether we, of all who share the database, may do the job. It bars no writer."""
+        if self.is_sqlite:
+            with self._file_lock(job, math.inf if wait else 0) as had:
+                yield had
+            return
+        # A transaction's lock, since a session's would not hold through a pooler.
+        take = sa.func.pg_advisory_xact_lock if wait else sa.func.pg_try_advisory_xact_lock
+        with self.reading() as connection:
+            connection.exec_driver_sql("BEGIN")
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+            yield connection.scalar(sa.select(take(sa.func.hashtext(job)))) is not False
+
+    def _file_lock(
+        self, name: str, seconds: float, shared: bool = False
+    ) -> AbstractContextManager[bool]:
+        return file_lock(Path(f"{self.file}.{name}.lock"), seconds, shared=shared)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -98,7 +123,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     for setting in (
         "synchronous = FULL",
         "foreign_keys = ON",
-        "secure_delete = FAST",
+        "secure_delete = ON",
         "journal_size_limit = 67108864",
     ):
         connection.execute(f"PRAGMA {setting}")

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tendsto.records.database import insert
-from tendsto.records.schema import METADATA, people, tombstones
+from tendsto.records.schema import METADATA, people, staged, tombstones
 
 
 def rows_of(connection: sa.Connection, person: int) -> dict[str, list[dict[str, Any]]]:
@@ -23,21 +23,26 @@ def rows_of(connection: sa.Connection, person: int) -> dict[str, list[dict[str, 
     }
 
 
-def bury(connection: sa.Connection, digest: str) -> str | None:
-    """Set a tombstone and delete what lies under it. Returns the user id, if there was one."""
+def bury(connection: sa.Connection, digest: str) -> bool:
+    """Set a tombstone and delete what lies under it. False if nothing was left to erase."""
     # Claiming the digest waits for a first write of this person that is under way, and makes any
     # later one wait for the tombstone.
     stand_in = f"\x7f{digest}"
     claim = insert(connection, people).on_conflict_do_nothing()
     connection.execute(claim, {"user_id": stand_in, "digest": digest})
     gone = people.delete().where(people.c.digest == digest).returning(people.c.user_id)
-    user_id: str | None = connection.scalar(gone)
-    nothing_held = user_id == stand_in
-    tombstone = insert(connection, tombstones).on_conflict_do_update(
-        tombstones.primary_key, set_={"scrubbed": tombstones.c.scrubbed & sa.literal(nothing_held)}
+    held = connection.scalar(gone) != stand_in
+    held |= connection.execute(staged.delete().where(staged.c.digest == digest)).rowcount > 0
+    scrubbed = connection.scalar(
+        sa.select(tombstones.c.scrubbed).where(tombstones.c.digest == digest)
     )
-    connection.execute(tombstone, {"digest": digest, "scrubbed": nothing_held})
-    return None if nothing_held else user_id
+    # Features may outlast records that were restored to before the person joined.
+    if held or scrubbed is None:
+        add = insert(connection, tombstones).values(digest=digest, scrubbed=False)
+        connection.execute(
+            add.on_conflict_do_update(tombstones.primary_key, set_={"scrubbed": False})
+        )
+    return held or scrubbed is False
 
 
 def buried(connection: sa.Connection) -> dict[str, bool]:
@@ -45,10 +50,11 @@ def buried(connection: sa.Connection) -> dict[str, bool]:
     return {row.digest: row.scrubbed for row in connection.execute(sa.select(tombstones))}
 
 
-def unscrubbed(connection: sa.Connection) -> list[str]:
-    return list(connection.scalars(sa.select(tombstones.c.digest).where(~tombstones.c.scrubbed)))
+def unscrubbed(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(tombstones.c.digest).where(~tombstones.c.scrubbed)))
 
 
 def mark_scrubbed(connection: sa.Connection, digests: Collection[str]) -> None:
     done = tombstones.update().where(tombstones.c.digest == sa.bindparam("which"))
-    connection.execute(done, [{"which": digest, "scrubbed": True} for digest in digests])
+    if rows := [{"which": digest, "scrubbed": True} for digest in digests]:
+        connection.execute(done, rows)

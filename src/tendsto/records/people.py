@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from tendsto.errors import ErasedError, InputError
+from tendsto.names import check_new_id, tidy
 from tendsto.records.database import insert
 from tendsto.records.schema import people, secrets, tombstones
 
@@ -26,7 +28,6 @@ NAMED = people.c.user_id.in_(sa.bindparam("user_ids", expanding=True))
 _FIND = sa.select(*COLUMNS).where(NAMED)
 # One order for all, so that none deadlock. It does not stop rows that only refer to the person.
 _LOCK = _FIND.order_by(people.c.id).with_for_update(key_share=True)
-_SEVERAL_LOCK = 0x7E4D6
 _ONE = people.update().where(people.c.id == sa.bindparam("person"))
 
 
@@ -34,34 +35,58 @@ def find(
     connection: sa.Connection, user_ids: Collection[str], *, lock: bool = False
 ) -> dict[str, Person]:
     """Those who are known. With `lock`, no one else changes them until the transaction ends."""
-    if lock:
-        _make_way(connection, user_ids)
     rows = connection.execute(_LOCK if lock else _FIND, {"user_ids": list(user_ids)})
     return {row[1]: Person(*row) for row in rows}
 
 
 def admit(connection: sa.Connection, user_ids: Collection[str]) -> dict[str, Person]:
     """Lock these people, adding the new ones. Whoever was erased is left out."""
-    _make_way(connection, user_ids)
-    new = digests_of(connection, sorted(set(user_ids) - set(find(connection, user_ids))))
-    erased = sa.select(tombstones.c.digest).where(tombstones.c.digest.in_(new.values()))
-    refused = set(connection.scalars(erased)) if new else set()
-    if rows := [{"user_id": id_, "digest": it} for id_, it in new.items() if it not in refused]:
+    if new := newcomers(connection, {*user_ids} - find(connection, user_ids).keys()):
+        rows = [{"user_id": user_id, "digest": new[user_id]} for user_id in sorted(new)]
         connection.execute(insert(connection, people).on_conflict_do_nothing(), rows)
         # Again after the insert, which has waited for any erasure of that id that was under way.
+        erased = sa.select(tombstones.c.digest).where(tombstones.c.digest.in_(new.values()))
         connection.execute(people.delete().where(people.c.digest.in_(erased)))
     return find(connection, user_ids, lock=True)
 
 
-def lock_in_any_order(connection: sa.Connection) -> None:
-    """Let this transaction lock people batch by batch. Others that lock several wait for it."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SEVERAL_LOCK)))
+def newcomers(connection: sa.Connection, unknown: Collection[str]) -> dict[str, str]:
+    """The digests of those ids that were not erased. An id that may not be added is an error."""
+    if not unknown:
+        return {}
+    erased = erased_among(connection, unknown)
+    new = digests_of(connection, [it for it in unknown if it not in erased])
+    for user_id in new:
+        check_new_id(user_id)
+    return new
 
 
-def _make_way(connection: sa.Connection, user_ids: Collection[str]) -> None:
-    if len(user_ids) > 1 and connection.dialect.name == "postgresql":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_SEVERAL_LOCK)))
+def erased_among(connection: sa.Connection, unknown: Collection[str]) -> set[str]:
+    """Format 3 holds the ids of files tidied, so a tombstone also bars those that tidy to it."""
+    spellings = {it: (it, tidy(it)) for it in unknown}
+    digests = digests_of(connection, {one for both in spellings.values() for one in both})
+    query = sa.select(tombstones.c.digest).where(tombstones.c.digest.in_(digests.values()))
+    buried = set(connection.scalars(query))
+    return {it for it, both in spellings.items() if any(digests[one] in buried for one in both)}
+
+
+def refuse_erased(connection: sa.Connection, unknown: str) -> None:
+    if erased_among(connection, [unknown]):
+        raise ErasedError("user_id: this person was erased")
+
+
+def refuse_respellings(connection: sa.Connection, unknown: Collection[str]) -> None:
+    """Where it cannot be told whether an unknown id means someone who is stored under its like."""
+    tidied = {tidy(it): it for it in unknown if tidy(it) != it}
+    for stored in find(connection, tidied) if tidied else ():
+        raise InputError(
+            f"there is no person {tidied[stored]!a}, but there is {stored!a}, which differs only "
+            "in accents' encoding or in spaces. If they are the same, use the second id"
+        )
+
+
+def digest_of(connection: sa.Connection, user_id: str) -> str:
+    return digests_of(connection, [user_id])[user_id]
 
 
 def digests_of(connection: sa.Connection, user_ids: Collection[str]) -> dict[str, str]:
@@ -84,6 +109,11 @@ def revise(connection: sa.Connection, changed: Collection[Person]) -> None:
 def set_profile(connection: sa.Connection, person: Person, profile: str) -> None:
     connection.execute(_ONE, {"person": person.id, "profile": profile})
     revise(connection, [person])
+
+
+def with_goals(connection: sa.Connection) -> list[Person]:
+    query = sa.select(*COLUMNS).where(people.c.profile.contains('"goals":["'))
+    return [Person(*row) for row in connection.execute(query.with_for_update(key_share=True))]
 
 
 def count_answers(connection: sa.Connection, counts: Mapping[int, int]) -> None:

@@ -169,3 +169,28 @@ tombstones = sa.Table(
     sa.Column("digest", sa.Text, primary_key=True),
     sa.Column("scrubbed", sa.Boolean, nullable=False),
 )
+
+units = sa.Table(
+    "units",
+    METADATA,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("unit", sa.Text),
+    sa.Column("style", sa.Text),
+)
+
+ingests = sa.Table(
+    "ingests",
+    METADATA,
+    sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("state", sa.Text, nullable=False),
+)
+
+# Its people may not be known yet, so erasure finds them by their digests.
+staged = sa.Table(
+    "staged",
+    METADATA,
+    sa.Column("ingest", sa.BigInteger, primary_key=True),
+    sa.Column("turn", sa.Integer, primary_key=True),
+    sa.Column("digest", sa.Text, primary_key=True, index=True),
+    sa.Column("changes", sa.LargeBinary, nullable=False),
+)

@@ -49,7 +49,9 @@ def changes_of(history: History) -> list[Change]:
     ]
 
 
-def write(connection: sa.Connection, changes: Mapping[int, Iterable[Change]]) -> set[int]:
+def write(
+    connection: sa.Connection, changes: Mapping[int, Iterable[Change]], *, limited: bool = True
+) -> set[int]:
     """Apply each locked person's changes. Returns the people for whom anything differs now."""
     pieces = [
         ((person, change.name, block), days, values)
@@ -69,7 +71,8 @@ def write(connection: sa.Connection, changes: Mapping[int, Iterable[Change]]) ->
         after[key] = block.tobytes()
     after = {key: data for key, data in after.items() if data != before.get(key, _EMPTY)}
     _store(connection, after)
-    _check_count(connection, {key[0] for key in after.keys() - before.keys()})
+    if limited and (grown := {key[0] for key in after.keys() - before.keys()}):
+        check_count(max(map(len, names_of(connection, grown).values())))
     return {key[0] for key in after}
 
 
@@ -93,10 +96,17 @@ def _store(connection: sa.Connection, blocks: Mapping[_Key, bytes]) -> None:
         connection.execute(series.delete().where(*same_key), emptied)
 
 
-def _check_count(connection: sa.Connection, grown: Collection[int]) -> None:
-    too_many = sa.func.count(series.c.name.distinct()) > MAX_SERIES
-    query = sa.select(series.c.person).where(_OWNED).group_by(series.c.person).having(too_many)
-    if grown and connection.execute(query, {"people": list(grown)}).first():
+def names_of(connection: sa.Connection, persons: Collection[int]) -> dict[int, set[str]]:
+    """The measures and events that each has."""
+    names: dict[int, set[str]] = defaultdict(set)
+    query = sa.select(series.c.person, series.c.name).distinct().where(_OWNED)
+    for person, name in connection.execute(query, {"people": list(persons)}).all():
+        names[person].add(name)
+    return names
+
+
+def check_count(names: int) -> None:
+    if names > MAX_SERIES:
         raise LimitError(f"a person may have at most {MAX_SERIES} measures and kinds of event")
 
 

@@ -24,14 +24,17 @@ def open_records(url: str) -> Database:
     if _version(database) < FORMAT_VERSION:
         if database.is_sqlite:
             # Processes that switch a new file to write-ahead logging together fail without waiting.
-            with FileLock(f"{database.url.database}.lock"), database.reading() as connection:
+            with FileLock(f"{database.file}.lock"), database.reading() as connection:
+                if not connection.exec_driver_sql("PRAGMA auto_vacuum").scalar_one():
+                    connection.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")
+                    connection.exec_driver_sql("VACUUM")  # Only then can the file ever shrink.
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         _migrate(database)
     return database
 
 
 def _version(database: Database) -> int:
-    if database.is_sqlite and not (file := Path(database.url.database or "")).exists():
+    if database.is_sqlite and not (file := database.file).exists():
         try:
             file.touch(0o600)
         except OSError as error:

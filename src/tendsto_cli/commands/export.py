@@ -23,11 +23,12 @@ def torchserve(folder: Path) -> None:
     from tendsto.catalog import load_catalog
     from tendsto.errors import UnavailableError
     from tendsto_engine import Settings
+    from tendsto_engine.home import using
     from tendsto_engine.lifecycle.models import Models
     from tendsto_serving.torchserve.export import export
 
     settings = Settings.from_environment()
-    settings.private_home()
+    click.get_current_context().with_resource(using(settings))
     models = Models(settings, load_catalog(settings.catalog))
     model, version = models.significance
     if models.stale:

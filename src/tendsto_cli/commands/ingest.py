@@ -19,13 +19,18 @@ def command(files: Files) -> None:
       tendsto ingest export.zip --user-id ana
     """
     from tendsto.progress import progress
+    from tendsto.records.units import unit_of
     from tendsto_engine import Engine
-    from tendsto_engine.people.observations import ingest
+    from tendsto_engine.people.ingest import ingest
 
-    reading = files.read()
     with Engine() as engine:
-        if unknown := [name for name in reading.measures if name not in engine.catalog.measures]:
-            raise InputError(f"the server would not know {unknown[0]}: set TENDSTO_CATALOG instead")
+        for name, ours in engine.catalog.measures.items():
+            if (theirs := unit_of(files.catalog.measures.get(name, ours))) != unit_of(ours):
+                raise InputError(
+                    f"--catalog has {name} in {theirs}, and the server in {unit_of(ours)}: "
+                    "set TENDSTO_CATALOG instead"
+                )
+        reading = files.read()
         done = ingest(engine, progress(reading.histories(), "people", reading.people))
     people = "1 person" if done.people == 1 else f"{done.people:,} people"
     click.echo(f"Stored {done.values:,} values of {people}; {done.changed:,} had something new.")

@@ -63,10 +63,11 @@ def release(name: str) -> None:
 def _registry() -> "Registry":
     from tendsto.catalog import load_catalog
     from tendsto_engine import Settings
+    from tendsto_engine.home import using
     from tendsto_engine.lifecycle.models import Models
 
     settings = Settings.from_environment()
-    settings.private_home()
+    click.get_current_context().with_resource(using(settings))
     return Models(settings, load_catalog(settings.catalog)).registry
 
 

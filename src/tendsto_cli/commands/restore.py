@@ -11,7 +11,7 @@ import click
 def command(folder: Path, replace: bool) -> None:
     """Fill the home from a backup. Whoever was erased since stays erased.
 
-    Stop the server and any pipeline first.
+    It is refused while a server, a pipeline or another command is using the home.
     """
     from tendsto_engine import Settings
     from tendsto_engine.operations.backups import restore

@@ -17,6 +17,7 @@ def export(user_id: str) -> None:
     from tendsto_engine.people import privacy
 
     with Engine() as engine:
+        privacy.check_spelling(engine, user_id)
         click.echo(msgspec.json.encode(privacy.export(engine, user_id)))
 
 
@@ -28,5 +29,6 @@ def erase(user_id: str) -> None:
     from tendsto_engine.people import privacy
 
     with Engine() as engine:
+        privacy.check_spelling(engine, user_id)
         known = privacy.erase(engine, user_id)
     click.echo("Erased." if known else "Nothing was held under that id. It is refused from now on.")

@@ -15,7 +15,16 @@ from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of, level_head
 from tendsto_engine.feed.refresh import current_rows
-from tendsto_engine.fields import Instant, Name, Request, UserId, blaming, check_day, time_of_answer
+from tendsto_engine.fields import (
+    Instant,
+    Name,
+    Request,
+    UserId,
+    agreed,
+    blaming,
+    check_day,
+    time_of_answer,
+)
 from tendsto_engine.people.profiles import profile_of
 
 
@@ -117,6 +126,7 @@ def standing_answers(
 
 def _new_taps(engine: Engine, batch: Sequence[Feedback]) -> dict[str, dict[str, _Sent]]:
     """Each person's taps by id, without those that are stored already."""
+    agreed("feedback", "user_id and id", (((it.user_id, it.id), it) for it in batch))
     engine.showings.flush()
     fresh: dict[str, dict[str, _Sent]] = {}
     with engine.records.reading() as connection:
@@ -124,6 +134,7 @@ def _new_taps(engine: Engine, batch: Sequence[Feedback]) -> dict[str, dict[str, 
         for position, it in enumerate(batch):
             with blaming(f"feedback[{position}]"):
                 if (person := found.get(it.user_id)) is None:
+                    people.refuse_erased(connection, it.user_id)
                     raise NotFoundError("user_id: there is no such person")
                 if it.id in fresh.get(it.user_id, ()):
                     continue

@@ -10,6 +10,7 @@ from tendsto.errors import InputError, UnavailableError
 from tendsto.records import open_records, people
 from tendsto.records.database import sqlite_url
 from tendsto_engine.engine import Engine
+from tendsto_engine.home import IN_USE, alone_in
 from tendsto_engine.operations.upkeep import Done, mine_shard
 from tendsto_engine.settings import Settings
 
@@ -31,9 +32,9 @@ def back_up(settings: Settings, folder: Path) -> None:
         raise InputError(f"there are no records in {settings.home}")
     if folder.exists():
         raise InputError(f"{folder} exists already; name a new folder")
-    Engine(settings).close()  # Finishes any erasure that is due.
     try:
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        # Opening the engine finishes any erasure that is due.
+        with Engine(settings), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             (draft := Path(scratch, "backup")).mkdir(0o700)
             _copy(settings.home, draft)
             _add_tombstones(settings.ledger, draft / "tombstones")
@@ -43,7 +44,7 @@ def back_up(settings: Settings, folder: Path) -> None:
 
 
 def restore(settings: Settings, folder: Path, *, replace: bool = False) -> None:
-    """Make the home what the backup holds, less whoever was erased since. Stop the server first."""
+    """Make the home what the backup holds, less whoever was erased since."""
     _require_local(settings)
     if not _is_sound(folder / _RECORDS):
         raise InputError(f"{folder} is not a whole backup: its {_RECORDS} is missing or damaged")
@@ -53,7 +54,9 @@ def restore(settings: Settings, folder: Path, *, replace: bool = False) -> None:
     if (home / _RECORDS).exists() and not replace:
         raise InputError(f"{home} has records. To lose all that is newer, add --replace")
     try:
-        with tempfile.TemporaryDirectory(dir=home) as scratch:
+        with alone_in(settings), tempfile.TemporaryDirectory(dir=home) as scratch:
+            if _is_open(home / _RECORDS):
+                raise InputError(IN_USE.format(home))
             # A copy is migrated and checked first, so a backup that we cannot use replaces nothing.
             _copy(folder, draft := Path(scratch))
             records = open_records(sqlite_url(draft / _RECORDS))
@@ -92,6 +95,18 @@ def _is_sound(file: Path) -> bool:
             return bool(database.execute("PRAGMA quick_check").fetchone() == ("ok",))
     except sqlite3.Error:
         return False
+
+
+def _is_open(file: Path) -> bool:
+    """By another program, which knows nothing of the home's lock. A damaged file is not."""
+    if not file.exists():
+        return False
+    try:
+        with closing(sqlite3.connect(file, timeout=0)) as database:
+            database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.Error as error:
+        return error.sqlite_errorname.startswith("SQLITE_BUSY")
+    return False
 
 
 def _read_only(file: Path) -> sqlite3.Connection:

@@ -4,10 +4,11 @@ import datetime as dt
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from tendsto.errors import TendstoError
-from tendsto.records import FORMAT_VERSION, people, runs
+from tendsto.records import FORMAT_VERSION, changes, erasure, people, runs
 from tendsto.registry import KINDS
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.watch import last_verdict
@@ -29,13 +30,16 @@ class Finding(NamedTuple):
 def status(settings: Settings) -> Iterator[Finding]:
     """A failing store is one finding, and does not hide the others."""
     try:
+        yield _home(settings.private_home())
         engine = Engine(settings)
     except TendstoError as error:
-        yield Finding("records", str(error), "Check the database and the TENDSTO_ settings.")
+        yield Finding("records", str(error), "Check the disk, the database and the settings.")
         return
+    redis_remedy = "Start Redis, or correct TENDSTO_REDIS_URL."
+    local_remedy = "Check the disk, or delete features/ in the home and run: tendsto rebuild"
     checks: list[tuple[str, Callable[[Engine], Iterator[Finding]], str]] = [
         ("records", _records, "Start the database, or correct TENDSTO_DATABASE_URL."),
-        ("features", _features, "Start Redis, or correct TENDSTO_REDIS_URL."),
+        ("features", _features, redis_remedy if settings.redis_url else local_remedy),
         ("registry", _models, "Start MLflow, or correct TENDSTO_REGISTRY_URL."),
         ("runs", _runs, "Start the database."),
     ]
@@ -47,15 +51,24 @@ def status(settings: Settings) -> Iterator[Finding]:
                 yield Finding(subject, str(error), remedy)
 
 
-def _records(engine: Engine) -> Iterator[Finding]:
-    free = shutil.disk_usage(engine.home).free
+def _home(home: Path) -> Finding:
+    free = shutil.disk_usage(home).free
     remedy = "Free some space: writes fail on a full disk." if free < _LEAST_FREE_BYTES else None
-    yield Finding("home", f"{engine.home}, {free / 2**30:,.1f} GiB free", remedy)
+    return Finding("home", f"{home}, {free / 2**30:,.1f} GiB free", remedy)
+
+
+def _records(engine: Engine) -> Iterator[Finding]:
     with engine.records.reading() as connection:
         count, changed = people.census(connection)
+        staged, unfinished = changes.count_due(connection), len(erasure.unscrubbed(connection))
     kind = "SQLite" if engine.records.is_sqlite else "PostgreSQL"
     state = f"{kind}, format {FORMAT_VERSION}, people: {count:,}"
     yield Finding("records", f"{state}, last change {_when(changed / 1e6)}" if count else state)
+    if staged:
+        yield Finding("ingest", f"committed, with {staged:,} people still to be moved into place")
+    if unfinished:
+        remedy = "They finish by themselves once every store answers and no backup is running."
+        yield Finding("erasures", f"{unfinished:,} unfinished", remedy)
 
 
 def _features(engine: Engine) -> Iterator[Finding]:

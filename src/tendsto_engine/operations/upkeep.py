@@ -122,6 +122,7 @@ def _batches(behind: list[tuple[str, int]]) -> Iterator[list[str]]:
 def forget_old_history(engine: Engine) -> None:
     """Each answer has its own copy of what was answered, so training loses nothing by this."""
     engine.features.offline.forget_before(_horizon(engine))
+    engine.erasures.sweep(engine.features)  # A join may have copied an id as it was being erased.
 
 
 def forget_old_records(engine: Engine) -> int:

@@ -16,11 +16,12 @@ from tendsto.errors import ErasedError, LimitError, NotFoundError
 from tendsto.history import EVENT_PREFIX
 from tendsto.records import bags, people
 from tendsto.records.bags import Kept
+from tendsto.records.changes import apply
 from tendsto.records.people import Person
 from tendsto.records.series import Change
 from tendsto_engine.engine import Engine
-from tendsto_engine.fields import Name, Request, UserId, blaming, check_day
-from tendsto_engine.people.observations import apply, event_series
+from tendsto_engine.fields import Name, Request, UserId, agreed, blaming, check_day
+from tendsto_engine.people.observations import event_series
 from tendsto_engine.people.profiles import profile_of
 
 MAX_BAGS = 100
@@ -87,6 +88,8 @@ def guess_activities(engine: Engine, batch: Sequence[Bag]) -> list[GuessLine]:
     """Guess at all of them or none. A bag that was seen before gets the same guess again."""
     if len(batch) > MAX_BAGS:
         raise LimitError(f"instances: at most {MAX_BAGS} bags in a request")
+    contents = (((it.user_id, it.id), (it.sensors, it.rate_hz, it.date)) for it in batch)
+    agreed("instances", "user_id and id", contents)
     summaries, seconds = [], 0.0
     for position, bag in enumerate(batch):
         with blaming(f"instances[{position}]"):
@@ -154,16 +157,21 @@ def _guess(
 
 def take_annotations(engine: Engine, batch: Sequence[Annotation]) -> int:
     """Learn from all the answers or none, and correct their events. Returns how many were new."""
+    events = []
+    for position, it in enumerate(batch):
+        with blaming(f"annotations[{position}]: label"):
+            events.append(event_series(it.label, engine.catalog) if it.label else None)
+    keys = ((it.user_id, it.id) for it in batch)
+    agreed("annotations", "user_id and id", zip(keys, events, strict=True))
     changed = 0
     with engine.records.writing() as connection:
         locked = people.find(connection, {it.user_id for it in batch}, lock=True)
-        for position, it in enumerate(batch):
+        for position, (it, event) in enumerate(zip(batch, events, strict=True)):
             with blaming(f"annotations[{position}]"):
-                person = locked.get(it.user_id)
+                if (person := locked.get(it.user_id)) is None:
+                    people.refuse_erased(connection, it.user_id)
                 if not (person and (kept := bags.find(connection, person.id, it.id))):
                     raise NotFoundError(f"id: not one of this person's last {KEPT_BAGS} bags")
-                with blaming("label"):
-                    event = event_series(it.label, engine.catalog) if it.label else None
                 if kept.answered and kept.event == event:
                     continue
                 if event or kept.answered:

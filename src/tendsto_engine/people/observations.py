@@ -2,25 +2,20 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import msgspec
 import numpy as np
-import sqlalchemy as sa
 
 from tendsto.catalog import Catalog
 from tendsto.errors import ErasedError, InputError
-from tendsto.history import EVENT_PREFIX, History
+from tendsto.history import EVENT_PREFIX
 from tendsto.readers import clean_value
-from tendsto.records import bags, people, series
+from tendsto.records import changes, units
 from tendsto.records.series import Change
 from tendsto_engine.engine import Engine
-from tendsto_engine.fields import Name, Request, UserId, blaming, check_day
+from tendsto_engine.fields import Name, Request, UserId, agreed, blaming, check_day
 
 _MAX_EVENT_NAME = 64
-_PEOPLE_AT_ONCE = 200
 
 
 class Observation(Request):
@@ -32,58 +27,32 @@ class Observation(Request):
     value: float | str | None
 
 
-class Ingested(NamedTuple):
-    people: int
-    values: int
-    changed: int
-    erased: int
-
-
 def observe(engine: Engine, observations: Sequence[Observation]) -> int:
-    """Store all of them or none. Of two for the same day and measure, the later one counts."""
-    days: dict[str, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
+    """Store all of them or none. Returns how many there were, each repeat counted once."""
+    cleaned = []
     for position, it in enumerate(observations):
         with blaming(f"observations[{position}]"):
             check_day(it.date)
             name, value = _clean(it, engine.catalog)
-        days[it.user_id][name][it.date.toordinal()] = value
-    changes = {
+        cleaned.append(((it.user_id, name, it.date.toordinal()), value))
+    values = agreed("observations", "user_id, date and measure", cleaned)
+    days: dict[str, dict[str, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
+    for (user_id, name, day), value in values.items():
+        days[user_id][name][day] = value
+    changed = {
         user_id: [
-            Change(name, np.array([*own]), np.array([*own.values()])) for name, own in by.items()
+            Change(name, np.array([*own]), np.array([*own.values()], float))
+            for name, own in by.items()
         ]
         for user_id, by in days.items()
     }
+    names = {name for _, name, _ in values} & engine.catalog.measures.keys()
     with engine.records.writing() as connection:
-        if erased := apply(connection, changes)[1]:
+        units.claim(connection, [engine.catalog.measures[name] for name in names])
+        if erased := changes.apply(connection, changed).erased:
             position = next(k for k, it in enumerate(observations) if it.user_id in erased)
             raise ErasedError(f"observations[{position}].user_id: this person was erased")
-    return len(observations)
-
-
-def ingest(engine: Engine, histories: Iterable[History]) -> Ingested:
-    """Add histories in one transaction. People who were erased are left out, and counted."""
-    remaining, totals = iter(histories), np.zeros(4, int)
-    with engine.records.writing() as connection:
-        people.lock_in_any_order(connection)
-        while batch := list(islice(remaining, _PEOPLE_AT_ONCE)):
-            changes: dict[str, list[Change]] = defaultdict(list)
-            for history in batch:
-                changes[_checked(history)] += series.changes_of(history)
-            changed, erased = apply(connection, changes)
-            kept = [own for user_id, own in changes.items() if user_id not in erased]
-            values = sum(len(change.days) for own in kept for change in own)
-            totals += len(kept), values, changed, len(erased)
-    return Ingested(*totals.tolist())
-
-
-def apply(connection: sa.Connection, changes: Mapping[str, list[Change]]) -> tuple[int, set[str]]:
-    """Returns how many people's days differ now, and the ids of those who were erased."""
-    admitted = people.admit(connection, changes)
-    by_number = {it.id: changes[it.user_id] for it in admitted.values()}
-    bags.disown(connection, by_number)
-    changed = series.write(connection, by_number)
-    people.revise(connection, [it for it in admitted.values() if it.id in changed])
-    return len(changed), changes.keys() - admitted.keys()
+    return len(values)
 
 
 def event_series(name: str, catalog: Catalog) -> str:
@@ -94,26 +63,14 @@ def event_series(name: str, catalog: Catalog) -> str:
     return EVENT_PREFIX + event
 
 
-def _clean(observation: Observation, catalog: Catalog) -> tuple[str, float]:
+def _clean(observation: Observation, catalog: Catalog) -> tuple[str, float | None]:
     name, value = observation.measure, observation.value
     if name.startswith(EVENT_PREFIX):
         if value not in (0, 1, None):
             raise InputError("value: an event's is 1, or 0 or null to delete it")
         with blaming("measure"):
-            return event_series(name.removeprefix(EVENT_PREFIX), catalog), 1.0 if value else np.nan
+            return event_series(name.removeprefix(EVENT_PREFIX), catalog), 1.0 if value else None
     if (measure := catalog.find_measure(name)) is None:
         raise InputError(f"measure: {name!r} is not in the catalogue, nor `event:NAME`")
     with blaming("value"):
-        cleaned = None if value is None else clean_value(measure, value)
-    return measure.name, np.nan if cleaned is None else cleaned
-
-
-def _checked(history: History) -> str:
-    with blaming(f"person {history.user_id[:60]!r}"):
-        check_day(history.start)
-        check_day(history.end)
-        try:
-            user_id: str = msgspec.convert(history.user_id, UserId)
-        except msgspec.ValidationError:
-            raise InputError("an id is one line of 1 to 256 characters") from None
-    return user_id
+        return measure.name, None if value is None else clean_value(measure, value)

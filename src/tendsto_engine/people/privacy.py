@@ -1,15 +1,7 @@
-"""Export a person, and erase one.
-
-An erasure is first written to a ledger, a folder with an empty file for each keyed hash. It lies
-outside the database, so restoring a backup does not undo it, and an erasure that was cut short is
-finished from it.
-"""
+"""Export a person, and erase one."""
 
 import datetime as dt
-import os
-from collections.abc import Collection
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,25 +10,40 @@ from tendsto.annotation.summary import SensorSummary
 from tendsto.catalog import SLOT_NAMES, format_clock
 from tendsto.errors import NotFoundError, UnavailableError
 from tendsto.history import History
-from tendsto.records import erasure, people, series
+from tendsto.names import check_id
+from tendsto.records import changes, erasure, people, series, units
+from tendsto.records.units import Unit
+from tendsto_engine.engine import Engine
 
-if TYPE_CHECKING:
-    from tendsto_engine.engine import Engine
+
+def check_spelling(engine: Engine, user_id: str) -> None:
+    """For whoever acts for others, and would take "no such person" to mean that nothing is held."""
+    check_id(user_id)
+    with engine.records.reading() as connection:
+        people.refuse_respellings(connection, {user_id} - people.find(connection, [user_id]).keys())
 
 
-def export(engine: "Engine", user_id: str) -> dict[str, Any]:
+def export(engine: Engine, user_id: str) -> dict[str, Any]:
     """Every record of a person. `observations` are in the form that the write route takes."""
+    check_id(user_id)
     engine.showings.flush()
+    with engine.records.reading() as connection:
+        is_staged = changes.is_due(connection, user_id)
+    if is_staged:
+        with engine.records.writing() as connection:
+            changes.apply(connection, {user_id: ()})
     with engine.records.reading() as connection:
         if (person := people.find(connection, [user_id]).get(user_id)) is None:
             raise NotFoundError("user_id: there is no such person")
-        tables = erasure.rows_of(connection, person.id)
+        tables, stored = erasure.rows_of(connection, person.id), units.stored(connection)
     blocks = [(row["name"], row["block"], row["days"]) for row in tables.pop("series")]
     history = series.history_of(user_id, blocks)
+    own_units = {name: unit for name, _, _ in blocks if (unit := stored.get(name))}
     return {
         "user_id": user_id,
         "profile": msgspec.json.decode(person.profile),
-        "observations": _observations(engine, history) if history else [],
+        "observations": _observations(history, own_units) if history else [],
+        "units": {name: it.unit for name, it in own_units.items()},
         **{
             name: [
                 dict(_readable(it) for it in row.items() if it != ("answered_at", None))
@@ -47,8 +54,8 @@ def export(engine: "Engine", user_id: str) -> dict[str, Any]:
     }
 
 
-def _observations(engine: "Engine", history: History) -> list[dict[str, Any]]:
-    clocks = {name for name, it in engine.catalog.measures.items() if it.style == "clock"}
+def _observations(history: History, own_units: dict[str, Unit]) -> list[dict[str, Any]]:
+    clocks = {name for name, it in own_units.items() if it.style == "clock"}
     return [
         {
             "user_id": history.user_id,
@@ -108,58 +115,21 @@ def _item(item: dict[str, Any]) -> dict[str, Any]:
     return {"slots": [SLOT_NAMES[slot] for slot in item["slots"]], "histograms": histograms}
 
 
-def erase(engine: "Engine", user_id: str) -> bool:
+def erase(engine: Engine, user_id: str) -> bool:
     """Remove a person from every store, and refuse their id from now on. True if known."""
-    with engine.records.reading() as connection:
-        digest = people.digests_of(connection, [user_id])[user_id]
-    _enter(engine.settings.ledger, [digest])
-    known = bool(_bury(engine, [digest]))
-    # The records may have been restored to before the person joined.
-    if not known and engine.features.online.read([user_id]):
-        with engine.records.writing():
-            engine.features.erase(user_id)
-        engine.records.scrub()
+    check_id(user_id)
+    known = engine.erasures.begin(user_id)
+    try:
+        engine.erasures.finish(user_id, engine.features)
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"{error}. The person's records are erased, and the server or the next command "
+            "removes their features once it is back"
+        ) from None
     return known
 
 
-def finish_erasures(engine: "Engine") -> None:
-    """Erase again whoever a restored backup brought back, and finish what a crash cut short."""
-    ledger = engine.settings.ledger
-    with engine.records.reading() as connection:
-        buried = erasure.buried(connection)
-    entered = {file.name for file in ledger.glob("[0-9a-f]" * 64)}
-    if lost := buried.keys() - entered:
-        _enter(ledger, lost)
-    if undone := [digest for digest in entered | lost if not buried.get(digest)]:
-        _bury(engine, undone)
-
-
-def _bury(engine: "Engine", digests: Collection[str]) -> int:
-    features, count = engine.features, 0
-    for digest in digests:
-        # The features go inside the transaction: until it commits, we still know whose they are.
-        with engine.records.writing() as connection:
-            if (user_id := erasure.bury(connection, digest)) is not None:
-                features.erase(user_id)
-                count += 1
-    with engine.records.reading() as connection:
-        unscrubbed = erasure.unscrubbed(connection)
-    if unscrubbed:
-        engine.records.scrub()
-        with engine.records.writing() as connection:
-            erasure.mark_scrubbed(connection, unscrubbed)
-    return count
-
-
-def _enter(ledger: Path, digests: Collection[str]) -> None:
-    try:
-        ledger.mkdir(0o700, parents=True, exist_ok=True)
-        for digest in digests:
-            (ledger / digest).touch(0o600)
-        folder = os.open(ledger, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-    except OSError as error:
-        raise UnavailableError(f"cannot write to the tombstones ({error.strerror})") from None
+def finish_erasures(engine: Engine) -> None:
+    """Erase again whoever a backup or snapshot brought back, and finish what was cut short."""
+    engine.erasures.follow_ledger()
+    engine.erasures.catch_up(engine.features)

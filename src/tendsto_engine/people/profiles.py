@@ -11,7 +11,8 @@ from msgspec import UNSET, Meta, UnsetType
 from tendsto.catalog import Calendar, Catalog
 from tendsto.errors import ErasedError, InputError
 from tendsto.history import EVENT_PREFIX
-from tendsto.records import people
+from tendsto.names import check_new_id
+from tendsto.records import people, units
 from tendsto.summaries.goal import goals_by_measure
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId, blaming
@@ -61,7 +62,12 @@ def change_profile(engine: Engine, change: ProfileChange) -> Profile:
         before = profile_of(person.profile)
         merged = {k: v for k, v in (msgspec.to_builtins(before) | given).items() if v is not None}
         profile = _checked(msgspec.convert(merged, Profile), engine.catalog)
+        with blaming("reviewers"):
+            for reviewer in {*profile.reviewers} - {*before.reviewers}:
+                check_new_id(reviewer)
         if profile != before:
+            aimed_at = goals_by_measure(profile.goals, engine.catalog)
+            units.claim(connection, [engine.catalog.measures[name] for name in aimed_at])
             people.set_profile(connection, person, msgspec.json.encode(profile).decode())
     return profile
 

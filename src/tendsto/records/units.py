@@ -1,0 +1,97 @@
+"""The unit in which each measure is stored, so that no catalogue can change what a number means."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from tendsto.catalog import Measure
+from tendsto.errors import InputError
+from tendsto.records.database import insert
+from tendsto.records.schema import series, units
+
+_ROWS_AT_ONCE = 5000
+
+
+class Unit(NamedTuple):
+    """What the numbers of a measure mean."""
+
+    unit: str
+    style: str
+
+    def __str__(self) -> str:
+        kind = {"number": "", "duration": " as a duration", "clock": " as a time of day"}
+        return f"{self.unit or 'no unit'}{kind[self.style]}"
+
+
+def unit_of(measure: Measure) -> Unit:
+    return Unit(measure.unit, measure.style)
+
+
+def stored(connection: sa.Connection) -> dict[str, Unit | None]:
+    """None is for a measure from format 3 that no catalogue has described since."""
+    rows = connection.execute(sa.select(units))
+    return {name: None if unit is None else Unit(unit, style) for name, unit, style in rows}
+
+
+def disputed(connection: sa.Connection, measures: Mapping[str, Measure]) -> dict[str, Unit]:
+    """The stored unit of each measure that is given here with another."""
+    return {
+        name: unit
+        for name, unit in stored(connection).items()
+        if unit and name in measures and unit != unit_of(measures[name])
+    }
+
+
+def check(connection: sa.Connection, measures: Mapping[str, Measure]) -> None:
+    for name, unit in disputed(connection, measures).items():
+        raise InputError(
+            f"the records hold {name} in {unit}, and the catalogue has it in "
+            f"{unit_of(measures[name])}. Use the catalogue that they were stored with "
+            f"(TENDSTO_CATALOG), or run: tendsto migrate --convert {name}"
+        )
+
+
+def claim(connection: sa.Connection, measures: Iterable[Measure]) -> None:
+    """Before numbers of these measures are stored. The first to store one settles its unit."""
+    by_name, known = {it.name: it for it in measures}, stored(connection)
+    if all(known.get(name) == unit_of(it) for name, it in by_name.items()):
+        return
+    add = insert(connection, units)
+    values = {"unit": add.excluded.unit, "style": add.excluded.style}
+    add = add.on_conflict_do_update(units.primary_key, set_=values, where=units.c.unit.is_(None))
+    rows = [{"name": name, **unit_of(by_name[name])._asdict()} for name in sorted(by_name)]
+    connection.execute(add, rows)
+    check(connection, by_name)
+
+
+def put(connection: sa.Connection, measure: Measure) -> None:
+    connection.execute(
+        units.update().where(units.c.name == measure.name), unit_of(measure)._asdict()
+    )
+
+
+def convert(
+    connection: sa.Connection,
+    name: str,
+    to_new: Callable[[NDArray[np.float64]], NDArray[np.float64]],
+) -> None:
+    """Rewrite every stored day of a measure."""
+    key = series.c.person, series.c.block
+    rows = sa.select(*key, series.c.days).where(series.c.name == name).order_by(*key)
+    one = series.c.person == sa.bindparam("who"), series.c.block == sa.bindparam("which")
+    rewrite = series.update().where(series.c.name == name, *one)
+    after = 0, 0
+    while batch := connection.execute(
+        rows.where(sa.tuple_(*key) > after).limit(_ROWS_AT_ONCE)
+    ).all():
+        grid = to_new(np.array([np.frombuffer(row.days, "<f8") for row in batch]))
+        grid = np.where(np.isnan(grid), np.nan, grid).astype("<f8")  # Rows are compared as bytes.
+        changed = [
+            {"who": row.person, "which": row.block, "days": days.tobytes()}
+            for row, days in zip(batch, grid, strict=True)
+        ]
+        connection.execute(rewrite, changed)
+        after = batch[-1].person, batch[-1].block

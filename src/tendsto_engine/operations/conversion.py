@@ -1,0 +1,115 @@
+"""Bring the stored numbers of a measure to the unit that the catalogue has come to give it."""
+
+from collections.abc import Callable, Collection
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import msgspec
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from tendsto.catalog import Catalog, Measure, load_catalog
+from tendsto.errors import InputError
+from tendsto.readers.cells.units import convert
+from tendsto.records import changes, open_records, people, schema, units
+from tendsto.records.units import Unit
+from tendsto.summaries.goal import Goal
+from tendsto_engine.home import alone_in
+from tendsto_engine.people.profiles import profile_of
+from tendsto_engine.settings import Settings
+
+_Conversion = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+
+
+def change_units(
+    settings: Settings, converted: Collection[str], relabelled: Collection[str]
+) -> None:
+    """All or nothing. Numbers that are `relabelled` stay, for they are in the new unit already."""
+    catalog = load_catalog(settings.catalog)
+    if unknown := {*converted, *relabelled} - catalog.measures.keys():
+        raise InputError(f"the catalogue has no measure {min(unknown)!r}")
+    if both := {*converted} & {*relabelled}:
+        raise InputError(f"{min(both)} can be converted or relabelled, but not both")
+    with (
+        alone_in(settings),
+        closing(open_records(settings.records_url)) as records,
+        records.lock(changes.INGEST_LOCK),
+    ):
+        changes.clear(records)  # What waits on the stage is in the old unit too.
+        with records.writing() as connection:
+            if not records.is_sqlite:  # Every writer of numbers reads this table first.
+                connection.exec_driver_sql("LOCK TABLE units")
+            for name, old in units.disputed(connection, catalog.measures).items():
+                if name in converted:
+                    _convert(connection, catalog, catalog.measures[name], old)
+                if name in converted or name in relabelled:
+                    units.put(connection, catalog.measures[name])
+
+
+def _convert(connection: sa.Connection, catalog: Catalog, measure: Measure, old: Unit) -> None:
+    to_new = _conversion(old, measure)
+    units.convert(connection, measure.name, to_new)
+    _convert_goals(connection, catalog, measure, old, to_new)
+    _convert_cases(connection, measure.name, to_new)
+
+
+def _conversion(old: Unit, measure: Measure) -> _Conversion:
+    def scale(unit: Unit) -> str:
+        return "minutes" if unit.style == "duration" else unit.unit
+
+    new = units.unit_of(measure)
+    to_new = partial(
+        convert, unit=scale(old), measure=msgspec.structs.replace(measure, unit=scale(new))
+    )
+    try:
+        if "clock" not in (old.style, new.style) and scale(old) and scale(new):
+            to_new(np.zeros(1))
+            return to_new
+    except InputError:
+        pass
+    raise InputError(
+        f"{measure.name} cannot be converted from {old} to {new}. Give the new measure another "
+        f"name or, if only the word has changed, run: tendsto migrate --relabel {measure.name}"
+    )
+
+
+def _convert_goals(
+    connection: sa.Connection, catalog: Catalog, measure: Measure, old: Unit, to_new: _Conversion
+) -> None:
+    was = Measure(name=measure.name, label=measure.label, aliases=measure.aliases)
+    before = catalog.with_measure(msgspec.structs.replace(was, **old._asdict()))
+
+    def converted(text: str) -> str:
+        try:
+            goal = Goal.parse(text, before)
+        except InputError:  # It is for a measure that the catalogue has dropped or changed too.
+            return text
+        if goal.measure != measure.name:
+            return text
+        ends = to_new(np.array([goal.low, goal.high])).round(max(measure.decimals, 0) + 1)
+        return str(replace(goal, low=float(ends[0]), high=float(ends[1])))
+
+    for person in people.with_goals(connection):
+        profile = profile_of(person.profile)
+        if (goals := tuple(map(converted, profile.goals))) != profile.goals:
+            changed = msgspec.structs.replace(profile, goals=goals)
+            people.set_profile(connection, person, msgspec.json.encode(changed).decode())
+
+
+def _convert_cases(connection: sa.Connection, name: str, to_new: _Conversion) -> None:
+    """A case keeps the figures that its reviewer was shown."""
+    cases = schema.cases
+    mentions = cases.c.finding.contains(f'"channel":"{name}"', autoescape=True)
+    for row in connection.execute(sa.select(cases).where(mentions)).all():
+        finding = msgspec.json.decode(row.finding)
+        for it in finding["standouts"]:
+            if it["channel"] == name:
+                old = np.array([it["value"], it["usual"], it["usual"] + it["spread"]])
+                it["value"], it["usual"], above = to_new(old).tolist()
+                it["spread"] = above - it["usual"]
+        same = (column == getattr(row, column.name) for column in cases.primary_key)
+        connection.execute(
+            cases.update().where(*same), {"finding": msgspec.json.encode(finding).decode()}
+        )

@@ -1,0 +1,140 @@
+"""Take in whole histories, of any number of people, beside a server that keeps taking uploads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import sqlalchemy as sa
+
+from tendsto.errors import InputError, UnavailableError
+from tendsto.history import EVENT_PREFIX, History
+from tendsto.names import check_id
+from tendsto.records import changes, files, people, series, units
+from tendsto.records.series import BLOCK_DAYS, Change
+from tendsto_engine.engine import Engine
+from tendsto_engine.fields import blaming, check_day
+
+_ROWS_A_TURN = 2000
+_PEOPLE_A_TURN = 200
+_ROW_BYTES = 1100
+"""A row of the series on disk, with its share of the index."""
+_LOG_BYTES = 32 * 2**20
+"""Ample for SQLite's write-ahead log."""
+
+_Turn = dict[str, list[Change]]
+
+
+@dataclass
+class Ingested:
+    """`changed` counts the people who had something new, and `erased` those who were left out."""
+
+    people: int = 0
+    values: int = 0
+    changed: int = 0
+    erased: int = 0
+
+
+def ingest(engine: Engine, histories: Iterable[History]) -> Ingested:
+    """Add all of the histories or none. Only one turn of people is in memory at a time."""
+    done, turns = Ingested(), _turns(histories)
+    first = list(islice(turns, 2))
+    if len(first) < 2:
+        for whole in first:
+            with engine.records.writing() as connection:
+                turn = _vetted(engine, connection, whole, done)
+                units.claim(connection, [engine.catalog.measures[it] for it in _measures_of(turn)])
+                done.changed = changes.apply(connection, turn).changed
+        return done
+    with engine.records.lock(changes.INGEST_LOCK):
+        changes.clear(engine.records)
+        try:
+            _stage(engine, chain(first, turns), done)
+        except BaseException:
+            with suppress(UnavailableError):  # Then the next process clears it.
+                changes.clear(engine.records)
+            raise
+        try:
+            done.changed = changes.clear(engine.records)
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"{error}. The ingest is committed, and the server or the next command finishes it"
+            ) from None
+    return done
+
+
+def _stage(engine: Engine, turns: Iterable[_Turn], done: Ingested) -> None:
+    records, measures, rows, staged = engine.records, set[str](), 0, 0
+    with records.writing() as connection:
+        ingest = changes.begin(connection)
+    for number, whole in enumerate(turns):
+        with records.reading() as connection:
+            turn = _vetted(engine, connection, whole, done)
+        measures |= _measures_of(turn)
+        packed = {user_id: changes.pack(user_id, own) for user_id, own in turn.items()}
+        rows += sum(map(_count_rows, turn.values()))
+        size = sum(map(len, packed.values()))
+        # Moving takes the stage's pages over. Dropping it needs a log, which a full disk denies.
+        needed = max(rows * _ROW_BYTES - staged, size) + min(2 * rows * _ROW_BYTES, _LOG_BYTES)
+        if files.room(records) < needed:
+            raise UnavailableError(
+                f"the disk is too full for this ingest, after {done.people:,} people; "
+                "nothing of it is stored"
+            )
+        records.give_way()
+        with records.writing() as connection:
+            changes.stage(connection, ingest, number, packed)
+        staged += size
+    with records.writing() as connection:
+        units.claim(connection, [engine.catalog.measures[name] for name in measures])
+        if not changes.commit(connection, ingest):
+            raise UnavailableError("the ingest lost its connection; nothing of it is stored")
+
+
+def _turns(histories: Iterable[History]) -> Iterator[_Turn]:
+    """As many people at a time as can be written in a moment."""
+    turn: _Turn = defaultdict(list)
+    rows = 0
+    for history in histories:
+        with blaming(f"person {history.user_id[:60]!r}"):
+            check_id(history.user_id)
+            check_day(history.start)
+            check_day(history.end)
+        turn[history.user_id] += (own := series.changes_of(history))
+        rows += _count_rows(own)
+        if rows >= _ROWS_A_TURN or len(turn) >= _PEOPLE_A_TURN:
+            yield turn
+            turn, rows = defaultdict(list), 0
+    if turn:
+        yield turn
+
+
+def _vetted(engine: Engine, connection: sa.Connection, turn: _Turn, done: Ingested) -> _Turn:
+    """Raise whatever storing would, leave out whoever was erased, and count the rest."""
+    if unknown := _measures_of(turn) - engine.catalog.measures.keys():
+        raise InputError(f"the server would not know {min(unknown)}: add it to TENDSTO_CATALOG")
+    known = people.find(connection, turn)
+    new = people.newcomers(connection, turn.keys() - known.keys())
+    people.refuse_respellings(connection, new)
+    kept = {user_id: own for user_id, own in turn.items() if user_id in known or user_id in new}
+    held = series.names_of(connection, [it.id for it in known.values()])
+    for user_id, own in kept.items():
+        names = held[known[user_id].id] if user_id in known else set()
+        with blaming(f"person {user_id[:60]!r}"):
+            series.check_count(len(names | {it.name for it in own}))
+    done.people += len(kept)
+    done.erased += len(turn) - len(kept)
+    done.values += sum(len(change.days) for own in kept.values() for change in own)
+    return kept
+
+
+def _measures_of(turn: _Turn) -> set[str]:
+    names = {change.name for own in turn.values() for change in own}
+    return {name for name in names if not name.startswith(EVENT_PREFIX)}
+
+
+def _count_rows(own: list[Change]) -> int:
+    """At most. A change's days are in order."""
+    spans = (it.days[-1] // BLOCK_DAYS - it.days[0] // BLOCK_DAYS + 1 for it in own)
+    return int(sum(map(min, spans, (len(it.days) for it in own))))
