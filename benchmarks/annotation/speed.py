@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.harness import best_seconds, publish
 from tendsto.annotation import Annotator
-from tendsto.annotation.memory import MAX_EXAMPLES
+from tendsto.annotation.exemplars import MAX_EXAMPLES
 from tendsto.annotation.published import PublishedAnnotator
 from tests.support.motionsense import RATE_HZ, SENSORS, WINDOW_SECONDS, bags_of, streams
 

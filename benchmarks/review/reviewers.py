@@ -8,10 +8,11 @@ import numpy as np
 from benchmarks.harness import publish
 from tendsto.readers import read
 from tendsto.review import Detector, ReviewQueue, evaluate, hold_out, train, window_of
-from tendsto.review.expertise import UNUSUAL
-from tendsto.review.simulation import EPISODES, GaussianField, with_episodes
+from tendsto.review.expertise import ExpertiseConfig
+from tendsto.review.simulation import GaussianField
 from tendsto.simulation import simulate_people
 from tests.support import machines
+from tests.support.episodes import EPISODES, with_episodes
 from tests.support.paths import SHARED
 
 WARM_UP_DAYS = 30
@@ -148,5 +149,11 @@ def real_people():
             days = map(history.date_of, range(history.days))
             reading = detector.read({day: window_of(history, day) for day in days})
             alarms.extend(reading.alarm[reading.current])
-        rows.append([name, f"{len(alarms):,}", f"{np.mean(np.array(alarms) >= UNUSUAL):.1%}"])
+        rows.append(
+            [
+                name,
+                f"{len(alarms):,}",
+                f"{np.mean(np.array(alarms) >= ExpertiseConfig.unusual_alarm):.1%}",
+            ]
+        )
     publish("review-real", ["Data", "Days with a value", "Raised by the detector"], rows)

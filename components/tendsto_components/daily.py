@@ -29,7 +29,7 @@ def mine(shard: str) -> None:
 
 @component
 def plan_heads(people_per_shard: int) -> list[str]:
-    """No shard, and so no GPU, unless there are heads that have answers to catch up on."""
+    """The shards of heads that have answers to catch up on. With none, no GPU is asked for."""
     from tendsto_components.step import say, shards_for, step
     from tendsto_engine.operations.upkeep import count_to_teach
 

@@ -28,7 +28,7 @@ def say(line: str) -> None:
 
 @contextmanager
 def step() -> Iterator["Engine"]:
-    """Pipelines work with the champions, whatever a server beside them is pinned to."""
+    """An open engine that uses the champions, whatever a server beside them is pinned to."""
     from tendsto_engine import Engine, Settings
 
     opened = False
@@ -63,7 +63,7 @@ def note_finish(engine: "Engine", pipeline: str) -> None:
 
 
 def shards_for(people: int, people_per_shard: int) -> list[str]:
-    """Shards have names, since KFP would turn the numbers of a list into floats.
+    """The names of enough shards. KFP would turn a list's numbers into floats.
 
     >>> shards_for(25, 10)
     ['1/3', '2/3', '3/3']

@@ -149,9 +149,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_heads(people_per_shard: int) -> list[str]:\n    \"\"\"No\
-          \ shard, and so no GPU, unless there are heads that have answers to catch\
-          \ up on.\"\"\"\n    from tendsto_components.step import say, shards_for,\
+          \ *\n\ndef plan_heads(people_per_shard: int) -> list[str]:\n    \"\"\"The\
+          \ shards of heads that have answers to catch up on. With none, no GPU is\
+          \ asked for.\"\"\"\n    from tendsto_components.step import say, shards_for,\
           \ step\n    from tendsto_engine.operations.upkeep import count_to_teach\n\
           \n    with step() as engine:\n        say(f\"heads to train: {(people :=\
           \ count_to_teach(engine)):,}\")\n        if engine.models.stale:\n     \

@@ -28,7 +28,7 @@ class Schedule:
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    """`cpu`, `cuda` (an error where there is none), or `auto` for whichever is there."""
+    """The device for `cpu`, `cuda` (an error where there is none), or `auto`."""
     if name not in ("auto", "cpu", "cuda"):
         raise InputError(f"device: {name!r} is not one of auto, cpu, cuda")
     if name == "cuda" and not torch.cuda.is_available():

@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 
 from tendsto.errors import InputError
-from tendsto.mining import mine
-from tendsto.preference import NEVER, Confusion, Item, Preference
+from tendsto.preference import NEVER, Confusion, Preference
 from tendsto.preference.published.head import PaperModel
-from tendsto.simulation import Person, WeekdayEffect
 from tendsto.simulation.taste import Taste
 
 DAY = 740_000
@@ -45,15 +43,6 @@ def test_silence_changes_nothing(any_model, items):
         head.learn(embedded[:5], True, DAY)
         head.learn(embedded[5:10], False, DAY + gap)
     assert steady.feed(embedded, shown, DAY + 2) == silent.feed(embedded, shown, DAY + 900)
-
-
-def test_no_taste_gets_a_failed_candidate_into_the_feed(any_model, items):
-    history = Person(effects=(WeekdayEffect("steps", 1.5),)).simulate(seed=0)
-    passed = mine(history).insights
-    head = any_model.new_head()
-    head.learn(any_model.embed(items), [Taste(("topic:sleep",)).wants(i.slots) for i in items], DAY)
-    feed = head.feed(any_model.embed([*map(Item.of, passed)]), [NEVER] * len(passed), DAY)
-    assert [passed[k].id for k in feed.positions] == ["steps:weekend:weekday"]
 
 
 def test_nothing_to_show_and_nothing_to_learn(any_model):

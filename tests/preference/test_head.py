@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tendsto.catalog import SLOTS
 from tendsto.errors import InputError, LimitError
 from tendsto.preference import ITEM, NEVER, BeliefHead, Item, Policy, Preference, StaleHeadError
-from tendsto.preference.belief import KEEN, Nature
+from tendsto.preference.belief import KEEN, Prior
 from tendsto.preference.items import outline
 from tendsto.simulation.taste import Taste
 from tests.support.readers import TEST_SEEDS, one_topic
@@ -26,7 +26,7 @@ def test_one_answer_by_hand(model):
     effects = np.array([[1, 1, 1, 0.5], [1, 0.5, 1e-9, 0.5]])
     state = model.new_head().state
     state["beliefs"] = prior
-    head = BeliefHead(Nature(prior, effects, np.array([0, 0, 0, 0.1])), state)
+    head = BeliefHead(Prior(prior, effects, np.array([0, 0, 0, 0.1])), state)
     item = outline([Item((7,))])
     item["ceiling"] = 0.9
     assert head.learn(item, True, DAY) == pytest.approx([0.2 * 0.9 + 0.8 * 0.1])

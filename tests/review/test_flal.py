@@ -73,11 +73,10 @@ def test_training_lowers_the_loss(series, monkeypatch):
     assert np.mean(losses[-20:]) < 0.95 * np.mean(losses[:20])
 
 
-def test_the_embedder_repeats_and_survives_saving(embedder, series, tmp_path):
-    Embedder.fit(series, SMALL).save(tmp_path / "model")
-    loaded = Embedder.load(tmp_path / "model")
-    np.testing.assert_array_equal(loaded.embed(series), embedder.embed(series))
-    np.testing.assert_array_equal(loaded.whitening, embedder.whitening)
+def test_the_embedder_repeats(embedder, series):
+    again = Embedder.fit(series, SMALL)
+    np.testing.assert_array_equal(again.embed(series), embedder.embed(series))
+    np.testing.assert_array_equal(again.whitening, embedder.whitening)
 
 
 @pytest.mark.parametrize("mapper", MAPPERS)

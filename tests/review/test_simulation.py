@@ -1,8 +1,9 @@
 import numpy as np
 
 from tendsto.review import Detector, ReviewQueue
-from tendsto.review.simulation import GaussianField, with_episodes
+from tendsto.review.simulation import GaussianField
 from tendsto.simulation import Person
+from tests.support.episodes import with_episodes
 
 
 def test_episodes_move_their_own_measures_on_their_own_days():

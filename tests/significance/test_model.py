@@ -19,7 +19,7 @@ from tendsto.significance import (
     generate_pairs,
     held_out_pairs,
 )
-from tendsto.statistics.two_sample import ks_test
+from tests.support.two_sample import ks_test
 
 histograms = arrays(np.int64, 100, elements=st.integers(0, 12)).filter(np.any)
 ONES = np.ones(100)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from tendsto.errors import InputError
-from tendsto.statistics.two_sample import ks_p_value, ks_test, mann_whitney_test
+from tendsto.statistics.two_sample import ks_p_value
+from tests.support.two_sample import ks_test, mann_whitney_test
 
 
 @st.composite
@@ -47,9 +47,3 @@ def test_separate_samples_have_two_orderings_among_all():
 
 def test_identical_values_differ_in_nothing():
     assert ks_test([1, 1, 1], [1, 1]) == mann_whitney_test([1, 1, 1], [1, 1]) == (0, 1)
-
-
-def test_gaps_are_left_out():
-    assert ks_test([1, np.nan, 2], [3, 4, np.nan]) == ks_test([1, 2], [3, 4])
-    with pytest.raises(InputError, match="at least one value"):
-        ks_test([np.nan], [1])

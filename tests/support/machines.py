@@ -13,7 +13,7 @@ from tendsto.review import WINDOW_STEPS, Detector, ReviewQueue
 from tests.support.paths import ROOT, SHARED
 
 FOLDER = SHARED / "data" / "smd"
-CACHE = ROOT / "out" / "review-embedder"
+CACHE = ROOT / "out" / "review-embedder.npz"
 STEPS = 365
 
 
@@ -43,11 +43,15 @@ def detector():
 @cache
 def embedder():
     """Trained once on the unlabelled rows, and kept under out/."""
-    from tendsto.review.published.embedder import Embedder
+    from tendsto.review.published.embedder import Embedder, EmbedderConfig
+    from tendsto.training import load_weights, weights_of
 
     if not CACHE.exists():
-        Embedder.fit(unlabelled().values()).save(CACHE)
-    return Embedder.load(CACHE)
+        CACHE.parent.mkdir(exist_ok=True)
+        np.savez(CACHE, **weights_of(Embedder.fit(unlabelled().values())))
+    model = Embedder(len(detector().channels), EmbedderConfig())
+    load_weights(model, np.load(CACHE))
+    return model
 
 
 @dataclass

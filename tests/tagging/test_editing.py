@@ -4,9 +4,9 @@ import pytest
 
 from tendsto.errors import InputError
 from tendsto.tagging import (
-    Answer,
     Decision,
     Example,
+    QuizAnswer,
     hold_out,
     top_n_accuracy,
     topic_scores,
@@ -42,9 +42,10 @@ def test_no_text_changes_sides_as_the_library_grows():
 def test_totals_for_a_person_and_a_group():
     questions = {"1": ["Priorities"], "2": ["priorities", "Hygiene"], "3": ["Priorities"], "4": []}
     ana = [
-        Answer("ana", key, right) for key, right in zip("123123", [1, 0, 1, 1, 0, 1], strict=True)
+        QuizAnswer("ana", key, right)
+        for key, right in zip("123123", [1, 0, 1, 1, 0, 1], strict=True)
     ]
-    answers = [*ana, Answer("bo", "2", True), Answer("bo", "4", False)]
+    answers = [*ana, QuizAnswer("bo", "2", True), QuizAnswer("bo", "4", False)]
     assert topic_scores_by_person(answers, questions)["ana"][1].to_dict() == {
         "label": "Priorities",
         "score": 0.6667,
@@ -58,4 +59,4 @@ def test_totals_for_a_person_and_a_group():
 
 def test_an_answer_to_an_unlisted_question_is_refused():
     with pytest.raises(InputError, match="'9' is answered"):
-        topic_scores([Answer("ana", "9", True)], {"1": ["x"]})
+        topic_scores([QuizAnswer("ana", "9", True)], {"1": ["x"]})

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tendsto.errors import InputError, LimitError
-from tendsto.tagging import Answer, Example
+from tendsto.tagging import Example, QuizAnswer
 from tendsto.tagging.files import read_answers, read_examples, read_synonyms, read_taxonomy
 
 
@@ -60,7 +60,7 @@ def test_the_other_tables(file):
     assert read_synonyms(file("term,meaning\nH2O,water")) == {"h2o": "water"}
     assert read_taxonomy(file("label,description\na,first\nb,")) == {"a": "first", "b": ""}
     answers = read_answers(file("user_id,question_id,correct\nana,1,Yes\nana,2,\nbo,1,0"))
-    assert answers == [Answer("ana", "1", True), Answer("bo", "1", False)]
+    assert answers == [QuizAnswer("ana", "1", True), QuizAnswer("bo", "1", False)]
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from typing import Annotated
 import msgspec
 
 from tendsto.annotation.bag import Bag, Rates, check_window
+from tendsto.annotation.exemplars import MAX_EXAMPLES, Exemplar, remember
 from tendsto.annotation.guess import Guess, rank
-from tendsto.annotation.likeness import Likeness
-from tendsto.annotation.memory import MAX_EXAMPLES, Example, remember
+from tendsto.annotation.prototypes import PrototypeConfig, Prototypes
 from tendsto.annotation.summary import MAX_SUMMARY_BYTES, BagSummary, decode
 from tendsto.errors import InputError
 
@@ -19,7 +19,7 @@ MAX_STATE_BYTES = (MAX_EXAMPLES + 2) * MAX_SUMMARY_BYTES
 
 
 class _State(msgspec.Struct, tag="tendsto.annotator/1"):
-    examples: Annotated[list[Example], msgspec.Meta(max_length=MAX_EXAMPLES)]
+    examples: Annotated[list[Exemplar], msgspec.Meta(max_length=MAX_EXAMPLES)]
     questions: Annotated[dict[date, int], msgspec.Meta(max_length=COUNTED_DAYS)]
 
 
@@ -51,6 +51,7 @@ class Annotator:
         questions_per_day: The cap on questions, or None for no cap.
         min_confidence: A guess below this is not sure, and is asked about.
         state: What `to_bytes` returned, to carry on from there. It holds no settings.
+        config: The classifier's settings.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Annotator:
         questions_per_day: int | None = 10,
         min_confidence: float = 0.9,
         state: bytes | None = None,
+        config: PrototypeConfig | None = None,
     ) -> None:
         check_window(window_seconds)
         if seed < 0 or (questions_per_day or 0) < 0:
@@ -73,12 +75,13 @@ class Annotator:
         self.seed = seed
         self.questions_per_day = questions_per_day
         self.min_confidence = min_confidence
+        self.config = config or PrototypeConfig()
         self._state = (
             _State([], {})
             if state is None
             else decode(state, _State, "an annotator's state", MAX_STATE_BYTES)
         )
-        self._likeness: Likeness | None = None
+        self._prototypes: Prototypes | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -96,16 +99,16 @@ class Annotator:
             may_ask: False while a question would be unwelcome, as when another is still open.
         """
         summary = self._summary(bag)
-        if self._likeness is None and self._state.examples:
-            self._likeness = Likeness(self._state.examples)
-        ranking = rank(self._likeness.probabilities(summary)) if self._likeness else ()
+        if self._prototypes is None and self._state.examples:
+            self._prototypes = Prototypes(self._state.examples, self.config)
+        ranking = rank(self._prototypes.probabilities(summary)) if self._prototypes else ()
         sure = bool(ranking) and ranking[0][1] >= self.min_confidence
         ask = not sure and may_ask and self._take_question(day or datetime.now(UTC))
         return Guess(ranking=ranking, sure=sure, ask=ask)
 
     def learn(self, bag: Bag | BagSummary, label: str) -> None:
         """Take the person's word for a bag, asked for or not. The label may be a new one."""
-        example = Example(label, self._summary(bag))
+        example = Exemplar(label, self._summary(bag))
         self._keep(remember(self._state.examples, example, self.seed))
 
     def unlearn(self, bag: Bag | BagSummary) -> None:
@@ -126,9 +129,9 @@ class Annotator:
             return bag
         return BagSummary.of(bag, self.rate_hz, self.window_seconds)
 
-    def _keep(self, examples: list[Example]) -> None:
+    def _keep(self, examples: list[Exemplar]) -> None:
         self._state.examples = examples
-        self._likeness = None
+        self._prototypes = None
 
     def _take_question(self, day: date) -> bool:
         day = date(day.year, day.month, day.day)  # Each datetime would get a cap of its own.

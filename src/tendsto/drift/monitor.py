@@ -13,12 +13,10 @@ from msgspec import Struct
 
 from tendsto.drift.paired import p_values
 from tendsto.drift.rules import Rules
-from tendsto.drift.signals import SIGNALS, Pairs, Window, pairs_of, scored
+from tendsto.drift.signals import SIGNALS, PairedSignal, Window, pairs_of, scored
 
-Compare = Callable[[Sequence[Pairs], Sequence[float]], list[float]]
+Compare = Callable[[Sequence[PairedSignal], Sequence[float]], list[float]]
 """Gives the p-value of each of a window's signals. The second argument has their thresholds."""
-
-_ANSWERS_A_DAY = 5
 
 
 class Comparison(Struct, frozen=True):
@@ -34,7 +32,7 @@ class Comparison(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """`streak` is the most windows in a row, up to the latest, that show one signal."""
+    """Whether to retrain. `streak` is how many of the latest windows all show one signal."""
 
     day: dt.date
     retrain: bool
@@ -94,7 +92,7 @@ def check(
 
 def _windows(answers: pl.DataFrame, last: int, rules: Rules) -> list[Window]:
     """The latest first. Each is one day where many answer, and up to a week where few do."""
-    counts = answers.group_by("day", "person").agg(pl.len().clip(upper_bound=_ANSWERS_A_DAY))
+    counts = answers.group_by("day", "person").agg(pl.len().clip(upper_bound=rules.answers_a_day))
     by_day = Counter(dict(counts.group_by("day").agg(pl.col("len").sum()).iter_rows()))
     windows = []
     for _ in range(rules.persistence):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tendsto.drift.signals import Pairs
+from tendsto.drift.signals import PairedSignal
 
 
 class Allowance(NamedTuple):
@@ -44,6 +44,6 @@ def p_value(signal: str, reference: ArrayLike, current: ArrayLike) -> float:
     )
 
 
-def p_values(pairs: Sequence[Pairs], thresholds: Sequence[float]) -> list[float]:
+def p_values(pairs: Sequence[PairedSignal], thresholds: Sequence[float]) -> list[float]:
     """The same figures as an Evidently report gives, without its charts."""
     return [p_value(it.signal, it.reference, it.current) for it in pairs]

@@ -12,7 +12,7 @@ import pandas as pd
 from filelock import FileLock
 
 from tendsto.drift.paired import ALLOWANCES, p_value
-from tendsto.drift.signals import Pairs
+from tendsto.drift.signals import PairedSignal
 from tendsto.errors import UnavailableError
 
 os.environ["DO_NOT_TRACK"] = "1"
@@ -48,7 +48,7 @@ class Reports:
         self._day = day
         self._latest: Snapshot | None = None
 
-    def compare(self, pairs: Sequence[Pairs], thresholds: Sequence[float]) -> list[float]:
+    def compare(self, pairs: Sequence[PairedSignal], thresholds: Sequence[float]) -> list[float]:
         metrics = [
             ValueDrift(column=it.name, method=f"tendsto_{it.signal}", threshold=threshold)
             for it, threshold in zip(pairs, thresholds, strict=True)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """`docs/drift.md` gives the reason for each."""
+    """The monitor's settings. `docs/drift.md` gives the reason for each."""
 
     persistence: int = 2
     """How many windows in a row must show the same signal."""
     window_answers: int = 400
-    """A window reaches back until it has this many answers, of which a person adds five a day."""
+    """A window reaches back until it has this many answers."""
+    answers_a_day: int = 5
+    """The most that one person adds to those in a day."""
     longest_window: int = 7
     reference_days: int = 14
     min_people: int = 40

@@ -41,7 +41,7 @@ class Window(NamedTuple):
         return answers.filter(pl.col("day").is_between(self.first, self.last))
 
 
-class Pairs(NamedTuple):
+class PairedSignal(NamedTuple):
     """One signal, or one topic of it, with a value for each group of people."""
 
     signal: str
@@ -75,7 +75,7 @@ def scored(answers: pl.DataFrame, gap: int) -> pl.DataFrame:
     )
 
 
-def pairs_of(reference: pl.DataFrame, current: pl.DataFrame, min_people: int) -> list[Pairs]:
+def pairs_of(reference: pl.DataFrame, current: pl.DataFrame, min_people: int) -> list[PairedSignal]:
     """The signals of two `scored` tables. One with too few people behind it is left out."""
     before = reference.group_by(_SAME).agg(pl.col("likes", "error", "reversals").mean())
     matched = current.join(before, _SAME, suffix="_before")
@@ -95,7 +95,7 @@ def pairs_of(reference: pl.DataFrame, current: pl.DataFrame, min_people: int) ->
                 _share(part[side], everything[side]) for side in _SIDES
             )
     return [
-        Pairs(signal, topic, len(table), *_in_groups(table))
+        PairedSignal(signal, topic, len(table), *_in_groups(table))
         for (signal, topic), table in sorted(tables.items(), key=lambda it: SIGNALS.index(it[0][0]))
         if len(table) >= min_people
     ]

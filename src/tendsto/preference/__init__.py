@@ -6,13 +6,12 @@ PyTorch is imported only by `training`, `batch` and the published head.
 from tendsto.preference.feed import NEVER, Feed, Policy
 from tendsto.preference.head import BeliefHead, Head, HeadModel
 from tendsto.preference.items import ITEM, Answer, Embedded, Item
-from tendsto.preference.model import HEAD_BYTES, Preference, StaleHeadError, hold_out
+from tendsto.preference.model import Preference, StaleHeadError, hold_out
 from tendsto.preference.published.confusion import Confusion
 
 evaluate = HeadModel.evaluate
 
 __all__ = [
-    "HEAD_BYTES",
     "ITEM",
     "NEVER",
     "Answer",

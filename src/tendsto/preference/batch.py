@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from tendsto.errors import InputError
-from tendsto.preference.belief import LEAST_WEIGHT, STATE, STORIES, Nature, States, count_answer
+from tendsto.preference.belief import LEAST_WEIGHT, RUN_LENGTHS, STATE, Prior, States, count_answer
 from tendsto.preference.head import checked_verdicts
 from tendsto.preference.items import PADDING, Embedded
 from tendsto.preference.model import Preference
@@ -60,7 +60,7 @@ def learn_together(
     for head in result:
         model.head_from(head)  # Refuses a stale one before any work is done.
 
-    nature = Nature(*(torch.tensor(x, dtype=torch.float32, device=place) for x in model.nature))
+    prior = Prior(*(torch.tensor(x, dtype=torch.float32, device=place) for x in model.prior))
     counts = np.bincount(people, minlength=len(heads))
     order, starts = np.argsort(people, kind="stable"), counts.cumsum() - counts
     for group in progress(list(_groups(counts, _PEOPLE_AT_ONCE[place.type])), "heads"):
@@ -71,7 +71,7 @@ def learn_together(
         weights = torch.as_tensor(states["weights"], device=place)
         beliefs = torch.as_tensor(states["beliefs"], device=place)
         with torch.inference_mode():
-            weights, beliefs, _ = take_turns(weights, beliefs, turns, nature)
+            weights, beliefs, _ = take_turns(weights, beliefs, turns, prior)
         states["weights"], states["beliefs"] = weights.cpu(), beliefs.cpu()
         for person, state in zip(group, states.view(np.uint8).reshape(len(group), -1), strict=True):
             result[person] = state.tobytes()
@@ -113,54 +113,54 @@ def _begin_rounds(states: States, days: Ints, given: Bools) -> Bools:
 
 
 def take_turns(
-    weights: Tensor, beliefs: Tensor, turns: Turns, nature: Nature[Tensor]
+    weights: Tensor, beliefs: Tensor, turns: Turns, prior: Prior[Tensor]
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Weights `[person, story]` and beliefs `[person, story, slot, stance]` after the answers.
+    """Weights `[person, run]` and beliefs `[person, run, slot, stance]` after the answers.
 
     The third tensor holds the chance of a like just before each answer. `beliefs` may be
     overwritten.
     """
-    people, stories, slot_count, stances = beliefs.shape
-    first_row = torch.arange(people * stories, device=beliefs.device).view(people, -1) * slot_count
-    slip, chances = nature.rates[-1], []
+    people, runs, slot_count, stances = beliefs.shape
+    first_row = torch.arange(people * runs, device=beliefs.device).view(people, -1) * slot_count
+    slip, chances = prior.rates[-1], []
     beliefs = beliefs.contiguous()
     for slots, appeal, ceiling, liked, begins_round, given in zip(*turns, strict=True):
         if begins_round.any():
-            weights, beliefs = _begin_round(weights, beliefs, begins_round, nature)
+            weights, beliefs = _age_runs(weights, beliefs, begins_round, prior)
         # People lie along the last axis, so every product and sum below runs over long rows.
         rows = (first_row.T + slots.T[:, None]).flatten()
         table = beliefs.view(-1, stances)
         held = table.index_select(0, rows).T
         if held.requires_grad:  # Padding repeats a row, whose gradient would grow at every turn.
             held = held.where(rows % slot_count != PADDING, held.detach())
-        expected = (nature.effects @ held).view(2, -1, stories, people)
-        fate = expected.prod(1) * torch.stack([torch.ones_like(appeal), appeal - 1])[:, None]
-        like = slip + (ceiling - slip) * fate.sum(0)
+        expected = (prior.effects @ held).view(2, -1, runs, people)
+        noisy_or = expected.prod(1) * torch.stack([torch.ones_like(appeal), appeal - 1])[:, None]
+        like = slip + (ceiling - slip) * noisy_or.sum(0)
         chances.append((weights.T * like).sum(0))
 
         # The chance of the answer is `floor + gain * wanted`, and 1 where there is no answer.
         floor = torch.where(given, torch.where(liked, slip, 1 - slip), 1)
         gain = torch.where(liked, ceiling - slip, slip - ceiling) * given
-        rest = ((fate * gain)[:, None] / expected).view(2, -1)
-        updated = ((nature.effects.T @ rest).view(stances, -1, people) + floor).flatten(1) * held
+        rest = ((noisy_or * gain)[:, None] / expected).view(2, -1)
+        updated = ((prior.effects.T @ rest).view(stances, -1, people) + floor).flatten(1) * held
         table.index_copy_(0, rows, (updated / updated.sum(0)).T)
-        evidence = weights * (floor + gain * fate.sum(0)).T
+        evidence = weights * (floor + gain * noisy_or.sum(0)).T
         weights = evidence / evidence.sum(1, keepdim=True) + LEAST_WEIGHT
     return weights, beliefs, torch.stack(chances)
 
 
-def _begin_round(
-    weights: Tensor, beliefs: Tensor, begins: Tensor, nature: Nature[Tensor]
+def _age_runs(
+    weights: Tensor, beliefs: Tensor, begins: Tensor, prior: Prior[Tensor]
 ) -> tuple[Tensor, Tensor]:
-    """Each new story is a blend of the old ones and the prior: one small matrix a person."""
-    change, kept, fade, _ = nature.rates
-    same = torch.eye(STORIES, device=weights.device).expand(len(weights), -1, -1)
+    """Each new belief is a blend of the old ones and the prior: one small matrix a person."""
+    change, kept, fade, _ = prior.rates
+    same = torch.eye(RUN_LENGTHS, device=weights.device).expand(len(weights), -1, -1)
     joining = weights * (same[0, 0] + same[0, -1])
     settled = joining.sum(1, keepdim=True)
     renewed = torch.stack([(1 - fade) * joining / settled, kept * weights], 1)
     blend = torch.where(begins[:, None, None], torch.cat([renewed, same[:, 1:-1]], 1), same)
-    of_prior = torch.cat([torch.stack([fade, 1 - kept]), fade.new_zeros(STORIES - 2)])
+    of_prior = torch.cat([torch.stack([fade, 1 - kept]), fade.new_zeros(RUN_LENGTHS - 2)])
     blended = torch.bmm(blend, beliefs.flatten(2))
-    blended.addcmul_((begins[:, None] * of_prior)[..., None], nature.prior.flatten())
+    blended.addcmul_((begins[:, None] * of_prior)[..., None], prior.stances.flatten())
     aged = [(1 - change) * settled, change.expand_as(settled), (1 - change) * weights[:, 1:-1]]
     return torch.where(begins[:, None], torch.cat(aged, 1), weights), blended.view_as(beliefs)

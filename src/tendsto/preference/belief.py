@@ -5,9 +5,9 @@ appeal or any slot draws them and no slot puts them off (a noisy OR with vetoes)
 they press the wrong button. The belief is a chance for each stance on each slot, updated by Bayes'
 rule one answer at a time (assumed-density filtering).
 
-Tastes change. So a head holds a few rival stories, each with a belief and a weight: that the taste
-is settled, or that it changed before the last round of answers, or before the one before, and so on
-(Adams and MacKay 2007, arXiv:0710.3742, with the older run lengths merged).
+Tastes change. So a head keeps a belief and a weight for each run length, the number of rounds of
+answers since the last change. This is Bayesian online changepoint detection (Adams and MacKay 2007,
+arXiv:0710.3742), with all long runs merged into one.
 
 `tendsto.preference.batch` is the same computation on tensors.
 """
@@ -22,10 +22,10 @@ from tendsto.statistics.compiled import Bools, Floats, Ints, kernel
 
 STANCES = ("neutral", "mild", "keen", "averse")
 KEEN = STANCES.index("keen")
-STORIES = 4
-"""Story 0 says that the taste is settled. Story 1 is the newest change, and the last the oldest."""
+RUN_LENGTHS = 4
+"""Run 0 is the merged one, of a settled taste. The others are one round long, two and so on."""
 LEAST_WEIGHT = 1e-12
-"""No story is ruled out, so merging two never divides by zero."""
+"""No run length is ruled out, so merging two never divides by zero."""
 ROUND = 8
 """A round is a day's answers, or this many. Only rounds age a belief; silence does not."""
 
@@ -35,8 +35,8 @@ STATE = np.dtype(
         ("model", "<u8"),
         ("day", "<i4"),
         ("in_round", "<i4"),
-        ("weights", "<f4", STORIES),
-        ("beliefs", "<f4", (STORIES, PADDING + 1, _STANCE_COUNT)),
+        ("weights", "<f4", RUN_LENGTHS),
+        ("beliefs", "<f4", (RUN_LENGTHS, PADDING + 1, _STANCE_COUNT)),
     ]
 )
 """All of a head. `model` is the fingerprint of its shared model."""
@@ -49,14 +49,14 @@ are forgotten in any round, and the chance of a like for what is not wanted."""
 _Array = TypeVar("_Array")
 
 
-class Nature(NamedTuple, Generic[_Array]):
+class Prior(NamedTuple, Generic[_Array]):
     """What people have in common, as the shared model has learned it.
 
-    `prior[slot, stance]` is a newcomer's belief. `effects[0, stance]` is the chance that the stance
-    does not put a person off, and `effects[1, stance]` that it neither puts off nor draws them.
+    `stances[slot, stance]` is a newcomer's belief. `effects[0, stance]` is the chance that it does
+    not put a person off, and `effects[1, stance]` that it neither puts off nor draws them.
     """
 
-    prior: _Array
+    stances: _Array
     effects: _Array
     rates: _Array
 
@@ -70,7 +70,7 @@ def _expected(effects: Floats, row: int, stances: NDArray[np.float32]) -> float:
 
 
 @kernel
-def _fate(item: np.void, belief: NDArray[np.float32], effects: Floats) -> tuple[float, float]:
+def _noisy_or(item: np.void, belief: NDArray[np.float32], effects: Floats) -> tuple[float, float]:
     """The chance that nothing in the item puts the person off, and that nothing draws them too."""
     allowed, ignored = 1.0, 1.0 - item["appeal"]
     for k in range(item["count"]):
@@ -91,9 +91,9 @@ def chances_of(states: States, items: Embedded, effects: Floats, rates: Floats) 
     weights, beliefs = states[0]["weights"], states[0]["beliefs"]
     chances = np.zeros(len(items))
     for i, item in enumerate(items):
-        for story in range(STORIES):
-            allowed, ignored = _fate(item, beliefs[story], effects)
-            chances[i] += weights[story] * _like(item, allowed, ignored, rates)
+        for run in range(RUN_LENGTHS):
+            allowed, ignored = _noisy_or(item, beliefs[run], effects)
+            chances[i] += weights[run] * _like(item, allowed, ignored, rates)
     return chances
 
 
@@ -102,22 +102,22 @@ def keenness_of(states: States) -> Floats:
     """For each slot, the chance that the person is keen on it."""
     weights, beliefs = states[0]["weights"], states[0]["beliefs"]
     keen = np.zeros(PADDING + 1)
-    for story in range(STORIES):
+    for run in range(RUN_LENGTHS):
         for slot in range(PADDING):
-            keen[slot] += weights[story] * beliefs[story, slot, KEEN]
+            keen[slot] += weights[run] * beliefs[run, slot, KEEN]
     return keen
 
 
 @kernel
-def take_answers(
-    states: States, items: Embedded, liked: Bools, days: Ints, nature: Nature[Floats]
+def update_beliefs(
+    states: States, items: Embedded, liked: Bools, days: Ints, prior: Prior[Floats]
 ) -> Floats:
     """Update the one state in place. Returns each item's chance of a like before its answer."""
     state, chances = states[0], np.empty(len(items))
     for i, item in enumerate(items):
         if count_answer(state, days[i]):
-            _begin_round(state["weights"], state["beliefs"], nature)
-        chances[i] = _take(state["weights"], state["beliefs"], item, liked[i], nature)
+            _age_runs(state["weights"], state["beliefs"], prior)
+        chances[i] = _update(state["weights"], state["beliefs"], item, liked[i], prior)
     return chances
 
 
@@ -131,45 +131,45 @@ def count_answer(state: np.void, day: int) -> bool:
 
 
 @kernel
-def _begin_round(
-    weights: NDArray[np.float32], beliefs: NDArray[np.float32], nature: Nature[Floats]
+def _age_runs(
+    weights: NDArray[np.float32], beliefs: NDArray[np.float32], prior: Prior[Floats]
 ) -> None:
-    """The oldest story of a change joins the settled one, the others age, and a new one starts."""
-    change, kept, fade = nature.rates[CHANGE], nature.rates[KEPT], nature.rates[FADE]
+    """The longest run joins the settled one, the others age, and a new one starts."""
+    change, kept, fade = prior.rates[CHANGE], prior.rates[KEPT], prior.rates[FADE]
     settled = float(weights[0]) + weights[-1]
     joining = weights[-1] / settled
-    prior, flat = nature.prior.ravel(), beliefs.reshape(STORIES, -1)
-    for k in range(len(prior)):
+    fresh, flat = prior.stances.ravel(), beliefs.reshape(RUN_LENGTHS, -1)
+    for k in range(len(fresh)):
         overall = 0.0
-        for story in range(STORIES):
-            overall += float(weights[story]) * flat[story, k]
+        for run in range(RUN_LENGTHS):
+            overall += float(weights[run]) * flat[run, k]
         merged = (1 - joining) * flat[0, k] + joining * flat[-1, k]
-        flat[0, k] = (1 - fade) * merged + fade * prior[k]
-        for story in range(STORIES - 1, 1, -1):
-            flat[story, k] = flat[story - 1, k]
-        flat[1, k] = kept * overall + (1 - kept) * prior[k]
-    for story in range(STORIES - 1, 1, -1):
-        weights[story] = (1 - change) * weights[story - 1]
+        flat[0, k] = (1 - fade) * merged + fade * fresh[k]
+        for run in range(RUN_LENGTHS - 1, 1, -1):
+            flat[run, k] = flat[run - 1, k]
+        flat[1, k] = kept * overall + (1 - kept) * fresh[k]
+    for run in range(RUN_LENGTHS - 1, 1, -1):
+        weights[run] = (1 - change) * weights[run - 1]
     weights[0], weights[1] = (1 - change) * settled, change
 
 
 @kernel
-def _take(
+def _update(
     weights: NDArray[np.float32],
     beliefs: NDArray[np.float32],
     item: np.void,
     liked: bool,
-    nature: Nature[Floats],
+    prior: Prior[Floats],
 ) -> float:
-    effects, rates = nature.effects, nature.rates
-    chance, evidence, updated = 0.0, np.empty(STORIES), np.empty(_STANCE_COUNT)
-    for story in range(STORIES):
-        allowed, ignored = _fate(item, beliefs[story], effects)
+    effects, rates = prior.effects, prior.rates
+    chance, evidence, updated = 0.0, np.empty(RUN_LENGTHS), np.empty(_STANCE_COUNT)
+    for run in range(RUN_LENGTHS):
+        allowed, ignored = _noisy_or(item, beliefs[run], effects)
         like = _like(item, allowed, ignored, rates)
-        chance += weights[story] * like
-        evidence[story] = weights[story] * (like if liked else 1 - like)
+        chance += weights[run] * like
+        evidence[run] = weights[run] * (like if liked else 1 - like)
         for k in range(item["count"]):
-            stances = beliefs[story, item["slots"][k]]
+            stances = beliefs[run, item["slots"][k]]
             rest_allow = allowed / _expected(effects, 0, stances)
             rest_ignore = ignored / _expected(effects, 1, stances)
             for s in range(_STANCE_COUNT):
@@ -178,6 +178,6 @@ def _take(
             total = updated.sum()
             for s in range(_STANCE_COUNT):
                 stances[s] = updated[s] / total
-    for story in range(STORIES):
-        weights[story] = evidence[story] / evidence.sum() + LEAST_WEIGHT
+    for run in range(RUN_LENGTHS):
+        weights[run] = evidence[run] / evidence.sum() + LEAST_WEIGHT
     return chance

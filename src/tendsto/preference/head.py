@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tendsto.errors import InputError
-from tendsto.preference.belief import Nature, States, chances_of, keenness_of, take_answers
+from tendsto.preference.belief import Prior, States, chances_of, keenness_of, update_beliefs
 from tendsto.preference.feed import DEFAULT_POLICY, Feed, Policy, choose
 from tendsto.preference.items import Answer, Embedded, Item, by_person, distinct, verdicts_of
 from tendsto.statistics.compiled import Bools, Floats, Ints
@@ -95,8 +95,8 @@ def checked_verdicts(items: Embedded, liked: ArrayLike, days: ArrayLike) -> tupl
 class BeliefHead(Head):
     """The default head, of `tendsto.preference.belief`. Get one from a `Preference`."""
 
-    def __init__(self, nature: Nature[Floats], state: States) -> None:
-        self.nature = nature
+    def __init__(self, prior: Prior[Floats], state: States) -> None:
+        self.prior = prior
         self.state = state
 
     def to_bytes(self) -> bytes:
@@ -104,7 +104,7 @@ class BeliefHead(Head):
         return self.state.tobytes()
 
     def chances(self, items: Embedded) -> Floats:
-        return chances_of(self.state, items, self.nature.effects, self.nature.rates)
+        return chances_of(self.state, items, self.prior.effects, self.prior.rates)
 
     def keenness(self) -> Floats:
         return keenness_of(self.state)
@@ -112,4 +112,4 @@ class BeliefHead(Head):
     def learn(self, items: Embedded, liked: ArrayLike, days: ArrayLike) -> Floats:
         verdicts = checked_verdicts(items, liked, days)
         self.state = self.state.copy()  # It may lie in the caller's bytes, or be shared.
-        return take_answers(self.state, items, *verdicts, self.nature)
+        return update_beliefs(self.state, items, *verdicts, self.prior)

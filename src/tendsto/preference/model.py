@@ -19,7 +19,7 @@ from tendsto.artifact import (
 from tendsto.catalog import SLOT_NAMES, STATE_SIZE, Catalog
 from tendsto.errors import InputError
 from tendsto.model import Model, Split, Terms, need
-from tendsto.preference.belief import SLIP, STANCES, STATE, Nature
+from tendsto.preference.belief import SLIP, STANCES, STATE, Prior
 from tendsto.preference.head import BeliefHead, HeadModel
 from tendsto.preference.items import PADDING, Answer, Embedded, Item, inputs_of, outline
 from tendsto.significance import FEATURES, Significance
@@ -103,8 +103,8 @@ class Preference(HeadModel, Model[Answer]):
         return int.from_bytes(digest.digest()) >> 1
 
     @cached_property
-    def nature(self) -> Nature[Floats]:
-        return nature_of({k: values.astype(np.float64) for k, values in self.weights.items()})
+    def prior(self) -> Prior[Floats]:
+        return prior_of({k: values.astype(np.float64) for k, values in self.weights.items()})
 
     def embed(self, items: Sequence[Item]) -> Embedded:
         rows = outline(items)
@@ -115,15 +115,15 @@ class Preference(HeadModel, Model[Answer]):
 
     def new_head(self) -> BeliefHead:
         state = np.zeros(1, STATE)
-        state["model"], state["beliefs"] = self.fingerprint, self.nature.prior
+        state["model"], state["beliefs"] = self.fingerprint, self.prior.stances
         state["weights"][0, 0] = 1
-        return BeliefHead(self.nature, state)
+        return BeliefHead(self.prior, state)
 
     def head_from(self, data: bytes) -> BeliefHead:
         """The head that gave these bytes. Raises `StaleHeadError` if it is another model's."""
         if len(data) != HEAD_BYTES or int.from_bytes(data[:8], "little") != self.fingerprint:
             raise StaleHeadError("the head belongs to another version of the preference model")
-        return BeliefHead(self.nature, np.frombuffer(data, STATE))
+        return BeliefHead(self.prior, np.frombuffer(data, STATE))
 
     def rebuild(self, log: Sequence[Answer]) -> BeliefHead:
         """The head, byte for byte, that took one person's answers in this order."""
@@ -165,13 +165,13 @@ def appeal_of(
     return outputs[:, 0], slip + (1 - slip) * outputs[:, 1]
 
 
-def nature_of(weights: Mapping[str, Array], xp: ModuleType = np) -> Nature[Array]:
+def prior_of(weights: Mapping[str, Array], xp: ModuleType = np) -> Prior[Array]:
     """The weights as chances. A slot that nobody has answered on takes after its group."""
     odds = xp.exp((weights["group_prior"][_GROUP_OF] + weights["slot_prior"]).clip(-12, 12))
     mild, keen, averse = 1 - _chance(weights["strengths"], xp)
     one, zero = xp.ones_like(mild), xp.zeros_like(mild)
-    return Nature(
-        prior=xp.vstack([odds / odds.sum(1)[:, None], xp.stack([one, zero, zero, zero])]),
+    return Prior(
+        stances=xp.vstack([odds / odds.sum(1)[:, None], xp.stack([one, zero, zero, zero])]),
         effects=xp.stack([one, one, one, averse, one, mild, keen, averse]).reshape(2, -1),
         rates=_rates_of(weights, xp),
     )

@@ -16,15 +16,16 @@ from tendsto.artifact import Weights
 from tendsto.errors import InputError
 from tendsto.preference.batch import rows_by_turn, take_turns, turns_of
 from tendsto.preference.items import Answer, by_person, distinct, inputs_of, outline, verdicts_of
-from tendsto.preference.model import SHAPES, Preference, appeal_of, nature_of
+from tendsto.preference.model import SHAPES, Preference, appeal_of, prior_of
 from tendsto.significance import FEATURES, Significance
 from tendsto.training import Schedule, fit, pick_device
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    """Each person's last `window` answers are learned from. Earlier ones only set up their head.
+    """How to train the shared model.
 
+    Each person's last `window` answers are learned from. Earlier ones only set up their head.
     Training takes about `steps` steps however many people there are. Where there are more than
     those steps can meet, it draws a sample of them.
     """
@@ -51,9 +52,8 @@ class TrainConfig:
 QUICK = TrainConfig(window=50, steps=16)
 """A second or two, for trying a pipeline."""
 
-# Each weight is learned as a departure from its start, in these units, under a standard normal
-# prior. So a handful of answers moves the model little.
-_UNITS = {"hidden_weight": 0.05, "hidden_bias": 0.1, "item_weight": 0.2}
+_DEVIATIONS = {"hidden_weight": 0.05, "hidden_bias": 0.1, "item_weight": 0.2}
+"""Of a normal prior around each weight's start, and 1 for the others. Few answers move little."""
 
 
 def train(
@@ -88,23 +88,27 @@ def train(
     departures = nn.ParameterDict({name: torch.zeros_like(x) for name, x in origin.items()})
 
     def current() -> dict[str, Tensor]:
-        return {name: x + _UNITS.get(name, 1.0) * departures[name] for name, x in origin.items()}
+        return {
+            name: x + _DEVIATIONS.get(name, 1.0) * departures[name] for name, x in origin.items()
+        }
 
     def loss(batch: Tensor) -> Tensor:
         people, weights = batch.cpu().numpy(), current()
         rows, given = rows_by_turn(starts[people], counts[people])
-        states, nature = earlier[people], nature_of(weights, torch)
+        states, prior = earlier[people], prior_of(weights, torch)
         newcomer = torch.tensor(states["day"] == 0, device=place)[:, None, None, None]
-        beliefs = torch.where(newcomer, nature.prior, torch.tensor(states["beliefs"], device=place))
+        beliefs = torch.where(
+            newcomer, prior.stances, torch.tensor(states["beliefs"], device=place)
+        )
         turns = turns_of(states, outlines[positions[rows]], liked[rows], days[rows], given, place)
         appeal, ceiling = appeal_of(weights, inputs[positions[rows].ravel()], torch)
         turns = turns._replace(appeal=appeal.view(rows.shape), ceiling=ceiling.view(rows.shape))
         *_, chances = take_turns(
-            torch.tensor(states["weights"], device=place), beliefs, turns, nature
+            torch.tensor(states["weights"], device=place), beliefs, turns, prior
         )
-        surprise = -torch.where(turns.liked, chances, 1 - chances).log()[turns.given].mean()
+        log_loss = -torch.where(turns.liked, chances, 1 - chances).log()[turns.given].mean()
         penalty = torch.stack([x.square().sum() for x in departures.values()]).sum() / 2
-        return surprise + penalty / len(recent)
+        return log_loss + penalty / len(recent)
 
     fit(departures, loss, len(logs), config.schedule(len(logs)), label="preference")
     learned = {name: values.detach().cpu().numpy() for name, values in current().items()}

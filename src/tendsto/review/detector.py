@@ -148,7 +148,7 @@ class Detector(Model[Answer]):
     def load(
         cls, folder: Folder | None = None, catalog: Catalog | None = None, **options: Any
     ) -> Self:
-        """With a `catalog`, its measures become the channels, and keep their weights by name."""
+        """Read a detector. A `catalog`'s measures become its channels, and keep their weights."""
         return super().load(folder, catalog, **options) if folder else cls.for_catalog(catalog)
 
     def _contents(self) -> tuple[object, Weights]:

@@ -7,6 +7,7 @@ function of the latest answers alone, so they can be rebuilt from a log and need
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from tendsto.statistics.compiled import Floats
 from tendsto.statistics.logistic import NormalPrior, fit_logistic
 from tendsto.statistics.probability import sigmoid
 
-# Each cue's weight before any answer, and the deviation of that belief.
-BELIEFS = {
+CUE_PRIORS = {
     "base": (-3.5, 0.4),
     "alarm": (0.45, 0.15),
     "missed": (0.25, 0.2),
@@ -31,23 +31,34 @@ BELIEFS = {
     "dismissed": (-2.5, 0.4),
     "just_dismissed": (-3.0, 0.4),
 }
-SIGN_DOUBT = 0.4
+"""The mean and standard deviation of the prior on each cue's weight."""
 
-UNUSUAL = 3.0
-"""The alarm from which a case is wanted whatever the reviewer has said, so none goes unseen."""
 
-LIKELY = 0.15
-"""The chance of a claim from which a case is wanted, however ordinary it looks."""
+@dataclass(frozen=True, kw_only=True)
+class ExpertiseConfig:
+    """The default learner's settings, chosen on half of the machines and on simulated people."""
 
-DISCOVERY = 0.15
-"""The priority that a unit of alarm adds to a case not yet claimed: news is worth more."""
-
-_ORDINARY_ALARM = 1.0
-_SPOT_CHECKS = 3
-_BANDWIDTH, _HOPED_SHARE, _HOPE_VOTES = 0.3, 0.25, 0.3
-
-# The steps over which each kind of memory fades to 1/e.
-_FOLLOW_UP_STEPS, _DISMISSAL_STEPS, _SNOOZE_STEPS, _MISSED_STEPS = 30, 100, 2, 15
+    sign_deviation: float = 0.4
+    """Of the prior on the weight of each of the detector's signs."""
+    unusual_alarm: float = 3.0
+    """From this alarm a case is wanted whatever the reviewer has said, so none goes unseen."""
+    likely_claim: float = 0.15
+    """From this chance of a claim a case is wanted, however ordinary it looks."""
+    novelty_bonus: float = 0.15
+    """The priority that a unit of alarm adds to a case not yet claimed."""
+    ordinary_alarm: float = 1.0
+    spot_checks: int = 3
+    """For each open claim below `ordinary_alarm`, beyond the number of those above it."""
+    bandwidth: float = 0.3
+    """Of the kernel that finds like entities, as a share of the profiles' variance."""
+    prior_claim_rate: float = 0.25
+    prior_votes: float = 0.3
+    """How many votes of like entities `prior_claim_rate` is worth."""
+    claim_decay: float = 30
+    """The steps in which a claim's cue falls to 1/e. The next three are the same for theirs."""
+    dismissal_decay: float = 100
+    just_dismissed_decay: float = 2
+    missed_decay: float = 15
 
 
 class Expertise(Learner):
@@ -55,11 +66,12 @@ class Expertise(Learner):
 
     defers = True
 
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self, detector: Detector, config: ExpertiseConfig | None = None) -> None:
         super().__init__()
-        self._names = (*BELIEFS, *detector.signs)
-        beliefs = [*BELIEFS.values(), *[(0.0, SIGN_DOUBT)] * len(detector.signs)]
-        self._prior = NormalPrior(*np.array(beliefs).T)
+        self.config = config or ExpertiseConfig()
+        self._names = (*CUE_PRIORS, *detector.signs)
+        priors = [*CUE_PRIORS.values(), *[(0.0, self.config.sign_deviation)] * len(detector.signs)]
+        self._prior = NormalPrior(*np.array(priors).T)
         self._weights: Floats = self._prior.mean
         self._rows: dict[tuple[Entity, int], Floats] = {}
         self._stale = False
@@ -74,38 +86,39 @@ class Expertise(Learner):
         self._stale |= bool(answers)
 
     def rank(self, reading: Reading, step: int) -> Ranking:
-        latest = [self.latest.get(entity) for entity in reading.entities]
+        config, latest = self.config, [self.latest.get(entity) for entity in reading.entities]
         age, claimed, again, score = np.array([_recall(a, step) for a in latest]).reshape(-1, 4).T
         ago = np.arange(1, reading.earlier.shape[1] + 1)
         unseen = reading.earlier * (ago < age[:, None])
-        missed = (unseen * np.exp(-ago / _MISSED_STEPS)).max(axis=1)
-        following, other = claimed * np.exp(-age / _FOLLOW_UP_STEPS), 1 - claimed
-        freshness = np.exp(-age / _DISMISSAL_STEPS)
+        missed = (unseen * np.exp(-ago / config.missed_decay)).max(axis=1)
+        following, other = claimed * np.exp(-age / config.claim_decay), 1 - claimed
+        freshness = np.exp(-age / config.dismissal_decay)
         named = {
             "base": np.ones_like(age),
             "alarm": reading.alarm,
             "missed": other * missed,
-            "alike": other * _claims_nearby(reading.norms, claimed, freshness),
+            "alike": other * _claims_nearby(reading.norms, claimed, freshness, config),
             "claimed": following,
             "claimed_alarm": following * reading.alarm,
             "claimed_again": following * again,
             "dismissed": other * freshness,
-            "just_dismissed": other * np.exp(-age / _SNOOZE_STEPS),
+            "just_dismissed": other * np.exp(-age / config.just_dismissed_decay),
         }
-        cues = np.column_stack([named[name] for name in BELIEFS])
+        cues = np.column_stack([named[name] for name in CUE_PRIORS])
         weights = self._fitted()
         logits = np.hstack([cues, reading.evidence]) @ weights
         chance = sigmoid(logits)
         # Resembling someone who was claimed moves an entity up, but does not make it a case.
-        likely = sigmoid(logits - weights[self._names.index("alike")] * named["alike"]) >= LIKELY
+        own_chance = sigmoid(logits - weights[self._names.index("alike")] * named["alike"])
+        unusual = np.maximum(reading.alarm, missed) >= config.unusual_alarm
         # When most open claims looked ordinary, the detector is missing things: search for more.
-        ordinary = score[following > 0.5] < sigmoid(np.array(QUIET + _ORDINARY_ALARM))
+        ordinary = score[following > 0.5] < sigmoid(np.array(QUIET + config.ordinary_alarm))
         return Ranking(
-            priority=np.log(chance) + DISCOVERY * other * reading.alarm,
+            priority=np.log(chance) + config.novelty_bonus * other * reading.alarm,
             chance=chance,
-            wanted=(np.maximum(reading.alarm, missed) >= UNUSUAL) | likely,
-            spot_checks=_SPOT_CHECKS * max(int(ordinary.sum() - (~ordinary).sum()), 0),
-            cue_names=tuple(BELIEFS),
+            wanted=unusual | (own_chance >= config.likely_claim),
+            spot_checks=config.spot_checks * max(int(ordinary.sum() - (~ordinary).sum()), 0),
+            cue_names=tuple(CUE_PRIORS),
             cues=cues,
         )
 
@@ -127,8 +140,10 @@ def _recall(answer: Answer | None, step: int) -> tuple[float, bool, bool, float]
     return max(step - case.step, 0), answer.claimed, "claimed" in case.cues, case.score
 
 
-def _claims_nearby(norms: Norms, claimed: Floats, freshness: Floats) -> Floats:
-    """The share of claims among answered entities of like levels and spreads, less the hoped one.
+def _claims_nearby(
+    norms: Norms, claimed: Floats, freshness: Floats, config: ExpertiseConfig
+) -> Floats:
+    """The share of claims among answered entities of like levels and spreads, less the prior rate.
 
     Dismissals make it negative, which turns the search towards kinds that nobody has looked at.
     """
@@ -141,7 +156,7 @@ def _claims_nearby(norms: Norms, claimed: Floats, freshness: Floats) -> Floats:
     profiles = np.where(known, profiles - centre, 0.0)
     sizes = (profiles**2).sum(axis=1)
     distances = sizes[:, None] + sizes[answered] - 2 * profiles @ profiles[answered].T
-    votes = np.exp(-distances / (_BANDWIDTH * sizes.mean() + 1e-9)) * freshness[answered]
+    votes = np.exp(-distances / (config.bandwidth * sizes.mean() + 1e-9)) * freshness[answered]
     votes[answered, np.arange(len(answered))] = 0.0
-    surplus: Floats = votes @ (claimed[answered] - _HOPED_SHARE) / (votes.sum(axis=1) + _HOPE_VOTES)
-    return surplus
+    surplus = votes @ (claimed[answered] - config.prior_claim_rate)
+    return np.asarray(surplus / (votes.sum(axis=1) + config.prior_votes))

@@ -16,12 +16,11 @@ MIN_STEPS = 7
 ORDINARY = 2.0
 """How many spreads from the usual value a step may lie before it stands out."""
 
-_LATELY = 4
-_SHOWN_STEPS = 7
-_SHOWN_CHANNELS = 5
-_GREAT_RECORD = 8.0
-_CLIP = 2.5
-_FARTHEST = 100.0
+_RECENT_STEPS = 4
+_SHOWN_STEPS, _SHOWN_CHANNELS = 7, 5
+_GREAT_RECORD_SPREADS = 8.0
+_WINSORISED_SPREADS = 2.5
+_MAX_SPREADS = 100.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +39,11 @@ class Norms:
 
     @classmethod
     def of(cls, windows: Windows, floors: Floats) -> Self:
-        """`floors` are added to the spreads, so that a trifle in a steady channel stays one."""
+        """Measure windows. `floors` add to the spreads, so a steady channel's trifle stays one."""
         usual, spread, recent = np.empty((3, len(windows), len(floors)))
         records = np.empty(windows.shape[:2])
         _measure(windows, floors, usual, spread, recent, records)
-        return cls(windows, usual, spread, recent, np.minimum(records, _FARTHEST))
+        return cls(windows, usual, spread, recent, np.minimum(records, _MAX_SPREADS))
 
     def deviation(self, values: NDArray[np.floating]) -> Floats:
         """Spreads above the usual value, and 0 where either is unknown."""
@@ -55,13 +54,13 @@ class Norms:
 
         A great record is shown for three weeks, as it can raise a case for nearly that long.
         """
-        great = np.flatnonzero(self.records[row, ::-1][: 3 * _SHOWN_STEPS] > _GREAT_RECORD)
+        great = np.flatnonzero(self.records[row, ::-1][: 3 * _SHOWN_STEPS] > _GREAT_RECORD_SPREADS)
         shown = int(great.max(initial=_SHOWN_STEPS - 1)) + 1
         values = self.windows[row, -shown:]
         deviations = _bounded((values - self.usual[row]) / self.spread[row])
         sizes = np.abs(deviations)
         now, peak = sizes[-1] > ORDINARY, sizes.max(axis=0)
-        order = np.argsort(-np.where(now, sizes[-1] + _FARTHEST, peak))[:_SHOWN_CHANNELS]
+        order = np.argsort(-np.where(now, sizes[-1] + _MAX_SPREADS, peak))[:_SHOWN_CHANNELS]
         first = step + 1 - shown
         standouts = []
         for channel in order[(now | (peak > ORDINARY + 1))[order]].tolist():
@@ -82,7 +81,7 @@ class Norms:
 
 
 def _bounded(deviations: Floats) -> Floats:
-    return np.where(np.isnan(deviations), 0.0, deviations.clip(-_FARTHEST, _FARTHEST))
+    return np.where(np.isnan(deviations), 0.0, deviations.clip(-_MAX_SPREADS, _MAX_SPREADS))
 
 
 @kernel
@@ -93,14 +92,14 @@ def _measure(
         window = windows[row]
         unbounded = np.full(len(floors), np.inf)
         count, mean, deviation = _moments(window[:-1], -unbounded, unbounded)
-        # Clipping twice keeps an earlier illness or glitch out of the norm, with no sort.
+        # Winsorising twice keeps an earlier illness or glitch out of the norm, with no sort.
         for _ in range(2):
-            reach = _CLIP * deviation
+            reach = _WINSORISED_SPREADS * deviation
             count, mean, deviation = _moments(window[:-1], mean - reach, mean + reach)
         usual[row] = np.where(count >= MIN_STEPS, mean, np.nan)
         # A spread from few values is too small too often, so it is widened.
         spread[row] = deviation * (1 + 4 / count) + floors + 1e-6 * np.abs(mean) + 1e-30
-        recent[row] = _moments(window[-_LATELY:], -unbounded, unbounded)[1]
+        recent[row] = _moments(window[-_RECENT_STEPS:], -unbounded, unbounded)[1]
         _find_records(window, 1 / spread[row], records[row])
 
 

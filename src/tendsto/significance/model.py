@@ -13,14 +13,8 @@ from tendsto.artifact import Description, Weights
 from tendsto.catalog import Catalog
 from tendsto.errors import InputError, LimitError
 from tendsto.model import Model, Split, Terms
-from tendsto.significance.networks import (
-    LAYERS,
-    Architecture,
-    dense,
-    f5,
-    published_inputs,
-    shapes_of,
-)
+from tendsto.significance import published
+from tendsto.significance.networks import LAYERS, Architecture, dense, f5, shapes_of
 from tendsto.significance.pairs import FAMILIES, Pairs, held_out_pairs
 from tendsto.significance.walk import describe, p_values_at
 from tendsto.statistics.compiled import Floats, Ints
@@ -88,7 +82,7 @@ class Significance(Model[Pairs]):
     def features(self, a: ArrayLike, b: ArrayLike) -> NDArray[np.float32]:
         """The 100 features of layer F5 for each pair."""
         pair = _checked(a, b)
-        inputs = describe(*pair)[0] if self.architecture == "walk" else published_inputs(*pair)
+        inputs = describe(*pair)[0] if self.architecture == "walk" else published.inputs_of(*pair)
         return np.asarray(f5(self.architecture, self._doubles, inputs), np.float32)
 
     def _contents(self) -> tuple[object, Weights]:
@@ -111,7 +105,7 @@ def binned_p_values(a: ArrayLike, b: ArrayLike) -> Floats:
 
 
 def check_weights(weights: Weights, shapes: Mapping[str, tuple[int, ...]]) -> None:
-    """Refuse weights that are missing, left over, of another shape or type, or not finite."""
+    """Refuse weights that are missing, left over, or of another shape or type, or not finite."""
     for name in sorted({*weights, *shapes}):
         if name not in weights or weights[name].shape != shapes.get(name):
             raise InputError(f"the weights do not fit the model: {name}")

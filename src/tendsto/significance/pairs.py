@@ -37,7 +37,7 @@ _Labelled = tuple[NDArray[np.uint16], float, float]
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """`counts[pair, side, bin]`, with the distance D and p-value of the samples before binning."""
+    """Pairs of histograms, as `counts[pair, side, bin]`, with the exact test before binning."""
 
     counts: NDArray[np.uint16]
     distance: Floats

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tendsto.significance import published
 from tendsto.significance.model import Significance
-from tendsto.significance.networks import LAYERS, Architecture, dense, f5, published_inputs, relu
+from tendsto.significance.networks import LAYERS, Architecture, dense, f5, relu
 from tendsto.significance.pairs import FAMILIES, Pairs, generate_pairs
 from tendsto.significance.walk import LEAST, MOST, SCALE, M, N, describe
 from tendsto.training import Schedule, fit, load_weights, pick_device, weights_of
@@ -20,7 +21,7 @@ _SCHEDULE = Schedule(epochs=30, learning_rate=3e-3, weight_decay=0.05)
 
 @dataclass(frozen=True, kw_only=True)
 class TrainConfig:
-    """The defaults make the shipped model. `pairs` is the size of each of two splits."""
+    """How to train. The defaults make the shipped model, on two splits of `pairs` each."""
 
     architecture: Architecture = "walk"
     families: tuple[str, ...] = FAMILIES
@@ -106,21 +107,22 @@ def _loss(architecture: Architecture, parameters: nn.ParameterDict, pairs: Pairs
         return result
 
     if architecture != "walk":
-        counts, p_value = tensor(published_inputs(a, b)), tensor(pairs.p_value)
+        counts, p_value = tensor(published.inputs_of(a, b)), tensor(pairs.p_value)
         return lambda rows: nn.functional.mse_loss(relu(outputs(counts[rows])[:, 0]), p_value[rows])
 
     described, bounds = describe(a, b)
     n, m, least, most, scale = bounds[:, [N, M, LEAST, MOST, SCALE]].T
     inputs, room = tensor(described), tensor((most - least) / scale)
     excess = tensor((pairs.distance * n * m - least) / scale)
-    stake = tensor(10 * scale / np.sqrt(n * m * (n + m)))
-    surprise = tensor(np.log1p(-np.log(pairs.p_value.clip(1e-30))) - math.log(4))
+    sample_weight = tensor(10 * scale / np.sqrt(n * m * (n + m)))
+    log_log_p = tensor(np.log1p(-np.log(pairs.p_value.clip(1e-30))) - math.log(4))
 
     def loss(rows: Tensor | slice) -> Tensor:
-        guess, guessed_surprise = outputs(inputs[rows]).T
+        guess, second = outputs(inputs[rows]).T
         # Absolute error leads to the median gap, which gives the likelier verdict at every alpha.
-        error: Tensor = (torch.minimum(relu(guess), room[rows]) - excess[rows]).abs() * stake[rows]
+        error = (torch.minimum(relu(guess), room[rows]) - excess[rows]).abs() * sample_weight[rows]
         # The second output serves only to put the p-value itself into F5.
-        return error.mean() + 0.2 * nn.functional.l1_loss(guessed_surprise, surprise[rows])
+        total: Tensor = error.mean() + 0.2 * nn.functional.l1_loss(second, log_log_p[rows])
+        return total
 
     return loss

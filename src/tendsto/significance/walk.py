@@ -23,6 +23,8 @@ N, M, LEAST, MOST, SCALE = range(5)
 """The columns of the bounds: both sizes, the least and most that the gap can be, and the scale of
 what the bins hide, in which the network answers."""
 
+_CRITICAL = 1.36
+"""The standardised statistic at which p is 0.05, for large samples."""
 _EXACT_UP_TO = 2000
 _LARGEST_TRAINED = 2000
 
@@ -54,21 +56,21 @@ def _describe_pair(a: Ints, b: Ints, inputs: NDArray[np.float32], bounds: Floats
     least = most = np.abs(walk).max()
 
     # How far beyond `least` a Brownian bridge across the bin gets one time in twenty.
-    promise = np.full(BINS, -np.inf)
+    overshoot = np.full(BINS, -np.inf)
     for k in range(BINS):
         reach = max(walk[k] + a[k] * m, b[k] * n - walk[k])
         if reach > least:
             most = max(most, reach)
             spread = 6 * _variance(a[k], b[k]) * float(n + m) ** 2
             stride, middle = walk[k + 1] - walk[k], abs(walk[k + 1] + walk[k]) / 2
-            promise[k] = middle + math.sqrt(stride**2 + spread) / 2 - least
-    scale = max(promise.max(), n / 2)
+            overshoot[k] = middle + math.sqrt(stride**2 + spread) / 2 - least
+    scale = max(overshoot.max(), n / 2)
     bounds[N], bounds[M], bounds[LEAST], bounds[MOST], bounds[SCALE] = n, m, least, most, scale
 
     pooled = a + b
     for peak in range(_PEAKS):
-        k = int(np.argmax(promise))
-        if promise[k] == -np.inf:
+        k = int(np.argmax(overshoot))
+        if overshoot[k] == -np.inf:
             break
         sign = 1 if walk[k] + walk[k + 1] >= 0 else -1
         up, rise, down, fall = (a[k], m, b[k], n) if sign > 0 else (b[k], n, a[k], m)
@@ -79,19 +81,21 @@ def _describe_pair(a: Ints, b: Ints, inputs: NDArray[np.float32], bounds: Floats
             least - min(start, end),
         )
         row = inputs[_OVERALL + peak * _PER_PEAK :]
-        for j, length in enumerate((promise[k], room, near, far, float(rise), float(fall))):
+        for j, length in enumerate((overshoot[k], room, near, far, float(rise), float(fall))):
             row[j] = 2 * length / (abs(length) + scale)
-        row[6], row[7] = 1 / math.sqrt(max(up, 1)), 1 / math.sqrt(max(down, 1))
-        row[8], row[9] = pooled[k] / pooled[max(k - 1, 0) : k + 2].sum(), 1
-        promise[k] = -np.inf
+        sparsity_up, sparsity_down = 1 / math.sqrt(max(up, 1)), 1 / math.sqrt(max(down, 1))
+        share_of_neighbourhood, present = pooled[k] / pooled[max(k - 1, 0) : k + 2].sum(), 1.0
+        row[6:_PER_PEAK] = sparsity_up, sparsity_down, share_of_neighbourhood, present
+        overshoot[k] = -np.inf
 
-    statistic = least / math.sqrt(float(n) * m * (n + m))
-    inputs[0], inputs[1] = min(statistic, 3) - 1.36, math.log1p(min(statistic, 30))
-    inputs[2], inputs[3] = 3 / math.sqrt(n), 3 / math.sqrt(m)
-    inputs[4], inputs[5] = least / (n * m), np.abs(walk).mean() / (n * m)
-    inputs[6], inputs[7] = math.gcd(n, m) / n, 1 - scale / (most - least + scale)
-    inputs[8] = min(5 * scale / math.sqrt(float(n) * m * (n + m)), 3)
-    inputs[9], inputs[10], inputs[11] = _signs_of_ties(pooled)
+    standard_error = math.sqrt(float(n) * m * (n + m))
+    statistic, hidden = least / standard_error, min(5 * scale / standard_error, 3)
+    beyond_critical, log_statistic = min(statistic, 3) - _CRITICAL, math.log1p(min(statistic, 30))
+    sparsity_a, sparsity_b = 3 / math.sqrt(n), 3 / math.sqrt(m)
+    widest_gap, mean_gap = least / (n * m), np.abs(walk).mean() / (n * m)
+    lattice_step, slack = math.gcd(n, m) / n, 1 - scale / (most - least + scale)
+    inputs[:6] = beyond_critical, log_statistic, sparsity_a, sparsity_b, widest_gap, mean_gap
+    inputs[6:9], inputs[9:_OVERALL] = (lattice_step, slack, hidden), _signs_of_ties(pooled)
 
 
 @kernel

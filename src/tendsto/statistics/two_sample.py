@@ -6,9 +6,7 @@ A measure is sorted once. Each comparison is then one sweep over the sorted days
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from tendsto.errors import InputError
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
 
 BINS = 100
@@ -18,33 +16,6 @@ _EXACT_RANK_SUM_UP_TO = 8
 _ONE = np.uint64(1)
 _COUNTABLE = 1000  # The paths of more values can outnumber the largest double.
 _SMALL_P = 4.5  # From this D² n m / (n + m) on, p is about 0.0002 or less.
-
-
-def ks_test(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
-    """The distance D between two samples, and its exact two-sided p-value. NaN is left out.
-
-    >>> distance, p = ks_test([1, 2, 3], [4, 5, 6])
-    >>> distance, round(p, 6)
-    (1.0, 0.1)
-    """
-    ascending, order, sides = _pool(a, b)
-    n = int(np.count_nonzero(sides[order] > 0))
-    return sweep_ks(ascending, order, sides, n, len(order) - n)
-
-
-def mann_whitney_test(a: ArrayLike, b: ArrayLike) -> tuple[float, float]:
-    """Cliff's delta of a against b, and the two-sided p-value of the Mann-Whitney test."""
-    return sweep_ranks(*_pool(a, b))
-
-
-def _pool(a: ArrayLike, b: ArrayLike) -> tuple[Floats, Ints, Sides]:
-    samples = [np.asarray(sample, np.float64) for sample in (a, b)]
-    if any(np.isnan(sample).all() for sample in samples):
-        raise InputError("each sample needs at least one value")
-    values = np.concatenate(samples)
-    sides = np.repeat(np.array([1, -1], np.int8), [len(sample) for sample in samples])
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    return values[order], order, sides
 
 
 @kernel

@@ -6,10 +6,12 @@ from tendsto.tagging.decisions import Decision, top_n_accuracy, with_decisions
 from tendsto.tagging.encoder import Encoder
 from tendsto.tagging.evaluation import Evaluation
 from tendsto.tagging.examples import Example, hold_out
-from tendsto.tagging.published.separation import Separation, compare_vectorisers
+from tendsto.tagging.published.separation import compare_vectorisers
 from tendsto.tagging.queue import labelling_order
-from tendsto.tagging.quiz import Answer, TopicScore, topic_scores, topic_scores_by_person
+from tendsto.tagging.quiz import QuizAnswer, TopicScore, topic_scores, topic_scores_by_person
 from tendsto.tagging.tagger import Suggestion, Tagger
+
+Answer = QuizAnswer
 
 __all__ = [
     "METHODS",
@@ -21,7 +23,7 @@ __all__ = [
     "Encoder",
     "Evaluation",
     "Example",
-    "Separation",
+    "QuizAnswer",
     "Suggestion",
     "Tagger",
     "TaggerConfig",

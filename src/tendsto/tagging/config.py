@@ -43,7 +43,7 @@ class TaggerConfig:
                 raise InputError(f"{name}: must be at least {least}")
 
     def settled(self) -> Self:
-        """With what depends on this machine and directory written out, as a model records it."""
+        """The config as a model records it, with what depends on this machine written out."""
         has_extra = find_spec("sentence_transformers") is not None
         config = self
         if self.method == "auto":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tendsto.errors import InputError, UnavailableError
-from tendsto.tagging.examples import Floats
+from tendsto.tagging.examples import Floats32
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -27,7 +27,7 @@ class Encoder:
         self.name, self.device = name, device
         self._lock = Lock()  # The tokeniser cannot be shared between threads.
 
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def embed(self, texts: Sequence[str]) -> Floats32:
         with self._lock:
             bar = len(texts) > 500 and sys.stderr.isatty()
             vectors = np.asarray(self._model.encode(list(texts), show_progress_bar=bar), np.float32)
@@ -70,6 +70,6 @@ def shared_encoder(name: str, device: str) -> Encoder:
     return Encoder(name, device)
 
 
-def unit_rows(vectors: Floats) -> Floats:
+def unit_rows(vectors: Floats32) -> Floats32:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

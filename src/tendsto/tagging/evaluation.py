@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tendsto.statistics.probability import auc
-from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.examples import Floats32, Targets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +41,12 @@ class Evaluation(Mapping[str, float]):
         return len([*iter(self)])
 
 
-def best_first(scores: Floats) -> NDArray[np.intp]:
+def best_first(scores: Floats32) -> NDArray[np.intp]:
     """Each text's labels in the order in which they are suggested."""
     return np.argsort(-scores, axis=-1, kind="stable")
 
 
-def evaluate(scores: Floats, thresholds: Floats, targets: Targets) -> Evaluation:
+def evaluate(scores: Floats32, thresholds: Floats32, targets: Targets) -> Evaluation:
     """Compare scores with the truth.
 
     Columns of `targets` past those of `scores` are labels that the tagger does not know, and are

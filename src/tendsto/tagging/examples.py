@@ -15,7 +15,7 @@ from tendsto.statistics.holdout import split_by_owner
 MAX_TEXT_CHARACTERS = 100_000
 MAX_LABEL_CHARACTERS = 500
 
-Floats = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 Targets = NDArray[np.bool_]
 """A row for each text and a column for each label."""
 

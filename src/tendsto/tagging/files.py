@@ -12,7 +12,7 @@ from tendsto.readers import Rows, read_rows
 from tendsto.readers.cells import words
 from tendsto.readers.tables.layout import Header
 from tendsto.tagging.examples import Example, check_size, plain
-from tendsto.tagging.quiz import Answer
+from tendsto.tagging.quiz import QuizAnswer
 
 _Path = str | os.PathLike[str]
 _TEXT = ("text", "question", "content", "body", "advice")
@@ -77,7 +77,7 @@ def read_questions(path: _Path) -> dict[str, tuple[str, ...]]:
     return questions
 
 
-def read_answers(path: _Path) -> list[Answer]:
+def read_answers(path: _Path) -> list[QuizAnswer]:
     """A table of `user_id`, `question_id` and `correct`. A blank `correct` is no answer."""
     rows = read_rows(path)
     rows = rows.where(words.text(_column(rows, ["correct"])).is_not_null())
@@ -88,7 +88,7 @@ def read_answers(path: _Path) -> list[Answer]:
     number = marks.str.replace(",", ".").cast(pl.Float64, strict=False)
     rows.refuse(~number.is_in([0.0, 1.0]).fill_null(True), marks, "is neither 0 nor 1")
     correct = words.flags(rows, marks).tolist()
-    return [Answer(*answer) for answer in zip(people, questions, correct, strict=True)]
+    return [QuizAnswer(*answer) for answer in zip(people, questions, correct, strict=True)]
 
 
 def _refuse_lookalikes(rows: Rows, people: pl.Series) -> None:

@@ -13,7 +13,9 @@ Questions = Mapping[str, Sequence[str]]
 """The labels of each question, by its id."""
 
 
-class Answer(Struct, frozen=True):
+class QuizAnswer(Struct, frozen=True):
+    """Whether a person got a question right."""
+
     user_id: str
     question_id: str
     correct: bool
@@ -37,11 +39,11 @@ class TopicScore(Struct, frozen=True, kw_only=True):
         return {"label": self.label, "score": round(self.score, 4), **counts}
 
 
-def topic_scores(answers: Iterable[Answer], questions: Questions) -> list[TopicScore]:
+def topic_scores(answers: Iterable[QuizAnswer], questions: Questions) -> list[TopicScore]:
     """The totals of a group, weakest topic first. An answer counts under each of its labels.
 
     >>> questions = {"q1": ["sleep"], "q2": ["sleep", "caffeine"]}
-    >>> answers = [Answer("ana", "q1", True), Answer("ana", "q2", False)]
+    >>> answers = [QuizAnswer("ana", "q1", True), QuizAnswer("ana", "q2", False)]
     >>> [(topic.label, topic.score) for topic in topic_scores(answers, questions)]
     [('caffeine', 0.0), ('sleep', 0.5)]
     """
@@ -49,7 +51,7 @@ def topic_scores(answers: Iterable[Answer], questions: Questions) -> list[TopicS
 
 
 def topic_scores_by_person(
-    answers: Iterable[Answer], questions: Questions
+    answers: Iterable[QuizAnswer], questions: Questions
 ) -> dict[str, list[TopicScore]]:
     """The same for each person alone."""
     topics, by_person = _topics(questions), defaultdict(list)
@@ -64,7 +66,7 @@ def _topics(questions: Questions) -> dict[str, set[str]]:
     return {key: {spelling[plain(label)] for label in own} for key, own in questions.items()}
 
 
-def _totals(answers: Iterable[Answer], topics: Mapping[str, set[str]]) -> list[TopicScore]:
+def _totals(answers: Iterable[QuizAnswer], topics: Mapping[str, set[str]]) -> list[TopicScore]:
     correct, answered, people = Counter[str](), Counter[str](), defaultdict(set)
     for answer in answers:
         if answer.question_id not in topics:

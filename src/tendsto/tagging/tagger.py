@@ -22,7 +22,7 @@ from tendsto.tagging.encoder import Encoder, shared_encoder
 from tendsto.tagging.evaluation import Evaluation, best_first, evaluate
 from tendsto.tagging.examples import (
     Example,
-    Floats,
+    Floats32,
     check_size,
     distinct_labels,
     hold_out,
@@ -31,7 +31,8 @@ from tendsto.tagging.examples import (
     targets_of,
     words_of_label,
 )
-from tendsto.tagging.models import Classifier, Corpus, Setup, classifier_for
+from tendsto.tagging.models import classifier_for
+from tendsto.tagging.models.classifier import Classifier, Corpus, Setup
 from tendsto.tagging.thresholds import fit_thresholds
 from tendsto.tagging.words import Words
 
@@ -89,7 +90,7 @@ class Tagger(Model[Example]):
     model: Classifier = field(repr=False)
 
     @property
-    def thresholds(self) -> Floats:
+    def thresholds(self) -> Floats32:
         """For each label, the least score that is confident."""
         return self.weights["thresholds"]
 
@@ -146,7 +147,7 @@ class Tagger(Model[Example]):
         """Whether it was trained on each text, which then cannot serve to test it."""
         return [bool(it) for it in np.isin(_checksums(texts), self.weights["seen"])]
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         """The probability of each label, with a row for each text."""
         if isinstance(texts, str):
             raise InputError("texts: give a list of texts, or call suggest for one")
@@ -163,7 +164,7 @@ class Tagger(Model[Example]):
         """The likeliest labels, best first."""
         return self.suggestions(self.scores([text])[0], top)
 
-    def suggestions(self, scores: Floats, top: int = 5) -> list[Suggestion]:
+    def suggestions(self, scores: Floats32, top: int = 5) -> list[Suggestion]:
         """The same from a row of `scores`, which is the quick way for many texts."""
         if top < 1:
             raise InputError("top: must be at least 1")

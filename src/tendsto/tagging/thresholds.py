@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.examples import Floats32, Targets
 
 _TEXTS_FOR_OWN_THRESHOLD = 20
 
 
-def fit_thresholds(scores: Floats, targets: Targets) -> Floats:
+def fit_thresholds(scores: Floats32, targets: Targets) -> Floats32:
     """For each label, the least score to accept: the one that gave the best F1.
 
     >>> scores = np.array([[0.75, 0.0], [0.5, 0.25], [0.0, 1.0]])
@@ -20,7 +20,7 @@ def fit_thresholds(scores: Floats, targets: Targets) -> Floats:
     return thresholds
 
 
-def _best_cut(scores: Floats, truth: Targets) -> float:
+def _best_cut(scores: Floats32, truth: Targets) -> float:
     values, places = np.unique(scores, return_inverse=True)
     accepted = np.bincount(places)[::-1].cumsum()[::-1]
     right = np.bincount(places, truth)[::-1].cumsum()[::-1]

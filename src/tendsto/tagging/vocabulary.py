@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tendsto.artifact import Weights
-from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.examples import Floats32, Targets
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,7 +28,7 @@ class Vocabulary:
     (['nap', 'bed'], array([1.41, 1.41], dtype=float32))
     """
 
-    def __init__(self, terms: list[str], rarity: Floats) -> None:
+    def __init__(self, terms: list[str], rarity: Floats32) -> None:
         self.terms, self.rarity = terms, rarity
         self._columns = {term: column for column, term in enumerate(terms)}
 
@@ -66,7 +66,7 @@ class Vocabulary:
     def weights(self) -> Weights:
         return {"terms": pack_terms(self.terms), "rarity": self.rarity}
 
-    def vector(self, document: Document) -> tuple[NDArray[np.int32], Floats]:
+    def vector(self, document: Document) -> tuple[NDArray[np.int32], Floats32]:
         """The columns of the terms that are known, and their values."""
         counts = Counter(map(self._columns.get, document))
         del counts[None]
@@ -75,7 +75,7 @@ class Vocabulary:
         values *= self.rarity[columns]
         return columns, values / np.sqrt(values @ values)
 
-    def project(self, documents: Iterable[Document], slopes: Floats) -> Floats:
+    def project(self, documents: Iterable[Document], slopes: Floats32) -> Floats32:
         """The documents' vectors times `slopes`, which has a row for each term."""
         return np.array([values @ slopes[at] for at, values in map(self.vector, documents)])
 
@@ -99,5 +99,5 @@ def unpack_terms(packed: NDArray[np.uint8]) -> list[str]:
     return packed.tobytes().decode().splitlines()
 
 
-def _rarity(spread: list[int], total: int) -> Floats:
+def _rarity(spread: list[int], total: int) -> Floats32:
     return np.asarray(1 + np.log((1 + total) / (1 + np.array(spread))), np.float32)

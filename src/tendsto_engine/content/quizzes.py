@@ -7,7 +7,7 @@ import msgspec
 
 from tendsto.errors import NotFoundError
 from tendsto.records import texts
-from tendsto.tagging import Answer, TopicScore, topic_scores, topic_scores_by_person
+from tendsto.tagging import QuizAnswer, TopicScore, topic_scores, topic_scores_by_person
 from tendsto_engine.content.library import Labels
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId
@@ -51,7 +51,7 @@ def total_quiz(engine: Engine, quiz: Quiz, *, with_group: bool) -> Totals:
     for position, it in enumerate(quiz.results):
         if it.question_id not in questions:
             raise NotFoundError(f"results[{position}].question_id: there is no such question")
-    answers = [Answer(it.user_id, it.question_id, it.correct) for it in quiz.results]
+    answers = [QuizAnswer(it.user_id, it.question_id, it.correct) for it in quiz.results]
     people = {id_: _topics(own) for id_, own in topic_scores_by_person(answers, questions).items()}
     return Totals(people, _topics(topic_scores(answers, questions)) if with_group else None)
 

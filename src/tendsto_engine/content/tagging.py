@@ -18,7 +18,7 @@ from tendsto.tagging import (
     labelling_order,
     top_n_accuracy,
 )
-from tendsto.tagging.examples import Floats, distinct_labels, plain
+from tendsto.tagging.examples import Floats32, distinct_labels, plain
 from tendsto_engine.content.library import Wording
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request
@@ -29,7 +29,7 @@ _POOL = 200
 """How many new texts are put in order at once. A sentence transformer takes seconds over these."""
 _DECISIONS = 1000
 _REMEMBERED = 2000
-_scores: WeakKeyDictionary[Tagger, dict[str, Floats]] = WeakKeyDictionary()
+_scores: WeakKeyDictionary[Tagger, dict[str, Floats32]] = WeakKeyDictionary()
 _scoring = threading.Lock()  # Stemmers and tokenisers serve one thread at a time.
 
 
@@ -162,12 +162,12 @@ def taxonomy(engine: Engine) -> dict[str, str]:
     return (tagger.model.config.taxonomy if tagger else {}) | advice_taxonomy(engine.catalog)
 
 
-def _suggestions(tagger: Tagger, scores: Floats, top: int = 5) -> list[Suggested]:
+def _suggestions(tagger: Tagger, scores: Floats32, top: int = 5) -> list[Suggested]:
     best = tagger.suggestions(scores, top)
     return [Suggested(it.label, round(it.score, 4), it.confident) for it in best]
 
 
-def _remembered_scores(tagger: Tagger, wordings: list[str]) -> Floats:
+def _remembered_scores(tagger: Tagger, wordings: list[str]) -> Floats32:
     """An editor comes back for much the same texts after every few decisions."""
     with _scoring:
         known = _scores.setdefault(tagger, {})

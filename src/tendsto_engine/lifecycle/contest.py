@@ -15,7 +15,7 @@ from tendsto_engine.lifecycle.training_data import TRAINING_DATA
 
 
 class Outcome(NamedTuple):
-    """`version` is None where the model was passed over."""
+    """How a contest ended. `version` is None where the model was passed over."""
 
     version: str | None
     promoted: bool
@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
 
 
 def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
-    """Both are scored now, on the same held-out data. A challenger that loses is registered too."""
+    """Register a challenger, win or lose. It and the champion are scored on the same rows."""
     kind, registry = kind_of(name), engine.models.registry
     before = registry.standing(name).champion
     if terms.device == "cuda":

@@ -45,7 +45,7 @@ class _InUse(Generic[_Model]):
 
 
 class Models:
-    """Each is the registry's champion, or the pinned version, and is loaded on first use.
+    """The models in use: each the champion or the pinned version, and loaded on first use.
 
     `follow` may swap a model at any moment, so read its attribute once for each piece of work.
     Where the champion cannot be had, the last good model stays in use and its name is in `stale`.

@@ -1,4 +1,4 @@
-"""CoAct-nnotate (Liono et al.) and its three baselines, as published. Needs scikit-learn."""
+"""CoAct-nnotate (Liono et al.) and its three baselines, as published. None of them is served."""
 
 from tendsto.annotation.published.annotator import METHODS, PublishedAnnotator
 from tendsto.annotation.published.classifier import CLASSIFIERS

@@ -31,7 +31,7 @@ _ITEM = np.dtype([*ITEM.descr, ("inputs", "<f4", FEATURES + STATE_SIZE)])
 
 @dataclass(frozen=True, kw_only=True)
 class PaperModel(HeadModel):
-    """The frozen base, and how long a head trains each day, which the paper leaves open.
+    """What published heads share: the frozen base, and how long each trains a day.
 
     >>> model = PaperModel()
     >>> head, items = model.new_head(), model.embed([Item((0,)), Item((1,))])

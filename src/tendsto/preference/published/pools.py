@@ -43,7 +43,7 @@ class Pool:
 
 @dataclass
 class Pools:
-    """`day` counts the days on which the person has answered, from 1."""
+    """A head's two pools. `day` counts the days on which the person has answered, from 1."""
 
     coin: np.random.Generator
     training: Pool = field(default_factory=Pool)

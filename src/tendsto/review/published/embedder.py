@@ -1,9 +1,8 @@
 """FLAL's stream data embedder, which learns without labels. Needs the platform extra."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -13,12 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.parametrizations import weight_norm
 
-from tendsto.artifact import Description, load_artifact, save_artifact
 from tendsto.errors import InputError
 from tendsto.review.windows import WINDOW_STEPS, Windows, as_series, stack
-from tendsto.training import Schedule, fit, load_weights, pick_device, weights_of
+from tendsto.training import Schedule, fit, pick_device
 
-MODEL = "review-embedder"
 _BLOCKS = 4
 _BATCH = 10
 _LEAST_VARIANCE = 0.01
@@ -26,7 +23,7 @@ _LEAST_VARIANCE = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class EmbedderConfig:
-    """`updates` are batches of ten references, each with a positive and `negatives` negatives."""
+    """How to train. An update has ten references, each with a positive and some negatives."""
 
     width: int = 40
     size: int = 128
@@ -146,23 +143,11 @@ class Embedder(nn.Module):
         variances, axes = torch.linalg.eigh(torch.as_tensor(self.embed(windows)[:, 0]).T.cov())
         self.whitening.copy_(axes / (variances + _LEAST_VARIANCE).sqrt() @ axes.T)
 
-    def save(self, folder: Path) -> None:
-        save_artifact(
-            folder, Description(model=MODEL, config=asdict(self.config)), weights_of(self)
-        )
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        description, weights = load_artifact(folder, MODEL)
-        model = cls(len(weights.get("mean", [0])), description.config_as(EmbedderConfig))
-        load_weights(model, weights)
-        return model
-
 
 def triplet_loss(embedded: Tensor) -> Tensor:
     """Each row of `[examples, stretches, size]` is a reference, a positive, then negatives."""
-    likeness = (embedded[:, :1] * embedded[:, 1:]).sum(2)
-    pull, push = functional.softplus(-likeness[:, 0]), functional.softplus(likeness[:, 1:])
+    similarity = (embedded[:, :1] * embedded[:, 1:]).sum(2)
+    pull, push = functional.softplus(-similarity[:, 0]), functional.softplus(similarity[:, 1:])
     return (pull + push.sum(1)).mean()
 
 

@@ -112,7 +112,7 @@ class _Round:
 
 
 class Flal(Learner):
-    """Always fills the queue, and learns from a round's answers when the next round begins.
+    """The published learner. It fills the queue, and learns from a round as the next begins.
 
     Its loss needs the entities that were not asked, so a log of answers cannot rebuild it.
     """

@@ -13,8 +13,8 @@ import numpy as np
 from tendsto.artifact import Weights, nest, part_of
 from tendsto.statistics.logistic import NormalPrior, fit_logistic, fit_softmax
 from tendsto.statistics.probability import log_softmax, sigmoid
-from tendsto.tagging.examples import Floats, Targets
-from tendsto.tagging.models.classifier import Classifier, Corpus, Setup, Trained
+from tendsto.tagging.examples import Floats32, Targets
+from tendsto.tagging.models.classifier import Classifier, Corpus, Setup, Trained, train_members
 from tendsto.tagging.models.meaning import Meaning
 from tendsto.tagging.models.spelling import Spelling
 
@@ -32,6 +32,8 @@ _TEXTS_AT_ONCE = 2048
 
 
 class Blend:
+    """The classifier of the methods `linear`, `transformer` and `blend`."""
+
     def __init__(self, weights: Weights, setup: Setup) -> None:
         kinds = _MEMBERS[setup.config.method]
         self._members = [kind(part_of(weights, f"{name}/"), setup) for name, kind in kinds.items()]
@@ -39,24 +41,20 @@ class Blend:
 
     @classmethod
     def train(cls, corpus: Corpus, setup: Setup) -> Trained:
-        named = corpus.with_names(setup.names)
-        members = {
-            name: kind.train(named, setup) for name, kind in _MEMBERS[setup.config.method].items()
-        }
-        signals = np.concatenate([member.held_out for member in members.values()], axis=-1)
+        kinds, named = _MEMBERS[setup.config.method], corpus.with_names(setup.names)
+        weights, held_out = train_members(kinds, named, setup)
+        signals = np.concatenate(held_out, axis=-1)
         mix = _fit_mix(signals, corpus.targets, setup.config.seed)
-        weights = nest("mix/", mix)
-        for name, member in members.items():
-            weights |= nest(f"{name}/", member.weights)
+        weights = {**weights, **nest("mix/", mix)}
         batches = np.split(signals, range(_TEXTS_AT_ONCE, len(signals), _TEXTS_AT_ONCE))
         return Trained(weights, np.vstack([_mixed(batch, mix) for batch in batches]))
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         signals = np.concatenate([member.scores(texts) for member in self._members], axis=-1)
         return _mixed(signals, self._mix)
 
 
-def _fit_mix(signals: Floats, targets: Targets, seed: int) -> Weights:
+def _fit_mix(signals: Floats32, targets: Targets, seed: int) -> Weights:
     texts, labels, count = signals.shape
     sizes = targets.sum(axis=0, dtype=np.float32)
     scale = np.maximum(signals.std(axis=(0, 1), dtype=np.float64), 0.01).astype(np.float32)
@@ -77,7 +75,7 @@ def _fit_mix(signals: Floats, targets: Targets, seed: int) -> Weights:
     return mix
 
 
-def _terms(signals: Floats, mix: Weights) -> Floats:
+def _terms(signals: Floats32, mix: Weights) -> Floats32:
     """Each signal against all labels' scores and against the label's own, plain and compressed."""
     scaled, own = signals / mix["scale"], (signals - mix["own_mean"]) / mix["own_scale"]
     commonness = np.broadcast_to(mix["commonness"][:, None], (*signals.shape[:2], 1))
@@ -85,12 +83,12 @@ def _terms(signals: Floats, mix: Weights) -> Floats:
     return np.concatenate([scaled, scaled * commonness, own, *compressed, commonness], axis=-1)
 
 
-def _evidence(signals: Floats, mix: Weights) -> Floats:
+def _evidence(signals: Floats32, mix: Weights) -> Floats32:
     """The softmax's log odds, and the signals, which tell two right labels from one in doubt."""
     logs = log_softmax(_terms(signals, mix) @ mix["ranking"])[..., None]
     odds = logs - np.log(1e-4 - np.expm1(logs))
     return np.concatenate([odds, np.ones_like(odds), signals / mix["scale"]], -1, dtype=np.float32)
 
 
-def _mixed(signals: Floats, mix: Weights) -> Floats:
+def _mixed(signals: Floats32, mix: Weights) -> Floats32:
     return sigmoid(_evidence(signals, mix) @ mix["sigmoid"])

@@ -1,17 +1,18 @@
-"""What every model is given and what it gives back."""
+"""The interface of a tagger's classifiers: what each is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.artifact import Weights
+from tendsto.artifact import Weights, nest
 from tendsto.progress import progress
 from tendsto.tagging.config import TaggerConfig
 from tendsto.tagging.encoder import Encoder
-from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.examples import Floats32, Targets
 from tendsto.tagging.words import Words
 
 Rows = NDArray[np.intp]
@@ -32,7 +33,7 @@ class Trained(NamedTuple):
     """A model's weights, and its scores for texts that were held out in turn."""
 
     weights: Weights
-    held_out: Floats
+    held_out: Floats32
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,14 @@ class Corpus:
         return cls(texts, targets, order.argsort() % folds)
 
     def with_names(self, names: Sequence[str]) -> "Corpus":
-        """With each label's name as one more text, so that no label is ever without one."""
+        """The corpus with each label's name as one more text, so that no label lacks one."""
         targets = np.vstack([self.targets, np.eye(len(names), dtype=np.bool_)])
         folds = np.append(self.folds, np.full(len(names), -1))
         return Corpus([*self.texts, *names], targets, folds)
 
     def cross_validate(
-        self, fit: Callable[[Rows], _Fitted], score: Callable[[_Fitted, Rows], Floats]
-    ) -> tuple[_Fitted, Floats]:
+        self, fit: Callable[[Rows], _Fitted], score: Callable[[_Fitted, Rows], Floats32]
+    ) -> tuple[_Fitted, Floats32]:
         """A fit to all rows, and each fold's scores from a fit to the others."""
         folds = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
         everything = np.arange(len(self.texts))
@@ -67,12 +68,21 @@ class Corpus:
 
 
 class Classifier(Protocol):
-    """Training makes arrays and a model is built from them, so a saved one is no different."""
+    """Scores labels for texts. It is built from arrays, so a saved one is no different."""
 
     def __init__(self, weights: Weights, setup: Setup) -> None: ...
 
     @classmethod
     def train(cls, corpus: Corpus, setup: Setup) -> Trained: ...
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         """A row for each text and a column for each label."""
+
+
+def train_members(
+    kinds: Mapping[str, type[Classifier]], corpus: Corpus, setup: Setup
+) -> tuple[Weights, list[Floats32]]:
+    """The weights of an ensemble's members, each under its name, and their held-out scores."""
+    members = {name: kind.train(corpus, setup) for name, kind in kinds.items()}
+    parts = (nest(f"{name}/", member.weights) for name, member in members.items())
+    return dict(ChainMap(*parts)), [member.held_out for member in members.values()]

@@ -1,7 +1,7 @@
 """What a sentence transformer says about a text's labels: three signals for the blend.
 
 They are ridge regression on the text's vector, the labels of the texts nearest to it, and its
-likeness to each label's name, which is all there is to go by for a label without examples.
+similarity to each label's name, which is all there is to go by for a label without examples.
 """
 
 from collections.abc import Sequence
@@ -10,21 +10,21 @@ import numpy as np
 
 from tendsto.artifact import Weights
 from tendsto.errors import InputError
-from tendsto.tagging.examples import Floats
+from tendsto.tagging.examples import Floats32
 from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.models.ridge import ridge
 
-_SHARPNESS = 16
+_INVERSE_TEMPERATURE = 16
 """A neighbour's vote doubles with each 0.04 of cosine."""
 _TEXTS_AT_ONCE = 256
 
 
 class Meaning:
-    """Its scores have a third axis, of signals. Its corpus must end with the labels' names."""
+    """Three signals for each text and label. Its corpus must end with the labels' names."""
 
     def __init__(self, weights: Weights, setup: Setup) -> None:
-        self._encoder, self._memory = setup.encoder, _Memory(weights)
-        stored, fresh = self._memory.names[0], setup.encoder.embed(setup.names[:1])[0]
+        self._encoder, self._neighbours = setup.encoder, _Neighbours(weights)
+        stored, fresh = self._neighbours.names[0], setup.encoder.embed(setup.names[:1])[0]
         if stored.shape != fresh.shape or stored @ fresh < 0.98:
             raise InputError(
                 f"{setup.encoder.name} is not the sentence transformer that this tagger was "
@@ -41,24 +41,26 @@ class Meaning:
             return {"vectors": seen.astype(np.float16), "targets": targets, "slopes": slopes}
 
         return Trained(
-            *corpus.cross_validate(fit, lambda fitted, rows: _Memory(fitted).signals(vectors[rows]))
+            *corpus.cross_validate(
+                fit, lambda fitted, rows: _Neighbours(fitted).signals(vectors[rows])
+            )
         )
 
-    def scores(self, texts: Sequence[str]) -> Floats:
-        return self._memory.signals(self._encoder.embed(texts))
+    def scores(self, texts: Sequence[str]) -> Floats32:
+        return self._neighbours.signals(self._encoder.embed(texts))
 
 
-class _Memory:
+class _Neighbours:
     def __init__(self, weights: Weights) -> None:
         self._vectors, self._slopes = weights["vectors"].astype(np.float32), weights["slopes"]
         targets = weights["targets"].astype(np.float32)
         self._votes = targets / np.sqrt(targets.sum(axis=0))
         self.names = self._vectors[-targets.shape[1] :]
 
-    def signals(self, vectors: Floats) -> Floats:
+    def signals(self, vectors: Floats32) -> Floats32:
         batches = np.split(vectors, range(_TEXTS_AT_ONCE, len(vectors), _TEXTS_AT_ONCE))
         votes = np.vstack(
-            [np.exp(_SHARPNESS * (b @ self._vectors.T)) @ self._votes for b in batches]
+            [np.exp(_INVERSE_TEMPERATURE * (b @ self._vectors.T)) @ self._votes for b in batches]
         )
         signals = np.stack([vectors @ self._slopes, np.log(votes), vectors @ self.names.T], axis=-1)
         return np.asarray(signals - signals.mean(axis=1, keepdims=True), np.float32)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.examples import Floats32, Targets
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -13,7 +13,7 @@ _TOLERANCE = 0.02
 _MAX_STEPS = 100
 
 
-def ridge(vectors: "Floats | csr_array", targets: Targets, penalty: float = 1.0) -> Floats:
+def ridge(vectors: "Floats32 | csr_array", targets: Targets, penalty: float = 1.0) -> Floats32:
     """The slopes that predict how far each label is above its usual share.
 
     Conjugate gradients on the dual, as scikit-learn's `sparse_cg` solver, but for all labels in

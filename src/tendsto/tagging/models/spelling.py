@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tendsto.artifact import Weights
-from tendsto.tagging.examples import Floats
+from tendsto.tagging.examples import Floats32
 from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.models.ridge import ridge
 from tendsto.tagging.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ _SMOOTHING = 1500
 
 
 class Spelling:
-    """Its scores have a third axis, of signals."""
+    """Two signals for each text and label, along a third axis."""
 
     def __init__(self, weights: Weights, setup: Setup) -> None:
         self._words, self._slopes = setup.words, weights["slopes"]
@@ -31,7 +31,7 @@ class Spelling:
         vocabulary = Vocabulary.tf_idf(map(setup.words.fragments, corpus.texts), _FRAGMENTS)
         vectors = vocabulary.matrix(map(setup.words.fragments, corpus.texts))
 
-        def fit(rows: Rows) -> Floats:
+        def fit(rows: Rows) -> Floats32:
             seen, targets = vectors[rows], corpus.targets[rows]
             counts = seen.T @ targets.astype(np.float32)
             return np.hstack([ridge(seen, targets), _log_ratios(counts)])
@@ -39,11 +39,11 @@ class Spelling:
         slopes, held_out = corpus.cross_validate(fit, lambda slopes, rows: vectors[rows] @ slopes)
         return Trained({**vocabulary.weights(), "slopes": slopes}, _by_signal(held_out))
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         return _by_signal(self._vocabulary.project(map(self._words.fragments, texts), self._slopes))
 
 
-def _log_ratios(counts: Floats) -> Floats:
+def _log_ratios(counts: Floats32) -> Floats32:
     """How much likelier each fragment is under each label than under the average one."""
     overall = counts.sum(axis=1, keepdims=True)
     usual = overall / (overall.sum() or 1)
@@ -51,5 +51,5 @@ def _log_ratios(counts: Floats) -> Floats:
     return np.asarray((logs - logs.mean(axis=1, keepdims=True)) * (overall > 0), np.float32)
 
 
-def _by_signal(scores: Floats) -> Floats:
+def _by_signal(scores: Floats32) -> Floats32:
     return scores.reshape(len(scores), 2, -1).transpose(0, 2, 1)

@@ -10,8 +10,8 @@ import numpy as np
 
 from tendsto.artifact import Weights, nest, part_of
 from tendsto.tagging.config import TaggerConfig
-from tendsto.tagging.examples import Floats, Targets
-from tendsto.tagging.models.classifier import Classifier, Corpus, Setup, Trained
+from tendsto.tagging.examples import Floats32, Targets
+from tendsto.tagging.models.classifier import Classifier, Corpus, Setup, Trained, train_members
 from tendsto.tagging.published.networks import Cnn, Lstm
 from tendsto.tagging.published.svm import Svm
 
@@ -27,22 +27,19 @@ class Forest:
 
     @classmethod
     def train(cls, corpus: Corpus, setup: Setup) -> Trained:
-        members = {name: kind.train(corpus, setup) for name, kind in MEMBERS.items()}
-        outputs = np.hstack([member.held_out for member in members.values()])
+        weights, scores = train_members(MEMBERS, corpus, setup)
+        outputs = np.hstack(scores)
         trees, held_out = corpus.cross_validate(
             lambda rows: grow(outputs[rows], corpus.targets[rows], setup.config),
             lambda trees, rows: vote(trees, outputs[rows]),
         )
-        weights = nest("trees/", trees)
-        for name, member in members.items():
-            weights |= nest(f"{name}/", member.weights)
-        return Trained(weights, held_out)
+        return Trained({**weights, **nest("trees/", trees)}, held_out)
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         return vote(self._trees, np.hstack([each.scores(texts) for each in self.members.values()]))
 
 
-def grow(outputs: Floats, targets: Targets, config: TaggerConfig) -> Weights:
+def grow(outputs: Floats32, targets: Targets, config: TaggerConfig) -> Weights:
     """The nodes of all trees, end to end. A leaf has no children, which is written -1."""
     from sklearn.ensemble import RandomForestRegressor
 
@@ -64,7 +61,7 @@ def grow(outputs: Floats, targets: Targets, config: TaggerConfig) -> Weights:
     }
 
 
-def vote(trees: Weights, outputs: Floats) -> Floats:
+def vote(trees: Weights, outputs: Floats32) -> Floats32:
     """Walk every text down every tree at once, and average the leaves."""
     roots, children = trees["roots"], trees["children"]
     nodes, texts = np.tile(roots, (len(outputs), 1)), np.arange(len(outputs))[:, None]

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from tendsto.artifact import Weights, nest, part_of
-from tendsto.tagging.examples import Floats
+from tendsto.tagging.examples import Floats32
 from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.published.word_vectors import word_vectors
 from tendsto.tagging.vocabulary import pack_terms, unpack_terms
@@ -95,11 +95,11 @@ class _Network:
         weights = nest("network/", weights_of(network))
         return Trained({"terms": pack_terms(words), **weights}, held_out)
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         return _predict(self._network, [self._sentence(text) for text in texts])
 
     @classmethod
-    def _build(cls, vectors: Floats, setup: Setup) -> nn.Module:
+    def _build(cls, vectors: Floats32, setup: Setup) -> nn.Module:
         network = nn.Sequential(
             nn.Embedding(len(vectors), WIDTH, _weight=torch.tensor(vectors)),
             nn.Dropout1d(0.25),  # Whole words, as they lie along the second axis.
@@ -126,7 +126,7 @@ def _numbering(words: Sequence[str], setup: Setup) -> Callable[[str], _Sentence]
     )
 
 
-def _first_vectors(words: Sequence[str], setup: Setup) -> Floats:
+def _first_vectors(words: Sequence[str], setup: Setup) -> Floats32:
     """The pretrained vectors' main components, over a little noise for words that have none."""
     start = np.random.default_rng(setup.config.seed).normal(0, 0.05, (len(words) + 1, WIDTH))
     if words and setup.config.word_vectors != "random":
@@ -153,7 +153,7 @@ def _batches(
     return [(at, torch.tensor([sentences[row] for row in at], device=device)) for at in groups]
 
 
-def _predict(network: nn.Module, sentences: Sequence[_Sentence]) -> Floats:
+def _predict(network: nn.Module, sentences: Sequence[_Sentence]) -> Floats32:
     rows, batches = zip(*_batches(sentences, network), strict=True)
     with torch.no_grad():
         scores = torch.cat([network(batch) for batch in batches]).softmax(dim=1)

@@ -10,7 +10,14 @@ from msgspec import Struct, structs
 from tendsto.errors import InputError
 from tendsto.tagging.config import TaggerConfig
 from tendsto.tagging.encoder import Encoder, unit_rows
-from tendsto.tagging.examples import Example, Floats, Targets, distinct_labels, labelled, targets_of
+from tendsto.tagging.examples import (
+    Example,
+    Floats32,
+    Targets,
+    distinct_labels,
+    labelled,
+    targets_of,
+)
 from tendsto.tagging.published.word_vectors import word_vectors
 from tendsto.tagging.vocabulary import Vocabulary
 from tendsto.tagging.words import Words
@@ -18,7 +25,7 @@ from tendsto.tagging.words import Words
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Vectors: TypeAlias = "Floats | csr_array"
+Vectors: TypeAlias = "Floats32 | csr_array"
 
 
 class Separation(Struct, frozen=True, kw_only=True):
@@ -30,8 +37,8 @@ class Separation(Struct, frozen=True, kw_only=True):
     """
 
     silhouette: float
-    pairs: Floats
-    cohesion: Floats
+    pairs: Floats32
+    cohesion: Floats32
     labels_per_group: float = 1.0
 
 

@@ -12,11 +12,11 @@ import numpy as np
 from tendsto.artifact import Weights
 from tendsto.statistics.logistic import NormalPrior, fit_logistic
 from tendsto.statistics.probability import sigmoid
-from tendsto.tagging.examples import Floats, Targets
+from tendsto.tagging.examples import Floats32, Targets
 from tendsto.tagging.models.classifier import Corpus, Rows, Setup, Trained
 from tendsto.tagging.vocabulary import Document, Vocabulary
 
-_Machines = tuple[Vocabulary, Floats, Floats]
+_Machines = tuple[Vocabulary, Floats32, Floats32]
 _PRIOR = NormalPrior(np.array([3.0, 0.0]), 3**-0.5)
 """Of a sigmoid's scale and shift."""
 
@@ -42,7 +42,7 @@ class Svm:
         calibrated = {"slopes": slopes * scale, "offsets": offsets * scale + shift}
         return Trained({**vocabulary.weights(), **calibrated}, sigmoid(margins * scale + shift))
 
-    def scores(self, texts: Sequence[str]) -> Floats:
+    def scores(self, texts: Sequence[str]) -> Floats32:
         return sigmoid(_margins(self._machines, [self._words.phrases(text) for text in texts]))
 
 
@@ -62,12 +62,12 @@ def _fit(documents: Sequence[Document], targets: Targets, seed: int) -> _Machine
     return vocabulary, slopes, offsets
 
 
-def _margins(machines: _Machines, documents: Sequence[Document]) -> Floats:
+def _margins(machines: _Machines, documents: Sequence[Document]) -> Floats32:
     vocabulary, slopes, offsets = machines
     return vocabulary.project(documents, slopes) + offsets
 
 
-def _sigmoids(margins: Floats, targets: Targets) -> Floats:
+def _sigmoids(margins: Floats32, targets: Targets) -> Floats32:
     """A scale and a shift for each label.
 
     A label's only text is held out from a machine that has never seen the label, and would teach

@@ -8,12 +8,12 @@ import numpy as np
 
 from tendsto.errors import InputError
 from tendsto.tagging.encoder import shared_encoder
-from tendsto.tagging.examples import Floats
+from tendsto.tagging.examples import Floats32
 
 _FILE_SUFFIXES = (".bin", ".txt", ".vec")
 
 
-def word_vectors(words: Sequence[str], source: str, device: str = "auto") -> Floats:
+def word_vectors(words: Sequence[str], source: str, device: str = "auto") -> Floats32:
     """A row for each word, of zeros where the source does not have it.
 
     `source` is a file in word2vec's binary (`.bin`) or text form, as the paper's Google News and
@@ -29,7 +29,7 @@ def word_vectors(words: Sequence[str], source: str, device: str = "auto") -> Flo
         raise InputError(f"{source}: not a readable word2vec file ({error})") from None
 
 
-def _read(file: BinaryIO, words: Sequence[str], *, binary: bool) -> Floats:
+def _read(file: BinaryIO, words: Sequence[str], *, binary: bool) -> Floats32:
     count, width = map(int, file.readline(100).split())
     wanted, found = set(words), {}
     for spelling, numbers in _entries(file, count, 4 * width if binary else None):

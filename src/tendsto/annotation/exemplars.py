@@ -20,14 +20,14 @@ MAX_EXAMPLES = 96
 MAX_LABELS = 32
 
 
-class Example(NamedTuple):
+class Exemplar(NamedTuple):
     """A bag, and what the person said that it was."""
 
     label: str
     summary: BagSummary
 
 
-def remember(examples: Sequence[Example], new: Example, seed: int) -> list[Example]:
+def remember(examples: Sequence[Exemplar], new: Exemplar, seed: int) -> list[Exemplar]:
     """The examples with one more. A second answer about the same bag replaces the first.
 
     When memory is full, the commonest label gives up an example, so a rare activity is never
@@ -50,7 +50,7 @@ def remember(examples: Sequence[Example], new: Example, seed: int) -> list[Examp
     return kept
 
 
-def sensor_channels(examples: Sequence[Example]) -> dict[str, int]:
+def sensor_channels(examples: Sequence[Exemplar]) -> dict[str, int]:
     """The number of channels of each sensor that any example has."""
     channels: dict[str, int] = {}
     for example in examples:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tendsto.annotation import Annotator, BagSummary
+from tendsto.annotation.exemplars import MAX_EXAMPLES, MAX_LABELS, Exemplar, remember
 from tendsto.annotation.features import feature_count
-from tendsto.annotation.memory import MAX_EXAMPLES, MAX_LABELS, Example, remember
 from tendsto.annotation.summary import SensorSummary
 from tendsto.errors import LimitError
 
@@ -18,7 +18,7 @@ def summary(number, sensors=("a",), channels=1):
 def remembered(labels, seed=0):
     examples = []
     for number, label in enumerate(labels):
-        examples = remember(examples, Example(label, summary(number)), seed)
+        examples = remember(examples, Exemplar(label, summary(number)), seed)
     return examples
 
 
@@ -38,7 +38,7 @@ def test_labels_sensors_and_channels_are_limited():
         remembered(map(str, range(MAX_LABELS + 1)))
     for sensors, channels, cause in (("bcdefghijklmnopq", 1, "sensors"), ("b", 64, "channels")):
         with pytest.raises(LimitError, match=f"{cause} for one person"):
-            remember(remembered(["walk"]), Example("walk", summary(0, sensors, channels)), 0)
+            remember(remembered(["walk"]), Exemplar("walk", summary(0, sensors, channels)), 0)
 
 
 def test_the_largest_state_and_summary_can_be_read_back():

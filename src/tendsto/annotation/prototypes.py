@@ -1,4 +1,4 @@
-"""Which of a person's activities a bag is like, or whether it is like none.
+"""A nearest-prototype classifier: which of a person's activities a bag is like, if any.
 
 Each label stands as its examples and their mean. A feature counts for much if it is steady within
 a label, both from window to window and from bag to bag. One bag a label is enough to measure that,
@@ -7,29 +7,34 @@ missing from any bag.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from tendsto.annotation.bag import Floats, check_channels
+from tendsto.annotation.exemplars import Exemplar, sensor_channels
 from tendsto.annotation.features import feature_count
-from tendsto.annotation.memory import Example, sensor_channels
 from tendsto.annotation.summary import BagSummary
 
-# Chosen on the odd-numbered people of MotionSense. The evaluation reports on the others.
-DOUBT = 0.1
-"""The share of a feature's variance between labels that is expected within a label too. It keeps
-a feature that is steady only by luck, such as the compass heading, from deciding alone."""
-UNKNOWN_DISTANCE = 1.5
-"""A bag this far from a label is as likely to be an activity that has no label yet."""
-SHARPNESS = 5.0
-"""A label's odds fall with this power of its distance."""
+
+@dataclass(frozen=True, kw_only=True)
+class PrototypeConfig:
+    """The classifier's settings, chosen on the odd-numbered people of MotionSense."""
+
+    shrinkage: float = 0.1
+    """The share of a feature's variance between labels that is expected within a label too. It
+    keeps a feature that is steady only by chance, such as the heading, from deciding alone."""
+    unknown_distance: float = 1.5
+    """A bag this far from a label is as likely to be an activity that has no label yet."""
+    exponent: float = 5.0
+    """A label's odds fall with this power of its distance."""
 
 
-class Likeness:
+class Prototypes:
     """The distances from a bag to each label of some examples, and from those, probabilities."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self._channels = sensor_channels(examples)
+    def __init__(self, examples: Sequence[Exemplar], config: PrototypeConfig) -> None:
+        self._config, self._channels = config, sensor_channels(examples)
         self._labels = sorted({example.label for example in examples})
         self._members = np.array([[e.label == label for e in examples] for label in self._labels])
         values, deviations = np.stack([self._lay_out(e.summary) for e in examples], axis=1)
@@ -38,7 +43,7 @@ class Likeness:
         each_label = np.ones(len(self._labels))
         within = _mean_of_known(each_label, _mean_of_known(self._members, scatter))
         between = _mean_of_known(each_label, (centres - _mean_of_known(each_label, centres)) ** 2)
-        self._variance = within + DOUBT * between + 1e-24
+        self._variance = within + config.shrinkage * between + 1e-24
         self._references = np.vstack([centres, values])
         self._sensor_of = np.repeat(
             np.arange(len(self._channels)), [feature_count(n) for n in self._channels.values()]
@@ -46,7 +51,8 @@ class Likeness:
 
     def probabilities(self, summary: BagSummary) -> dict[str, float]:
         """Each label's probability. What is left of 1 belongs to an activity not yet named."""
-        odds = (UNKNOWN_DISTANCE / (self._distances(summary) + 1e-6)) ** SHARPNESS
+        nearness = self._config.unknown_distance / (self._distances(summary) + 1e-6)
+        odds = nearness**self._config.exponent
         return dict(zip(self._labels, (odds / (1 + odds.sum())).tolist(), strict=True))
 
     def _distances(self, summary: BagSummary) -> Floats:
@@ -60,7 +66,7 @@ class Likeness:
         to_nearest = np.fmin.reduce(np.where(self._members, to_examples, np.nan), axis=1)
         distances: Floats = (to_centres + to_nearest) / 2
         # A label that shares no sensor with the bag can be neither chosen nor ruled out.
-        return np.nan_to_num(distances, nan=UNKNOWN_DISTANCE)
+        return np.nan_to_num(distances, nan=self._config.unknown_distance)
 
     def _lay_out(self, summary: BagSummary) -> Floats:
         """`[2, features]` over the known sensors, with NaN for those that the bag lacks."""
