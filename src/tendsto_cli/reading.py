@@ -22,6 +22,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(["point", "comma"]),
         "help": "The decimal mark, if the file leaves 1,234 open.",
     },
+    "rows": {
+        "type": click.Choice(["days", "parts"]),
+        "help": "Whether each row of a table is a whole day, or a part to be added up.",
+    },
     "time_zone": {
         "metavar": "ZONE",
         "help": "Where the person lives, such as Europe/Berlin, for times that are not local.",

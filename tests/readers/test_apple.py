@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from tendsto.errors import InputError, LimitError
 from tendsto.readers import read
+from tendsto.readers.days import timeline
 from tendsto.readers.days.overlap import counted_once
-from tendsto.readers.formats import apple, apple_xml
+from tendsto.readers.formats import apple_xml
 
 
 def record(kind, start, end, value, unit="count", model="Watch", source="x", zone=None):
@@ -110,7 +111,7 @@ def test_records_that_straddle_chunks_and_batches_all_count(export, values, monk
 
 
 def test_overlaps_count_once_across_the_periods_of_a_long_export(export, values, monkeypatch):
-    monkeypatch.setattr(apple, "_PERIOD_RECORDS", 100)
+    monkeypatch.setattr(timeline, "BATCH_SAMPLES", 30)
     hours = [f"01-{day:02} {hour:02}" for day in range(1, 9) for hour in range(24)]
     watch = (record("StepCount", f"{hour}:00", f"{hour}:20", 100) for hour in hours)
     phone = (record("StepCount", f"{hour}:10", f"{hour}:30", 60, model="iPhone") for hour in hours)

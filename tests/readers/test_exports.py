@@ -23,4 +23,5 @@ def test_an_export_gives_its_daily_values(case, packing, tmp_path):
     days = {row["date"]: row for row in read(source).table.iter_rows(named=True)}
     for day, measure, value in pl.read_csv(case / "expected.csv", try_parse_dates=True).iter_rows():
         expected = None if value is None else pytest.approx(value, abs=0.01)
-        assert days.get(day, {}).get(measure) == expected, (day, measure)
+        found = days.get(day, {}).get(measure)
+        assert (None if found is False else found) == expected, (day, measure)

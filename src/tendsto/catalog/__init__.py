@@ -1,7 +1,7 @@
 """The validated candidates, as data: measures, events, contexts, wording and the state vector."""
 
 from tendsto.catalog.calendar import WEEKDAYS, Calendar
-from tendsto.catalog.catalog import Catalog, fold, load_catalog
+from tendsto.catalog.catalog import Catalog, built_in_catalog, fold, load_catalog
 from tendsto.catalog.clock import format_clock, unwrap_clock
 from tendsto.catalog.measure import Event, Measure
 from tendsto.catalog.state import (
@@ -23,6 +23,7 @@ __all__ = [
     "Catalog",
     "Event",
     "Measure",
+    "built_in_catalog",
     "fold",
     "format_clock",
     "load_catalog",

@@ -78,11 +78,16 @@ def load_catalog(path: str | os.PathLike[str] | None = None) -> Catalog:
     """
     path = path or os.environ.get("TENDSTO_CATALOG")
     if not path:
-        return _build("")
+        return built_in_catalog()
     try:
         return _build(Path(path).read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"catalogue {os.fspath(path)}: {error}") from None
+
+
+def built_in_catalog() -> Catalog:
+    """The catalogue as shipped, whatever `$TENDSTO_CATALOG` says."""
+    return _build("")
 
 
 @lru_cache(maxsize=8)

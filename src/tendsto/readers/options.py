@@ -9,6 +9,7 @@ from tendsto.errors import InputError
 from tendsto.names import check_id
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+RowKind = Literal["days", "parts"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +20,8 @@ class Options:
     """A TOML file of layouts, which are tried before the built-in ones."""
     date_order: DateOrder | None = None
     decimal: Literal["point", "comma"] | None = None
+    rows: RowKind | None = None
+    """Whether each row of a table holds a whole day, or a part that is added to the others."""
     time_zone: str | None = None
     """Where the person lives, such as `Europe/Berlin`, for times that are not local."""
     encoding: str | None = None
@@ -30,6 +33,8 @@ class Options:
             raise InputError(f"the date order is dmy, mdy or ymd, not {self.date_order!r}")
         if self.decimal not in (None, "point", "comma"):
             raise InputError(f"the decimal mark is point or comma, not {self.decimal!r}")
+        if self.rows not in (None, *get_args(RowKind)):
+            raise InputError(f"rows are days or parts, not {self.rows!r}")
         if self.time_zone is not None and not is_time_zone(self.time_zone):
             raise InputError(f"{self.time_zone!r} is not a time zone such as Europe/Berlin")
         if not self.user_id.strip():

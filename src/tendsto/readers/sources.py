@@ -3,8 +3,9 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, Protocol, cast
 
@@ -12,16 +13,19 @@ import polars as pl
 
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
-from tendsto.progress import progress
+from tendsto.readers.days.owners import refuse_two_people
 from tendsto.readers.days.parts import HOW_TO_ADD, Part, join, remark_lines, some
+from tendsto.readers.files.documents import is_json
 from tendsto.readers.files.download import File, files_under
-from tendsto.readers.files.rows import UnrecognisedError
-from tendsto.readers.files.sheets import is_json, rows_of_frame
+from tendsto.readers.files.rows import DoubtfulError, UnrecognisedError
+from tendsto.readers.files.sheets import rows_of_frame
 from tendsto.readers.formats import FORMATS
 from tendsto.readers.options import Options
 from tendsto.readers.reading import Reading
 from tendsto.readers.tables.layout import load_layouts
-from tendsto.readers.tables.reader import TableReader
+from tendsto.readers.tables.reader import TableReader, read_each
+
+_MOST_DOUBTS = 4
 
 
 class _PandasFrame(Protocol):
@@ -73,24 +77,25 @@ def _is_frame(source: object) -> bool:
 def _read_all(sources: list[Any], reader: TableReader) -> tuple[list[Part], list[str]]:
     """A part for each kind of data in each source, and notes on the files that were passed over."""
     parts, notes = [], []
+    refusals: dict[str, UnrecognisedError] = {}
     with ExitStack() as archives:
         paths = [os.fspath(source) for source in sources if _is_path(source)]
         downloads = {path: files_under(path, archives) for path in paths}
-        exports = _read_exports([file for files in downloads.values() for file in files], reader)
-        for source in sources:
-            if _is_frame(source):
-                parts.append(reader.read(rows_of_frame(source)))
-                continue
-            files = downloads.pop(path := os.fspath(source), [])
-            tables = [file for file in files if file.name not in exports]
-            found = exports | _read_tables(path, tables, reader, len(tables) < len(files))
-            own = [part for file in files for part in found.get(file.name, [])]
-            for kind in dict.fromkeys(part.kind for part in own):
-                same = [part for part in own if part.kind == kind]
-                parts.append(replace(join(reader.catalog, same), name=path))
-            if passed := [file.base_name for file in files if file.name not in found]:
-                names = some(passed, most=4)
-                notes.append(f"{path}: passed over {names}. Give a file alone to see why.")
+        found = _read_exports([file for files in downloads.values() for file in files], reader)
+        found |= _read_tables(downloads, set(found), reader, refusals)
+    every = [part for own in found.values() for part in own]
+    refuse_two_people(every, reader.catalog, reader.options.user_id)
+    for source in sources:
+        if _is_frame(source):
+            parts.append(reader.read(rows_of_frame(source)))
+            continue
+        path = os.fspath(source)
+        names = [file.name for file in downloads.pop(path, [])]
+        own = [part for name in names for part in found.pop(name, [])]
+        for kind in dict.fromkeys(part.kind for part in own):
+            same = sorted((part for part in own if part.kind == kind), key=lambda part: part.rank)
+            parts.append(replace(join(reader.catalog, same), name=path))
+        notes += _passed_over(path, {name: refusals[name] for name in names if name in refusals})
     return parts, notes
 
 
@@ -99,7 +104,8 @@ def _read_exports(files: list[File], reader: TableReader) -> dict[str, list[Part
     found: dict[str, list[Part]] = {}
     claimed = defaultdict(list)
     for file in {file.name: file for file in files}.values():
-        if owner := next((it for it in FORMATS if it.claims(file)), None):
+        peeked = file.peeked()
+        if owner := next((it for it in FORMATS if it.claims(peeked)), None):
             claimed[owner].append(file)
             found[file.name] = []
     for owner, own in claimed.items():
@@ -109,26 +115,48 @@ def _read_exports(files: list[File], reader: TableReader) -> dict[str, list[Part
 
 
 def _read_tables(
-    path: str, files: list[File], reader: TableReader, beside_export: bool
+    downloads: dict[str, list[File]],
+    exported: set[str],
+    reader: TableReader,
+    refusals: dict[str, UnrecognisedError],
 ) -> dict[str, list[Part]]:
-    """The parts of each table in a file, folder or zip.
+    """The parts of every other file. Why one in a folder or zip has none is put in `refusals`.
 
     The subfolders of an export are full of tables with a column that looks like a measure and is
     not, so there only a known layout is read.
     """
-    if [file.name for file in files] == [path]:
-        return {path: reader.read_file(files[0])}
-    tables = [file for file in files if not is_json(file)]
-    found = _read_recognised(tables, replace(reader, plain_too=False))
-    rest = [file for file in files if file.name not in found]
-    if beside_export or found:
-        rest = [file for file in rest if PurePath(file.name).parent == PurePath(path)]
-    return found | _read_recognised(rest, reader)
+
+    def read(file: File, reader: TableReader = reader) -> list[Part]:
+        try:
+            parts = reader.read_file(file.peeked())
+        except UnrecognisedError as refusal:
+            if file.name in downloads:
+                raise
+            refusals[file.name] = type(refusal)(*refusal.args)  # Without the rows it saw.
+            return []
+        refusals.pop(file.name, None)
+        return parts
+
+    found: dict[str, list[Part]] = {}
+    plain: list[File] = []
+    for path, files in downloads.items():
+        rest = [file for file in files if file.name not in exported]
+        refusals |= dict.fromkeys((file.name for file in rest), UnrecognisedError())
+        tables = [file for file in rest if file.name != path and not is_json(file)]
+        known = read_each(tables, partial(read, reader=replace(reader, plain_too=False)))
+        found |= known
+        is_export = len(rest) < len(files) or any(known.values())
+        plain += (
+            file
+            for file in rest
+            if not known.get(file.name)
+            and (not is_export or PurePath(file.name).parent == PurePath(path))
+        )
+    return found | read_each(list({file.name: file for file in plain}.values()), read)
 
 
-def _read_recognised(files: list[File], reader: TableReader) -> dict[str, list[Part]]:
-    found = {}
-    for file in progress(files, "Reading", len(files)):
-        with suppress(UnrecognisedError):
-            found[file.name] = reader.read_file(file)
-    return found
+def _passed_over(path: str, refusals: dict[str, UnrecognisedError]) -> list[str]:
+    doubts = [str(it) for it in refusals.values() if isinstance(it, DoubtfulError)]
+    names = some((PurePath(name).name for name in refusals), most=4)
+    passed = f"{path}: passed over {names}. Give a file alone to see why."
+    return [*doubts[:_MOST_DOUBTS], passed] if refusals else []

@@ -5,16 +5,18 @@ import polars as pl
 
 from tendsto.catalog import Measure
 from tendsto.errors import InputError
+from tendsto.readers.cells.conventions import Conventions
 from tendsto.readers.cells.units import convert
 from tendsto.readers.cells.words import text
 from tendsto.readers.days.values import Values, screen
-from tendsto.readers.files.rows import Rows
+from tendsto.readers.files.rows import AmbiguousError, Rows
 
 _SPELLED = {
     "point": r"^[+-]?([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d*)(\.\d*)?([eE][+-]?\d+)?$",
     "comma": r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$",
 }
 _WITH_UNIT = r"^([+-]?[\d.,][\d.,' ]*(?:[eE][+-]?\d+)?)\s*([\pL°/][\pL/]*)?\.?$"
+_FIGURES = r"^[+-]?([\d.,:' ]+([eE][+-]?\d+|[\pL%°/.]{1,4})?)+$"
 _DURATIONS = (
     r"^(\d+):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?: ?h)?$",
     r"(?i)^(?:PT)?(\d+) ?h[a-z]* ?(\d+) ?(?:m[a-z]*)?(?: ?(\d+) ?s[a-z]*)?$",
@@ -31,18 +33,18 @@ def is_plain(cells: pl.Series) -> bool:
 
 
 def is_numeric(cells: pl.Series) -> bool:
-    """Whether a column holds only numbers or durations, however they are spelled."""
+    """Whether a column holds only numbers, durations or times, however they are spelled."""
     if cells.dtype != pl.String:
         return cells.dtype.is_numeric() and cells.null_count() < len(cells)
-    sample = text(cells.drop_nulls().head(200)).drop_nulls()
-    return len(sample) > 0 and sample.str.contains(r"^[+-]?[\d.,:' ]+([eE][+-]?\d+)?$").all()
+    sample = text(cells.head(20_000).drop_nulls().head(200)).drop_nulls()
+    return len(sample) > 0 and sample.str.contains(_FIGURES).all()
 
 
 class Amounts:
     """Reads the columns of one table, which tell each other what a comma means."""
 
-    def __init__(self, rows: Rows, decimal: str | None) -> None:
-        self._decimal = decimal
+    def __init__(self, rows: Rows, decimal: str | None, conventions: Conventions) -> None:
+        self._decimal, self._conventions = decimal, conventions
         sample = rows.frame.head(200).select(pl.col(pl.String, pl.Float64).cast(pl.String))
         self._sample = pl.concat([pl.Series(dtype=pl.String), *sample.get_columns()])
 
@@ -58,8 +60,12 @@ class Amounts:
         words = text(cells).str.replace_all("\u2019", "'").str.replace("\u2212", "-")
         figures, units = words.str.extract_groups(_WITH_UNIT).struct.unnest()
         figures = figures.str.replace_all("[' ]", "").alias(cells.name)
-        numbers = _parsed(figures, self._decimal or self._mark(rows, figures, measure, unit))
-        values = _durations(words) if measure.style == "duration" else np.full(len(cells), np.nan)
+        mark = self._decimal or self._mark(rows, figures, measure, unit)
+        if figures.str.contains("[.,]").any():
+            self._conventions.note("decimal", mark)
+        numbers, values = _parsed(figures, mark), np.full(len(cells), np.nan)
+        if measure.style == "duration":
+            values = convert(_durations(words), "minutes", measure)
         for own in units.filter(numbers.is_not_null()).unique():
             these = (units.eq_missing(own) & numbers.is_not_null()).to_numpy()
             try:
@@ -70,7 +76,7 @@ class Amounts:
         return values
 
     def _mark(self, rows: Rows, figures: pl.Series, measure: Measure, unit: str | None) -> str:
-        """Settle `1,234` by the column's other cells, what is plausible, then the other columns."""
+        """Settle `1,234` by the column's other cells, what is plausible, then its neighbours."""
         marked = figures.str.contains("[.,]").fill_null(False)
         if len(marks := _marks(figures)) == 1 or not marked.any():
             return max(marks)
@@ -81,17 +87,19 @@ class Amounts:
             values = _converted(
                 rows, figures.name, _parsed(doubtful, mark).to_numpy(), unit, measure
             )
-            # Nobody takes 8.21 steps, though the plausible range allows it.
-            too_fine = (values < 10.0 ** (1 - measure.decimals)) & (measure.decimals < 0)
+            # Nobody takes 8.21 steps or sits 1.44 minutes, though the plausible range allows it.
+            too_fine = (values < 10.0 ** (1 - measure.decimals)) & (measure.decimals <= 0)
             return int((screen(measure, values)[1] | too_fine).sum())
 
         if misfits(as_decimal) != misfits(as_thousands):
             return min((as_decimal, as_thousands), key=misfits)
         if len(marks := _marks(self._sample)) == 1:
             return max(marks)
+        if agreed := self._conventions.agreed("decimal"):
+            return agreed
         if as_decimal == "comma":
             cause = "may have decimals or thousands; pass --decimal comma or --decimal point"
-            rows.refuse(marked, figures, cause)
+            rows.refuse(marked, figures, cause, AmbiguousError)
         return as_decimal
 
 

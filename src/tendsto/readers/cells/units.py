@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tendsto.catalog import Measure
+from tendsto.catalog import Measure, built_in_catalog
 from tendsto.errors import InputError
 from tendsto.readers.days.values import Values
 
@@ -14,19 +14,19 @@ if TYPE_CHECKING:
 
 # Pint minds letter case, and would read a dietary "cal" as a thousandth of what is meant.
 _SPELLINGS = {
-    "kcal": "cal cals calorie calories kcals",
+    "kcal": "cal cals calorie calories kcals kilocalories [cal]",
     "kJ": "kj",
     "minutes": "min mins minute",
     "hours": "h hr hrs hour",
     "seconds": "s sec secs second",
-    "bpm": "count/min beats/min /min",
+    "bpm": "count/min beats/min beats/minute /min",
     "steps": "count step",
     "g": "gram grams",
-    "kg": "kgs kilos",
-    "lb": "lbs pound pounds",
+    "kg": "kgs kilos kilogram kilograms",
+    "lb": "lbs pound pounds [lb_av]",
     "stone": "st",
     "m": "meter meters metre metres",
-    "mi": "mile miles",
+    "mi": "mile miles [mi_i]",
     "km": "kilometers kilometres",
     "ms": "milliseconds rmssd sdnn",
     "°C": "c °c degc celsius",
@@ -44,6 +44,12 @@ _UNITS = {
 def is_unit(word: str) -> bool:
     """Whether `word` is among the units that people put at the end of a column's name."""
     return word.casefold() in _UNITS
+
+
+def standard_unit(measure: Measure) -> str | None:
+    """The unit of an export that names none: ours, whatever a user's catalogue makes of it."""
+    built_in = built_in_catalog().measures.get(measure.name)
+    return built_in.unit if built_in and measure.style != "clock" else None
 
 
 def can_convert(unit: str | None, measure: Measure) -> bool:

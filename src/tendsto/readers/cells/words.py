@@ -91,14 +91,14 @@ def flags(rows: Rows, cells: pl.Series) -> NDArray[np.bool_]:
     return (numbers.fill_null(0) > 0).to_numpy()[codes]
 
 
-def listed(cells: pl.Series, cut: re.Pattern[str]) -> dict[str, Indices]:
+def listed(cells: pl.Series, cut: re.Pattern[str], separators: str) -> dict[str, Indices]:
     """The rows that list each name, in cells such as `bike|coffee` or `['Walk', 'Run']`."""
     if cells.dtype == pl.List:
         cells = cells.cast(pl.List(pl.String)).list.join("|")
     codes, lists = distinct(cells)
     found: dict[str, list[Indices]] = {}
     for cell, rows in zip(text(lists), groups(codes), strict=True):
-        for item in re.split(r"[|,;]", cut.sub("", cell or "").strip("[]")):
+        for item in re.split(f"[{re.escape(separators)}]", cut.sub("", cell or "").strip("[]")):
             if name := item.strip("'\" "):
                 found.setdefault(name, []).append(rows)
     return {name: np.concatenate(rows) for name, rows in found.items()}

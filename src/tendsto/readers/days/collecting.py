@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -13,6 +12,7 @@ from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.errors import LimitError
 from tendsto.history import EVENT_PREFIX
 from tendsto.names import tidy
+from tendsto.readers.cells.units import convert
 from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.ordering import sorted_days
 from tendsto.readers.days.values import Values, plausible_range, screen
@@ -20,12 +20,15 @@ from tendsto.readers.days.values import Values, plausible_range, screen
 MAX_EVENTS = 1_000
 _MAX_EVENT_NAME = 64
 
+Sieve = Callable[[Measure, Indices, Indices, Values], NDArray[np.bool_]]
+"""Given a measure's rows, their days and their values, says which of them count."""
+
 
 class Days:
     """Collects measures and events, each given for all rows or for some, into a table of days.
 
-    `people` gives an id for each row, or one for all. `originals` marks the rows that do not repeat
-    an earlier one exactly; it is called only if some day has several values.
+    `people` gives an id for each row, or one for all. `sieve` is asked only if some day has
+    several values. Without one, they all count.
     """
 
     def __init__(
@@ -33,11 +36,11 @@ class Days:
         catalog: Catalog,
         people: pl.Series | str,
         dates: pl.Series,
-        originals: Callable[[], NDArray[np.bool_]] | None = None,
+        sieve: Sieve | None = None,
     ) -> None:
         self.catalog = catalog
         self.remarks = Counter[str]()
-        self._originals = originals and cache(originals)
+        self._sieve = sieve
         self._measures: dict[str, pl.Series] = {}
         self._zeros = Counter[str]()
         self._events: dict[str, NDArray[np.bool_]] = {}
@@ -111,7 +114,10 @@ class Days:
         if not least_steps:
             unworn &= ~(self._values("distance") > 0) & ~(self._values("active_minutes") > 0)
         # Steps that a phone supplied on such a day are real; its minutes are not.
-        on_the_shelf = unworn | (self._values("sedentary_minutes") >= DAY_MINUTES)
+        all_day = convert(
+            np.array([DAY_MINUTES]), "minutes", self.catalog.measures["sedentary_minutes"]
+        )
+        on_the_shelf = unworn | (self._values("sedentary_minutes") >= all_day)
         self._drop_activity(unworn, on_the_shelf if least_steps else unworn)
         few = f"under {least_steps:g}" if least_steps and least_steps > 1 else "zero"
         self.remarks[f"activity left out on unworn days, with {few} steps"] += int(unworn.sum())
@@ -173,15 +179,11 @@ class Days:
             implausible &= (values < 0) | (values > measure.plausible[1])
         self._remark_implausible(measure, implausible)
         keep = ~np.isnan(values) & ~implausible & ~(zero & (measure.aggregate == "mean"))
-        if self._originals:
-            original = self._originals() if rows is None else self._originals()[rows]
-            self.remarks["repeated rows counted once"] = int((~self._originals()).sum())
-            keep &= original
+        if self._sieve:
+            at = np.flatnonzero(keep)
+            keep[at] = self._sieve(measure, at if rows is None else rows[at], days[at], values[at])
         days, values = days[keep], values[keep]
         counts = np.bincount(days, minlength=self._size)
-        if self._originals:
-            remark = "days with several rows, of which amounts are added and levels averaged"
-            self.remarks[remark] = max(self.remarks[remark], int((counts > 1).sum()))
         if measure.style == "clock":
             # Times are averaged by their distance around the clock from one of them.
             result[days] = values

@@ -13,7 +13,8 @@ import numpy as np
 import polars as pl
 
 from tendsto.catalog import Catalog
-from tendsto.readers.cells.dates import minutes_of_day
+from tendsto.readers.cells.times import minutes_of_day
+from tendsto.readers.cells.units import convert
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.parts import Part, part_of
 
@@ -24,7 +25,7 @@ _LONGEST_NAP_MINUTES = 180
 _SHORTEST_NAP_MINUTES = 10
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, slots=True)
 class Sleep:
     """A stretch of sleep. Its ends are on any steady clock; the shifts make them local."""
 
@@ -52,12 +53,12 @@ class Sleep:
 
 def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
     """One person's sleep duration, bedtime, wake-up time and naps."""
-    stretches = [stretch for stretch in stretches if stretch.end > stretch.start]
+    stretches = [it for it in stretches if it.end > it.start and it.asleep > 0]
     naps = [stretch for stretch in stretches if stretch.nap]
     by_day: dict[date, Sleep] = {}
     sleeps = _joined(stretch for stretch in stretches if not stretch.nap)
     for sleep in sorted(sleeps, key=lambda sleep: -sleep.asleep):
-        if _is_daytime_doze(sleep) or sleep.wake_time.date() in by_day:
+        if is_daytime_doze(sleep) or sleep.wake_time.date() in by_day:
             naps.append(sleep)
         else:
             by_day[sleep.wake_time.date()] = sleep
@@ -65,7 +66,8 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
     dates = pl.Series([*by_day, *(nap.bedtime.date() for nap in naps)], dtype=pl.Date)
     days, rows = Days(catalog, user_id, dates), np.arange(len(by_day))
     lengths = np.array([night.asleep for night in by_day.values()], dtype=float)
-    days.add(catalog.measures["sleep_duration"], lengths, rows)
+    duration = catalog.measures["sleep_duration"]
+    days.add(duration, convert(lengths, "minutes", duration), rows)
     for name in ("bedtime", "wake_time"):
         times = pl.Series([getattr(night, name) for night in by_day.values()], dtype=pl.Datetime)
         days.add(catalog.measures[name], minutes_of_day(times), rows)
@@ -76,7 +78,8 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
 
 def _joined(stretches: Iterable[Sleep]) -> list[Sleep]:
     sleeps: list[Sleep] = []
-    for stretch in sorted(stretches, key=lambda stretch: stretch.start):
+    # A night that was stored again as it grew lies within its last version, which comes first.
+    for stretch in sorted(stretches, key=lambda it: (it.start, it.start - it.end, -it.asleep)):
         if not sleeps or not _continues(sleeps[-1], stretch):
             sleeps.append(stretch)
         elif stretch.end > (sleep := sleeps[-1]).end:
@@ -93,6 +96,6 @@ def _continues(sleep: Sleep, stretch: Sleep) -> bool:
     return stretch.start - sleep.end <= (_LONG_WAKING if at_night else _SHORT_WAKING)
 
 
-def _is_daytime_doze(sleep: Sleep) -> bool:
+def is_daytime_doze(sleep: Sleep) -> bool:
     by_day = sleep.bedtime.hour >= 8 and sleep.bedtime.date() == sleep.wake_time.date()
     return by_day and sleep.asleep < _LONGEST_NAP_MINUTES

@@ -26,7 +26,7 @@ def counted_once(start: Seconds, end: Seconds, amounts: Values, ranks: NDArray[n
     done = np.arange(0)  # The records so far, by their start.
     for rank in np.unique(ranks):
         these = np.flatnonzero(ranks == rank)
-        these = these[np.lexsort((-end[these], start[these]))]
+        these = these[np.lexsort((-amounts[these], -end[these], start[these]))]
         own_start, own_end = _apart(start[these], end[these])
         covered = _cumulative(start[done], end[done], own_end) - _cumulative(
             start[done], end[done], own_start

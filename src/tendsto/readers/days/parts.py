@@ -15,17 +15,26 @@ HOW_TO_ADD = (
     'To add a measure, put [measures.NAME] with label = "..." in a TOML file and pass '
     "--catalog FILE; to read a column as a known measure, pass --layout FILE."
 )
+_MOST_UNUSED = 40
 
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    """The days that one source gave. `remarks` counts what was left out or decided."""
+    """The days that one source gave. `remarks` counts what was left out or decided.
+
+    `origin` names the table of an export, and `owner` its account, where it has such. Of the parts
+    of one kind in one download, that of the lower `rank` is believed first.
+    """
 
     table: pl.DataFrame
     name: str = ""
     kind: str = ""
     remarks: Counter[str] = field(default_factory=Counter)
     unused: Sequence[str] = ()
+    unused_text: Sequence[str] = ()
+    origin: str = ""
+    owner: str | None = None
+    rank: int = 0
 
     def notes(self) -> list[str]:
         reading, dates = Reading(self.table), self.table["date"]
@@ -37,7 +46,10 @@ class Part:
                 f"{len(dates):,} day{'s' * (len(dates) > 1)}{people} from {dates.min()!s} to "
                 f"{dates.max()!s}: {', '.join([*reading.measures, *events])}"
             )
-        unused = [f"  unused: {some(self.unused)}"] if self.unused else []
+        lists = {"unused": self.unused, "unused text": self.unused_text}
+        unused = [
+            f"  {label}: {some(names, _MOST_UNUSED)}" for label, names in lists.items() if names
+        ]
         return [f"{self.name}: {self.kind}, {found}", *remark_lines(self.remarks), *unused]
 
 
@@ -55,8 +67,11 @@ def join(catalog: Catalog, parts: Sequence[Part]) -> Part:
         days.take(part.table, first_row)
         days.remarks.update(part.remarks)
         first_row += part.table.height
-    unused = dict.fromkeys(name for part in parts for name in part.unused)
-    return replace(parts[0], table=days.table(), remarks=days.remarks, unused=list(unused))
+    unused = list(dict.fromkeys(name for part in parts for name in part.unused))
+    text = list(dict.fromkeys(name for part in parts for name in part.unused_text))
+    return replace(
+        parts[0], table=days.table(), remarks=days.remarks, unused=unused, unused_text=text
+    )
 
 
 def remark_lines(remarks: Counter[str]) -> list[str]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from tendsto.catalog import fold
 from tendsto.errors import InputError
 from tendsto.readers.files.download import HEAD_BYTES, File
 from tendsto.readers.files.rows import HEAD_LINES, Line, Rows, UnrecognisedError, header_of, rows_of
@@ -38,6 +39,12 @@ def read_delimited(file: File, encoding: str | None, preview: Preview) -> Rows:
     text = text_of(file, encoding)
     preview(header_of(file.name, _loose_lines(text[:HEAD_BYTES], _separator(text))))
     return rows_of(file.name, lines_of(file.name, text))
+
+
+def first_lines(file: File) -> list[set[str]]:
+    """The folded cells of the first lines, by which a format knows its files."""
+    lines = file.head[:4096].replace(b"\0", b"").decode("utf-8", "ignore").splitlines()
+    return [{*map(fold, re.split(f"[{_SEPARATORS}]", line))} - {""} for line in lines[:12]]
 
 
 def text_of(file: File, encoding: str | None) -> str:

@@ -6,7 +6,7 @@ import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
@@ -34,6 +34,7 @@ class File:
     size: int
     opener: Callable[[], IO[bytes]]
     path: Path | None = None
+    _head: bytes | None = field(default=None, compare=False, repr=False)
 
     @property
     def base_name(self) -> str:
@@ -47,8 +48,14 @@ class File:
     @property
     def head(self) -> bytes:
         """Enough of the start to tell what the file is."""
+        if self._head is not None:
+            return self._head
         with self.open() as stream:
             return stream.read(HEAD_BYTES)
+
+    def peeked(self) -> "File":
+        """The file with its `head` at hand, for those who look at it many times."""
+        return replace(self, _head=self.head)
 
     def read(self) -> bytes:
         _check_whole(self.name, self.size)

@@ -26,6 +26,14 @@ class UnrecognisedError(InputError):
     """The file is nothing that we read: an error if it was named, passed over in a folder."""
 
 
+class DoubtfulError(UnrecognisedError):
+    """The table could be read, but only by guessing what its columns mean."""
+
+
+class AmbiguousError(InputError):
+    """A date or a number can be read in two ways, which another file of its kind may settle."""
+
+
 @dataclass(frozen=True)
 class Rows:
     """The rows of a table. The file numbers them from `first`, or by their `places` after it.
@@ -39,16 +47,19 @@ class Rows:
     first: int = 1
     are_cells: bool = True
 
-    def error(self, row: int, cause: str) -> InputError:
+    def error(self, row: int, cause: str, kind: type[InputError] = InputError) -> InputError:
         """An error that names the file and the place in it of the frame's `row`."""
         number = self.first + (row if self.places is None else self.places[row])
-        return InputError(f"{self.name}, row {number}: {cause}")
+        return kind(f"{self.name}, row {number}: {cause}")
 
-    def refuse(self, wrong: pl.Series, cells: pl.Series, cause: str) -> None:
+    def refuse(
+        self, wrong: pl.Series, cells: pl.Series, cause: str, kind: type[InputError] = InputError
+    ) -> None:
         """Raise for the first of `cells` that is `wrong`, if any is."""
         if wrong.any():
             row = wrong.arg_true()[0]
-            raise self.error(row, f"{str(cells[row])[:60]!r} in column {cells.name!r} {cause}")
+            cell = f"{str(cells[row])[:60]!r} in column {cells.name!r}"
+            raise self.error(row, f"{cell} {cause}", kind)
 
     def where(self, keep: pl.Series) -> Self:
         return self if keep.all() else self.take(keep.arg_true().to_numpy())

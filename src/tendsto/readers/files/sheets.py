@@ -10,18 +10,19 @@ from datetime import timedelta
 from functools import reduce
 from typing import Any
 
-import msgspec
 import polars as pl
 
+from tendsto.catalog import fold
 from tendsto.errors import InputError, LimitError
-from tendsto.readers.files.delimited import Preview, read_delimited, text_of
+from tendsto.readers.files.delimited import Preview, read_delimited
+from tendsto.readers.files.documents import documents, is_json
 from tendsto.readers.files.download import File, file_at, open_zip
 from tendsto.readers.files.rows import Line, Rows, UnrecognisedError, column_names, rows_of, trimmed
 
 MAX_WORKBOOK_BYTES = 1 << 29
 MAX_SHEET_CELLS = 50_000_000
-_ASIDE = re.compile(r"^(#|//|```)[^\r\n]*", re.MULTILINE)
-"""A comment or a code fence. No line of JSON starts like one."""
+_DAY_KEY = re.compile(r"\d{4}-\d\d-\d\d")
+_DATED = re.compile(r"(?i)date(_?time)?|day|timestamp")
 _FILLED_CELL = re.compile(rb'\sr="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 
 
@@ -43,14 +44,8 @@ def tables_in(file: File, encoding: str | None, preview: Preview) -> list[Rows]:
     if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(file)
     if is_json(file):
-        return [_json(file, text_of(file, encoding))]
+        return [_json(file, encoding)]
     return [read_delimited(file, encoding, preview)]
-
-
-def is_json(file: File) -> bool:
-    # Without spaces, marks and zero bytes, every Unicode encoding starts alike.
-    start = file.head[:1000].translate(None, b"\0\xef\xbb\xbf\xfe\xff \t")
-    return bool(re.match(rb"(\s|(#|//|```)[^\r\n]*[\r\n])*(\{|\[\s*[{\]])", start))
 
 
 def rows_of_frame(frame: Any) -> Rows:
@@ -93,6 +88,8 @@ def _workbook(file: File) -> list[Rows]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if file.head.startswith(b"PK"):
+        if not re.search(rb"xl/|\[Content_Types\]|docProps/|_rels/|mimetype", file.head):
+            raise UnrecognisedError(f"{file.name}: a zip inside a zip is not opened")
         _check_workbook(file)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
@@ -127,30 +124,49 @@ def _check_workbook(file: File) -> None:
                 raise LimitError(f"{file.name}: a sheet spans more than {limit}")
 
 
-def _json(file: File, text: str) -> Rows:
-    """JSON Lines, or one array of objects."""
-    text = _ASIDE.sub("", text)
-    lines = [text] if text.lstrip().startswith("[") else io.StringIO(text, newline=None)
+def _json(file: File, encoding: str | None) -> Rows:
+    """JSON Lines, an array of objects, or an object that holds one."""
     records: list[dict[str, Any]] = []
     numbers: list[int] = []
-    decoder = msgspec.json.Decoder(dict[str, Any] | list[dict[str, Any]])
-    for number, line in enumerate(lines, 1):
-        try:
-            found = decoder.decode(line) if line.strip() else []
-        except (msgspec.DecodeError, RecursionError) as error:
-            kind = InputError if records else UnrecognisedError
-            raise kind(f"{file.name}, row {number}: not a JSON object ({error})") from None
-        found = found if isinstance(found, list) else [found]
+    for number, document in documents(file, encoding):
+        found = _records(document)
+        if not all(isinstance(record, dict) for record in found):
+            raise UnrecognisedError(
+                f"{file.name}, row {number}: not a JSON object, or a list of them"
+            )
         records += found
         numbers += range(number, number + len(found))
     if not any(records):
         raise UnrecognisedError(f"{file.name}: the file is empty")
+    return replace(rows_of_records(file.name, records), places=pl.Series(numbers), first=0)
+
+
+def _records(document: Any) -> list[Any]:
+    """The rows in a document. What stands beside a list of them, such as a person, is in each."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if document and all(
+        _DAY_KEY.match(key) and isinstance(it, dict) for key, it in document.items()
+    ):
+        return [{"date": key} | it for key, it in document.items()]
+    plain = {key: it for key, it in document.items() if not isinstance(it, dict | list)}
+    if any(fold(key) in ("date", "day") for key in plain):
+        return [document]
+    inner = (_records(it) for it in document.values() if isinstance(it, dict | list))
+    tables = [rows for rows in inner if rows and all(isinstance(row, dict) for row in rows)]
+    dated = [rows for rows in tables if any(_DATED.search(key) for key in rows[0])]
+    is_row = any(_DATED.fullmatch(key) for key in plain)
+    return [plain | row for rows in dated for row in rows] if dated and not is_row else [document]
+
+
+def rows_of_records(name: str, records: list[dict[str, Any]]) -> Rows:
+    """Objects as rows of text, with a column for every key."""
     keys = list(dict.fromkeys(key for record in records for key in record))
     columns = {
-        name: _texts([record.get(key) for record in records])
-        for name, key in zip(column_names(file.name, keys), keys, strict=True)
+        column: _texts([record.get(key) for record in records])
+        for column, key in zip(column_names(name, keys), keys, strict=True)
     }
-    return Rows(file.name, pl.DataFrame(columns), pl.Series(numbers), 0, are_cells=False)
+    return Rows(name, pl.DataFrame(columns), are_cells=False)
 
 
 def _texts(cells: list[Any]) -> pl.Series:

@@ -1,10 +1,23 @@
-"""The exports that are more than one table. Those that are one are in `tables/layouts.toml`."""
+"""The exports that take code to read. Those that are plain tables are in `tables/layouts/`."""
 
 from typing import Protocol
 
 from tendsto.readers.days.parts import Part
 from tendsto.readers.files.download import File
-from tendsto.readers.formats import apple, fitbit_dashboard, fitbit_takeout
+from tendsto.readers.formats import (
+    apple,
+    fhir,
+    fitbit_dashboard,
+    fitbit_takeout,
+    garmin_export,
+    garmin_reports,
+    health_auto_export,
+    health_connect,
+    loop_habits,
+    open_mhealth,
+    sleep_as_android,
+    withings,
+)
 from tendsto.readers.tables.reader import TableReader
 
 
@@ -18,5 +31,18 @@ class Format(Protocol):
         """The days in all claimed files of all downloads. Each part has the name of a file."""
 
 
-FORMATS: tuple[Format, ...] = (apple, fitbit_takeout, fitbit_dashboard)
+FORMATS: tuple[Format, ...] = (
+    apple,
+    fitbit_takeout,
+    fitbit_dashboard,
+    garmin_export,
+    garmin_reports,
+    health_connect,
+    withings,
+    health_auto_export,
+    loop_habits,
+    sleep_as_android,
+    fhir,
+    open_mhealth,
+)
 """A file goes to the first format that claims it."""

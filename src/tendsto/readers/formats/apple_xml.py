@@ -6,7 +6,8 @@ that could be expanded.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 from xml.parsers import expat
 
 import polars as pl
@@ -14,10 +15,12 @@ import polars as pl
 from tendsto.errors import InputError, LimitError
 from tendsto.progress import progress
 from tendsto.readers.cells.words import categorical
+from tendsto.readers.days import healthkit
+from tendsto.readers.days.samples import AWAKE, EVENT, SLEEP, WORKOUT, ranked, split
 from tendsto.readers.files.download import File
 
 ROOT = re.compile(rb"<HealthData[\s>]")
-WORKOUT, ZONE = "Workout", "HKTimeZone"
+ZONE = "HKTimeZone"
 MAX_DEPTH = 32
 MAX_TAG_BYTES = 1 << 22
 MAX_RECORDS = 100_000_000
@@ -28,16 +31,21 @@ _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _CONTROL_REFERENCES = re.compile(rb"&#(?:x0*1?[0-9a-fA-F]|0*[12]?[0-9]|0*3[01]);")
 # iOS 16 gave these two start dates, which is not XML. They only repeat the records.
 _STATISTICS = re.compile(rb"<WorkoutStatistics\s[^<>]*/>")
+_COMPACT_TIME = r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)"
+"""As iOS 8 wrote times."""
 _FIELDS = ("kind", "start", "end", "value", "unit", "source", "device")
 
 
-def records(file: File, kinds: Collection[str]) -> dict[str, pl.DataFrame]:
-    """The top-level records of `kinds`, and `WORKOUT` and `ZONE`, which every export may have.
+class Export(NamedTuple):
+    """`samples` are the top-level records by kind, and under `ZONE` those that name a time zone."""
 
-    The columns are `start` and `end` (UTC), `offset` (seconds, as written), `number`, `word` (a
-    value that is no number), `unit`, and `source`, which sorts a watch first and a phone second.
-    """
-    collector = _Collector(file.name, kinds)
+    samples: dict[str, pl.DataFrame]
+    unread: set[str]
+    birthday: str | None
+
+
+def parse(file: File) -> Export:
+    collector = _Collector(file.name)
     parser = expat.ParserCreate("utf-8")
     parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
     fed = 0
@@ -52,7 +60,8 @@ def records(file: File, kinds: Collection[str]) -> dict[str, pl.DataFrame]:
         cause = f"the XML is damaged or cut short ({expat.ErrorString(error.code)})"
         raise InputError(f"{file.name}, line {error.lineno}: {cause}") from None
     collector.flush()
-    return {kind: pl.concat(frames) for kind, frames in collector.frames.items()}
+    samples = {kind: pl.concat(frames) for kind, frames in collector.frames.items()}
+    return Export(samples, collector.unread, collector.birthday)
 
 
 def _mended(file: File) -> Iterator[bytes]:
@@ -80,8 +89,10 @@ def _mend(text: bytes) -> bytes:
 class _Collector:
     """Receives the parser's events. `start` runs millions of times, so it does little."""
 
-    def __init__(self, name: str, kinds: Collection[str]) -> None:
-        self.name, self.kinds = name, kinds
+    def __init__(self, name: str) -> None:
+        self.name, self.kinds = name, healthkit.KINDS
+        self.unread: set[str] = set()
+        self.birthday: str | None = None
         self.frames: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self.batch: list[tuple[str | None, ...]] = []
         self.parent: dict[str, str] = {}
@@ -94,8 +105,12 @@ class _Collector:
             self.parent = attributes
             if (kind := attributes.get("type", "")) in self.kinds:
                 self.keep(kind, attributes.get("value"))
-            elif tag == WORKOUT:
-                self.keep(WORKOUT, attributes.get("workoutActivityType"))
+            elif tag == "Record":
+                self.unread.add(kind)
+            elif tag == "Workout":
+                self.keep(healthkit.WORKOUT_TYPE, attributes.get("workoutActivityType"))
+            elif tag == "Me":
+                self.birthday = attributes.get("HKCharacteristicTypeIdentifierDateOfBirth")
         elif attributes.get("key") == ZONE:
             self.keep(ZONE, attributes.get("value"))
         elif self.depth > MAX_DEPTH:
@@ -106,7 +121,7 @@ class _Collector:
 
     def keep(self, kind: str, value: str | None) -> None:
         get = self.parent.get
-        origin = get("unit"), get("sourceName", ""), get("device")
+        origin = get("unit"), get("sourceName") or get("source", ""), get("device")
         self.batch.append((kind, get("startDate"), get("endDate"), value, *origin))
         if len(self.batch) == _BATCH_RECORDS:
             self.flush()
@@ -117,24 +132,35 @@ class _Collector:
             raise LimitError(f"{self.name}: holds more than the limit of {MAX_RECORDS:,} records")
         texts = pl.DataFrame(self.batch, dict.fromkeys(_FIELDS, pl.String), orient="row")
         self.batch = []
+        if texts["start"].str.contains(_COMPACT_TIME).any():
+            spelled = r"${1}-${2}-${3} ${4}:${5}:${6} "
+            texts = texts.with_columns(pl.col("start", "end").str.replace(_COMPACT_TIME, spelled))
         start, end = (
             pl.col(name).str.to_datetime("%F %T %z", strict=False).dt.replace_time_zone(None)
             for name in ("start", "end")
         )
         written = pl.col("start").str.head(19).str.to_datetime("%F %T", strict=False)
-        number = pl.col("value").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        # The owner names a source as they like; only without a device is the name a hint.
-        model = pl.col("device").str.extract("model:([^,]*)").fill_null(pl.col("source"))
-        rank = pl.when(model.str.contains("Watch")).then(0).when(model.str.contains("iPhone"))
+        model = pl.col("device").str.extract("model:([^,]*)")
         frame = texts.select(
             "kind",
+            "value",
             start,
             end,
-            offset=(written - start).dt.total_seconds().cast(pl.Int32),
-            number=number,
-            word=pl.when(number.is_null()).then("value").cast(self.text),
+            written_offset=(written - start).dt.total_seconds().cast(pl.Int32),
             unit=pl.col("unit").cast(self.text),
-            source=pl.concat_str(rank.then(1).otherwise(2), "source").cast(self.text),
+            source=ranked(pl.col("source"), model).cast(self.text),
         )
-        for (kind,), part in frame.partition_by("kind", as_dict=True, include_key=False).items():
-            self.frames[str(kind)].append(part)
+        for type_, records in split(frame).items():
+            kind = self.kinds.get(type_, ZONE)
+            self.frames[kind].append(records.with_columns(self.value(type_, records)).drop("value"))
+
+    def value(self, type_: str, records: pl.DataFrame) -> pl.Series:
+        """The records' `number`, or their `word`."""
+        values = records["value"]
+        if type_ == ZONE:
+            return values.cast(self.text).alias("word")
+        if self.kinds[type_] not in (SLEEP, EVENT, WORKOUT):
+            numbers = values.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+            return numbers.alias("number")
+        said = {it: healthkit.word_of(type_, it) or AWAKE for it in values.unique()}
+        return pl.Series("word", [said[it] for it in values]).cast(self.text)

@@ -10,15 +10,21 @@ from tendsto.readers.days.parts import Part
 from tendsto.readers.files.delimited import lines_of, text_of
 from tendsto.readers.files.download import File
 from tendsto.readers.files.rows import Line, rows_of
-from tendsto.readers.tables.layout import Header
-from tendsto.readers.tables.reader import TableReader
+from tendsto.readers.tables.layout import Header, Layout
+from tendsto.readers.tables.reader import TableReader, read_each
 
 _SECTION = re.compile(
     rb"(?i)(^|[\r\n])[^\w\r\n]*(Body|Foods|Activities|Sleep)\W*[\r\n][^\r\n]*"
     rb"(BMI|Calories In|Minutes Sedentary|Minutes Asleep)"
 )
 _TITLE = re.compile(r"(?i)(body|foods|activities|sleep|food log (\d{8}))")
-_NUTRIENTS = ("calories", "protein", "carbs", "fat")
+_NUTRIENTS = {
+    "calories": "calories in (kcal)",
+    "protein": "protein (g)",
+    "carbs": "carbs (g)",
+    "fat": "fat (g)",
+}
+_OTHER = Layout(label="Fitbit", rows="days")
 
 
 def claims(file: File) -> bool:
@@ -26,7 +32,8 @@ def claims(file: File) -> bool:
 
 
 def read(files: list[File], reader: TableReader) -> list[Part]:
-    return [part for file in files for part in _read(file, reader)]
+    found = read_each(files, lambda file: _read(file, reader))
+    return [part for parts in found.values() for part in parts]
 
 
 def _read(file: File, reader: TableReader) -> list[Part]:
@@ -39,15 +46,15 @@ def _read(file: File, reader: TableReader) -> list[Part]:
     # Most tables have a row for every day in turn, which settles the order of day and month.
     runs = (c for rows in tables.values() for c in rows.frame if c.name.lower() == "date")
     order = reader.options.date_order or next(filter(None, map(order_of_run, runs)), None)
-    reader = replace(reader, options=replace(reader.options, date_order=order), plain_too=True)
+    reader = replace(reader, options=replace(reader.options, date_order=order))
     remarks = Counter[str]()
     if "body" in tables and Header(tables["body"].frame.columns).has(("Weight", "BMI")):
         remark = "weights left out, as they name no unit and fill the days between weighings"
         remarks[remark] = tables.pop("body").frame.height
-    parts = [reader.read(rows) for rows in (*tables.values(), rows_of(file.name, _meals(sections)))]
+    every = (*tables.values(), rows_of(file.name, _meals(sections)))
+    parts = [reader.read(rows, reader.known_layout(rows) or _OTHER) for rows in every]
     parts[0].remarks.update(remarks)
-    own = {layout.label for layout in reader.layouts}
-    return [part if part.kind in own else replace(part, kind="Fitbit") for part in parts]
+    return parts
 
 
 def _sections(lines: Iterable[Line]) -> dict[str, list[Line]]:
@@ -69,9 +76,7 @@ def _meals(sections: dict[str, list[Line]]) -> list[Line]:
         if title.startswith("food log"):
             # A later row replaces an earlier one, so a total stands over a food of the same name.
             last = {cells[1].strip().lower(): (n, cells[2]) for n, cells in lines if len(cells) > 2}
-            for name in last.keys() & _NUTRIENTS:
+            for name in last.keys() & _NUTRIENTS.keys():
                 number, amount = last[name]
-                table.append(
-                    (number, [title[-8:], name.replace("calories", "calories in"), amount])
-                )
+                table.append((number, [title[-8:], _NUTRIENTS[name], amount]))
     return table

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Struct
@@ -14,26 +15,20 @@ from msgspec.structs import replace
 
 from tendsto.catalog import Catalog, fold
 from tendsto.errors import InputError
-from tendsto.history import EVENT_PREFIX
-from tendsto.readers.cells.units import can_convert, is_unit
 from tendsto.readers.options import DateOrder
 
 Names = str | tuple[str, ...]
 Condition = dict[str, tuple[str, ...]]
-"""Holds on the rows in which each column has one of its values."""
-
-_ROLES = ("user", "person", "participant", "subject", "patient", "member", "client", "athlete")
-_PERSON = (*(f"{role} id" for role in _ROLES), *_ROLES, "user name")
-UNIT = ("unit", "units", "uom")
-_SCALE = r"(?i)-?\d+ ?(-|\u2013|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h"
-_DATE = ("date", "day", "local date", "calendar date", "date time", "timestamp", "time", "datum")
+"""Holds on the rows in which each column has one of its values, in which `*` is any text."""
 
 
 class Column(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Where a measure stands. Several columns are added."""
+    """Where a measure stands. Several columns are added, and `scale` gives words their value."""
 
     column: Names
     unit: str | None = None
+    only: Condition = {}
+    scale: dict[str, float] = {}
 
 
 class Long(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -48,8 +43,10 @@ class Sleeps(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The columns of a table that has a row for each sleep, which ends at the layout's `date`."""
 
     start: str
-    asleep: Column
+    asleep: Column | None = None
+    efficiency: str | None = None
     night: Condition = {}
+    evening_events: tuple[str, ...] = ()
 
 
 class Wear(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -65,13 +62,19 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     label: str = ""
     recognise: tuple[Names, ...] = ()
     file_name: str = ""
+    spellings: dict[str, Names] = {}
+    column_cut: str | None = None
+    rows: Literal["days", "parts", "entries"] | None = None
     person: str | None = None
     source: str | None = None
     date: str | None = None
     date_order: DateOrder | None = None
     shift_hours: float = 0
     utc_is_local: bool = False
+    in_utc: bool = False
+    offsets: dict[str, str] = {}
     only: Condition = {}
+    prefer: Condition = {}
     repeats_count: bool = False
     least_steps: float | None = None
     wear: Wear | None = None
@@ -81,6 +84,9 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     events: dict[str, Names] = {}
     event_names: tuple[str, ...] = ()
     event_cut: str | None = None
+    event_separators: Annotated[str, msgspec.Meta(min_length=1)] = "|,;"
+    event_codes: dict[str, str] = {}
+    events_only: Condition = {}
     ignore: dict[str, str] = {}
 
     def places(self, measure: str) -> tuple[Column, ...]:
@@ -89,6 +95,21 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if isinstance(place, str):
             return (Column(column=place),)
         return (place,) if isinstance(place, Column) else place
+
+    def respelled(self, names: Sequence[str]) -> list[str]:
+        """A table's column names as this layout spells them. A unit in brackets stays."""
+        ours = {fold(other): name for name, it in self.spellings.items() for other in each(it)}
+        result = list(names)
+        for index, name in enumerate(names if ours or self.column_cut else ()):
+            name = re.sub(self.column_cut or "^$", "", name)
+            bare, bracket, unit = name.rpartition(" (")
+            if fold(name) in ours:
+                name = ours[fold(name)]
+            elif fold(bare) in ours:
+                name = ours[fold(bare)] + bracket + unit
+            if name and name not in result:
+                result[index] = name
+        return result
 
     @property
     def measure_columns(self) -> list[str]:
@@ -132,7 +153,7 @@ def each(names: Names) -> tuple[str, ...]:
 def load_layouts(path: str | os.PathLike[str], catalog: Catalog) -> list[Layout]:
     """The user's layouts in the TOML file at `path`."""
     try:
-        layouts = _parse(Path(path).read_text(encoding="utf-8-sig"))
+        layouts = list(_parse(Path(path).read_text(encoding="utf-8-sig")).values())
         for name in {name for layout in layouts for name in layout.measures} - {*catalog.measures}:
             raise InputError(f"{name!r} is not among the measures: {', '.join(catalog.measures)}")
     except (OSError, ValueError) as error:
@@ -141,65 +162,21 @@ def load_layouts(path: str | os.PathLike[str], catalog: Catalog) -> list[Layout]
 
 
 @cache
-def built_in_layouts() -> list[Layout]:
-    return _parse(files(__package__).joinpath("layouts.toml").read_text(encoding="utf-8"))
+def built_in_layouts() -> dict[str, Layout]:
+    """The layouts of every file in `layouts/`, by name."""
+    found = sorted(files(__package__).joinpath("layouts").iterdir(), key=lambda file: file.name)
+    return _parse("\n".join(file.read_text(encoding="utf-8") for file in found))
 
 
-def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
-    """The layout with whatever it leaves unsaid read off the header, by the catalogue's names.
-
-    A plain table is the case in which the layout says nothing.
-    """
-    spoken_for = header.all([*layout.measure_columns, *layout.ignore])
-    measures: dict[str, tuple[Column, ...]] = {}
-    events = dict(layout.events)
-    for column in header.names:
-        name, unit = split_unit(column, catalog)
-        if column.casefold().startswith(EVENT_PREFIX):
-            events[column[len(EVENT_PREFIX) :]] = column
-        elif column in spoken_for or not (measure := catalog.find_measure(name)):
-            continue
-        elif can_convert(unit, measure):  # "Fat (%)" and "Sleep (score)" are something else.
-            place = Column(column=column, unit=unit)
-            measures[measure.name] = (*measures.get(measure.name, ()), place)
-    kind, value = header.find("measure", "metric", "variable", "type", "name"), header.find("value")
-    long = Long(measure=kind, value=value, unit=header.find(*UNIT)) if kind and value else None
-    dates = (name for name in header.names if fold(split_unit(name, catalog)[0]) == "date")
-    # In an export, `id` numbers the rows.
-    vague = [] if layout.recognise else ["id"] if long else ["id", "name"]
-    return replace(
-        layout,
-        label=layout.label or ("a long table" if long else "a wide table"),
-        date=layout.date or header.find(*_DATE, *dates),
-        person=layout.person or header.find(*_PERSON, *vague),
-        source=layout.source or header.find("source", "source name", "data source", "device"),
-        measures={**measures, **layout.measures},
-        long=layout.long or long,
-        events=events,
-        event_names=layout.event_names or tuple(header.all(["events", "event", "tags"])),
-    )
-
-
-def split_unit(column: str, catalog: Catalog) -> tuple[str, str | None]:
-    """A column's name and unit, from `Weight (lb)`, `weight [lb]` or `weight_lb`."""
-    column = re.sub(r" #\d+$", "", column)
-    if match := re.fullmatch(r"([^(\[]+)[(\[]([^()]+)[)\]]", column):
-        # "mood (1-10)" and "sleep (h:mm)" name no unit; "steps (1000s)" and "(mm:ss)" do.
-        return match[1].strip(), None if re.fullmatch(_SCALE, match[2]) else match[2]
-    name, _, unit = column.replace("_", " ").rpartition(" ")
-    if is_unit(unit) and catalog.find_measure(name := name.removesuffix(" in")):
-        return name, unit
-    return column, None
-
-
-def _parse(text: str) -> list[Layout]:
-    layouts = []
+def _parse(text: str) -> dict[str, Layout]:
+    layouts = {}
     for name, table in tomllib.loads(text).items():
         try:
             layout = msgspec.convert(table, Layout)
             re.compile(layout.event_cut or "")
+            re.compile(layout.column_cut or "")
         except (msgspec.ValidationError, re.error) as error:
             hint = "" if isinstance(table, dict) else "; start each layout with a line like [diary]"
             raise InputError(f"in {name!r}: {error}{hint}") from None
-        layouts.append(replace(layout, label=layout.label or f"layout {name}"))
+        layouts[name] = replace(layout, label=layout.label or f"layout {name}")
     return layouts

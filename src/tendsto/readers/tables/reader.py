@@ -1,19 +1,26 @@
 """Choose a table's layout: the user's, a built-in one, or the one that its header implies."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import polars as pl
 
-from tendsto.catalog import Catalog
+from tendsto.catalog import Catalog, fold
+from tendsto.progress import progress
 from tendsto.readers.cells import words
+from tendsto.readers.cells.conventions import Conventions
 from tendsto.readers.cells.numbers import is_plain
 from tendsto.readers.days.parts import HOW_TO_ADD, Part, some
 from tendsto.readers.files.download import File
-from tendsto.readers.files.rows import Rows, UnrecognisedError
+from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
-from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, completed, each
+from tendsto.readers.tables.columns import Columns
+from tendsto.readers.tables.completion import completed, in_standard_units
+from tendsto.readers.tables.doubts import refuse_guesses
+from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
 from tendsto.readers.tables.mapping import Mapping
 
 
@@ -26,26 +33,25 @@ class TableReader:
     layouts: list[Layout]
     plain_too: bool = True
     """Whether a table that fits no layout is read by the catalogue's names."""
+    conventions: dict[tuple[str, ...], Conventions] = field(
+        default_factory=lambda: defaultdict(Conventions)
+    )
 
     def known_layout(self, rows: Rows) -> Layout | None:
-        header, file_name = Header(rows.frame.columns), PurePath(rows.name).name
-        layouts = (*self.layouts, *built_in_layouts())
-        return next((it for it in layouts if it.file_name in file_name and header.fits(it)), None)
-
-    def layout_of(self, rows: Rows) -> Layout:
-        known, names = self.known_layout(rows), rows.frame.columns
-        layout = completed(known or Layout(), Header(names), self.catalog)
-        content = layout.measures or layout.long or layout.event_names or layout.events
-        if layout.date and (known or (content and self.plain_too)):
-            return layout
-        cause = f"no column is a measure that tendsto knows (found: {some(names)}). {HOW_TO_ADD}"
-        if layout.date is None:
-            cause = f"no column is named date (found: {some(names)}); rename one or pass --layout"
-        raise UnrecognisedError(f"{rows.name}: {cause}")
+        names, file_name = rows.frame.columns, fold(PurePath(rows.name).name)
+        header = Header(names)
+        for layout in (*self.layouts, *built_in_layouts().values()):
+            own = (
+                Header(layout.respelled(names)) if layout.spellings or layout.column_cut else header
+            )
+            if fold(layout.file_name) in file_name and own.fits(layout):
+                return layout
+        return None
 
     def preview(self, sample: Rows) -> dict[str, pl.DataType]:
         """The columns that Polars can parse as it reads, judged by their first cells."""
-        layout, header = self.layout_of(sample), Header(sample.frame.columns)
+        rows, layout = self._understood(sample, self.known_layout(sample))
+        header = Header(rows.frame.columns)
         names: list[str | None] = list(layout.event_names)
         amounts = [
             column
@@ -53,6 +59,7 @@ class TableReader:
             if self.catalog.measures[name].style != "clock"
             for place in layout.places(name)
             for column in each(place.column)
+            if not place.scale
         ]
         if layout.long:
             names += [layout.long.measure, layout.long.unit]
@@ -61,8 +68,9 @@ class TableReader:
             names.append(layout.date)
         types: dict[str, pl.DataType] = {name: words.categorical() for name in header.all(names)}
         if self.options.decimal != "comma":
-            types |= {c: pl.Float64() for c in header.all(amounts) if is_plain(sample.frame[c])}
-        return types
+            types |= {c: pl.Float64() for c in header.all(amounts) if is_plain(rows.frame[c])}
+        written = dict(zip(rows.frame.columns, sample.frame.columns, strict=True))
+        return {written[name]: dtype for name, dtype in types.items()}
 
     def read_file(self, file: File) -> list[Part]:
         """The parts of the tables in a file, of which a workbook may have several."""
@@ -74,11 +82,47 @@ class TableReader:
                 refusals.append(refusal)
         if not parts:
             raise refusals[0]
-        parts[0].remarks["sheets without dates and measures passed over"] = len(refusals)
+        parts[0].remarks.update(f"passed over {refusal}" for refusal in refusals)
         return parts
 
-    def read(self, rows: Rows) -> Part:
-        layout = self.layout_of(rows)
-        options = replace(self.options, date_order=self.options.date_order or layout.date_order)
-        part = Mapping(rows, layout, self.catalog, options).read()
-        return replace(part, name=rows.name, kind=layout.label)
+    def read(self, rows: Rows, export: Layout | None = None) -> Part:
+        """The days of a table. A format that made the table gives its `export` layout."""
+        known = export or self.known_layout(rows)
+        rows, layout = self._understood(rows, known)
+        if not (known or layout.long or self.options.rows):
+            refuse_guesses(rows, layout)
+        options, ours = self.options, list(built_in_layouts().values())
+        if known in self.layouts:
+            options = replace(options, date_order=options.date_order or layout.date_order)
+        conventions = self.conventions[tuple(rows.frame.columns)]
+        part = Mapping(Columns(rows, layout, self.catalog, options, conventions), options).read()
+        rank = ours.index(known) + 1 if known in ours else 0
+        origin = f"layout {rank}" if rank and not layout.person else ""
+        return replace(part, name=rows.name, kind=layout.label, origin=origin, rank=rank)
+
+    def _understood(self, rows: Rows, known: Layout | None) -> tuple[Rows, Layout]:
+        """The rows under the names that their layout uses, and that layout in full."""
+        names = rows.frame.columns
+        if known and (spelled := known.respelled(names)) != names:
+            rows = replace(rows, frame=rows.frame.rename(dict(zip(names, spelled, strict=True))))
+        layout = completed(known or Layout(), Header(rows.frame.columns), self.catalog)
+        if known and known not in self.layouts:
+            layout = in_standard_units(layout, self.catalog)
+        content = layout.measures or layout.long or layout.event_names or layout.events
+        if layout.date and (known or (content and self.plain_too)):
+            return rows, layout
+        cause = f"no column is a measure that tendsto knows (found: {some(names)}). {HOW_TO_ADD}"
+        if layout.date is None:
+            cause = f"no column is named date (found: {some(names)}); rename one or pass --layout"
+        raise UnrecognisedError(f"{rows.name}: {cause}")
+
+
+def read_each(files: list[File], read: Callable[[File], list[Part]]) -> dict[str, list[Part]]:
+    """The parts of each file. One that leaves its dates or numbers open waits for its siblings."""
+    found, waiting = {}, []
+    for file in progress(files, "Reading", len(files)):
+        try:
+            found[file.name] = read(file)
+        except AmbiguousError:
+            waiting.append(file)
+    return found | {file.name: read(file) for file in waiting}

@@ -1,0 +1,86 @@
+"""Timed samples, as phones and watches hold them, in the one form from which days are made."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import polars as pl
+
+from tendsto.readers.cells.instants import Instant
+
+SLEEP = "sleep_duration"
+"""A stretch of sleep. Its `word` is a stage, and its `number` any time asleep short of it all."""
+ASLEEP, AWAKE, NAP = "asleep", "awake", "nap"
+ACTIVE_ENERGY, RESTING_ENERGY = ENERGY = "active_energy", "resting_energy"
+"""The halves of `calories_burned`."""
+EVENT, WORKOUT = "event", "workout"
+"""Their `word` is the event's name, or the sport's."""
+
+COLUMNS: dict[str, pl.DataType] = {
+    "start": pl.Datetime("us"),
+    "end": pl.Datetime("us"),
+    "start_offset": pl.Int32(),
+    "end_offset": pl.Int32(),
+    "written_offset": pl.Int32(),
+    "number": pl.Float64(),
+    "word": pl.String(),
+    "unit": pl.String(),
+    "source": pl.String(),
+}
+"""Times are in UTC. The first two offsets are true ones, in seconds; the written one may be only
+that of the day of an export. Sources sort in the order in which they are believed."""
+
+
+class Sample(NamedTuple):
+    """`kind` is a measure, or one of the names above."""
+
+    kind: str
+    start: Instant
+    end: Instant
+    number: float | None = None
+    unit: str | None = None
+    word: str | None = None
+    source: str = ""
+
+
+def by_kind(samples: Iterable[Sample]) -> dict[str, pl.DataFrame]:
+    """A frame of `COLUMNS` for each kind. The offsets of `samples` are true ones."""
+    rows = [
+        (
+            kind,
+            start.seconds,
+            end.seconds,
+            start.offset,
+            end.offset,
+            None,
+            number,
+            word,
+            unit,
+            source,
+        )
+        for kind, start, end, number, unit, word, source in samples
+    ]
+    schema = {"kind": pl.String(), **COLUMNS, "start": pl.Float64(), "end": pl.Float64()}
+    frame = pl.DataFrame(rows, schema, orient="row")
+    times = (pl.col("start", "end") * 1e3).round().cast(pl.Int64, strict=False) * 1000
+    return split(frame.with_columns(times.cast(pl.Datetime("us")), source=ranked(pl.col("source"))))
+
+
+def split(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """The rows of each value of the column `kind`."""
+    kinds = frame.partition_by("kind", as_dict=True, include_key=False)
+    return {str(kind): rows for (kind,), rows in kinds.items()}
+
+
+def ranked(source: pl.Expr, device: pl.Expr | None = None) -> pl.Expr:
+    """Sources, so that they sort a watch first, a phone second and apps last.
+
+    The owner names a source as they like, so only without a device is the name a hint.
+    """
+    model = source if device is None else device.fill_null(source)
+    rank = pl.when(model.str.contains("(?i)watch")).then(0).when(model.str.contains("(?i)phone"))
+    return pl.concat_str(rank.then(1).otherwise(2), source)
+
+
+def whole_day(moment: Instant) -> tuple[Instant, Instant]:
+    """The span of a daily total that is given with only one moment of its day."""
+    return moment.midnight(), moment.midnight().plus(86_399)

@@ -1,0 +1,168 @@
+"""FHIR Observations, in a Bundle, one a line, or one a file."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from tendsto.readers.cells.instants import Instant, instant
+from tendsto.readers.days import healthkit
+from tendsto.readers.days.parts import Part
+from tendsto.readers.days.samples import ACTIVE_ENERGY, SLEEP, Sample, whole_day
+from tendsto.readers.files.documents import has_key
+from tendsto.readers.files.download import File
+from tendsto.readers.formats.sampled import Collected, read_documents
+from tendsto.readers.tables.reader import TableReader
+
+_OF_A_DAY = {
+    "41950-7": "steps",
+    "41953-1": "distance",
+    "41979-6": "calories_burned",
+}
+_LOINC = {
+    **_OF_A_DAY,
+    "55423-8": "steps",
+    "55430-3": "distance",
+    "55411-3": "active_minutes",
+    "41981-2": ACTIVE_ENERGY,
+    "9052-2": "calorie_intake",
+    "40443-4": "resting_heart_rate",
+    "80404-7": "hrv",
+    "93832-4": SLEEP,
+    "29463-7": "weight",
+    "3141-9": "weight",
+}
+_WITHDRAWN = ("entered-in-error", "cancelled")
+
+
+class _Coding(Struct):
+    system: str | None = None
+    code: str = ""
+    display: str | None = None
+
+
+class _Concept(Struct):
+    coding: list[_Coding] = []
+    text: str | None = None
+
+
+class _Quantity(Struct):
+    value: float | None = None
+    comparator: str | None = None
+    unit: str | None = None
+    code: str | None = None
+
+
+class _Period(Struct):
+    start: str | None = None
+    end: str | None = None
+
+
+class _Reference(Struct):
+    reference: str | None = None
+    display: str | None = None
+
+
+class _Meta(Struct, rename="camel"):
+    last_updated: str | None = None
+
+
+class _Finding(Struct, rename="camel"):
+    code: _Concept = msgspec.field(default_factory=_Concept)
+    value_quantity: _Quantity | None = None
+    value_integer: int | None = None
+    value_string: str | None = None
+    value_codeable_concept: _Concept | None = None
+
+
+class _Observation(_Finding, rename="camel"):
+    id: str | None = None
+    meta: _Meta | None = None
+    status: str = ""
+    subject: _Reference | None = None
+    device: _Reference | None = None
+    effective_date_time: str | None = None
+    effective_instant: str | None = None
+    effective_period: _Period | None = None
+    component: list[_Finding] = []
+
+
+def claims(file: File) -> bool:
+    # Apple's export keeps there what clinics hold, under the ids that they give its owner.
+    return has_key(file, "resourceType") and PurePath(file.name).parent.name != "clinical-records"
+
+
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    return read_documents(files, "FHIR", reader, _take)
+
+
+def _take(document: Any, collected: Collected) -> None:
+    if isinstance(document, list):
+        for each in document:
+            _take(each, collected)
+    elif isinstance(document, dict) and document.get("resourceType") == "Observation":
+        it = msgspec.convert(document, _Observation, strict=False)
+        person = it.subject.reference if it.subject else None
+        person = person and re.split("[/:]", re.sub("/_history/.*", "", person))[-1]
+        updated = instant(it.meta.last_updated).seconds if it.meta and it.meta.last_updated else 0
+        withdrawn = it.status in _WITHDRAWN
+        collected.remarks["withdrawn observations left out"] += withdrawn
+        collected.add(
+            person or None, it.id, updated, [] if withdrawn else list(_samples(it, collected))
+        )
+    elif isinstance(document, dict) and (inner := document.get("entry", document.get("resource"))):
+        _take(inner, collected)
+    elif isinstance(document, dict) and document.get("resourceType"):
+        collected.unused.add(str(document["resourceType"]))
+
+
+def _samples(observation: _Observation, collected: Collected) -> Iterator[Sample]:
+    device = observation.device or _Reference()
+    for finding in (observation, *observation.component):
+        codes = [it.code for it in finding.code.coding if "loinc" in (it.system or "loinc")]
+        type_ = next((it.code for it in finding.code.coding if it.code in healthkit.KINDS), None)
+        kind = healthkit.KINDS[type_] if type_ else next(filter(None, map(_LOINC.get, codes)), None)
+        if kind is None:
+            names = (it.display or it.code for it in finding.code.coding)
+            collected.unused.add(next(names, finding.code.text or "observations without a code"))
+            continue
+        quantity = finding.value_quantity or _Quantity(finding.value_integer)
+        unit = _unit(quantity) or ("steps" if kind == "steps" else None)
+        number = quantity.value if unit and not quantity.comparator else None
+        word = healthkit.word_of(type_, _said(finding)) if type_ and number is None else None
+        span = _span(observation, is_daily=not _OF_A_DAY.keys().isdisjoint(codes))
+        if span is None or (number is None and word is None):
+            collected.remarks["observations without a time, a value or a unit left out"] += 1
+            continue
+        yield Sample(kind, *span, number, unit, word, device.display or device.reference or "")
+
+
+def _unit(quantity: _Quantity) -> str | None:
+    """The UCUM code without its notes in braces and its "a day", or else the unit for display."""
+    written = (
+        re.sub(r"\{.*?\}|/(d|day|\(?24[. ]?h\)?)$|^1$", "", it or "")
+        for it in (quantity.code, quantity.unit)
+    )
+    return next(filter(None, written), None)
+
+
+def _said(finding: _Finding) -> str | None:
+    concept = finding.value_codeable_concept or _Concept()
+    return finding.value_string or next(
+        (it.display or it.code for it in concept.coding), concept.text
+    )
+
+
+def _span(observation: _Observation, *, is_daily: bool) -> tuple[Instant, Instant] | None:
+    period = observation.effective_period or _Period()
+    moment = observation.effective_date_time or observation.effective_instant
+    first, last = period.start or moment or period.end, period.end or moment or period.start
+    if not first or not last or len(first) < len("2026-01-31"):  # A year or a month is no day.
+        return None
+    start, end = instant(first), instant(last)
+    if len(first) == len("2026-01-31"):
+        return whole_day(start) if end.seconds - start.seconds <= 86_400 else (start, end)
+    return whole_day(start) if is_daily and start == end else (start, end)

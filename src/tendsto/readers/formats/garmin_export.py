@@ -1,0 +1,151 @@
+"""Garmin's data export: JSON files of about a hundred days each, told apart by their names.
+
+Each is flattened into a table, which the layouts in `garmin.toml` read.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from tendsto.progress import progress
+from tendsto.readers.cells.instants import instant
+from tendsto.readers.days.parts import Part
+from tendsto.readers.files.documents import is_json
+from tendsto.readers.files.download import File
+from tendsto.readers.files.sheets import rows_of_records
+from tendsto.readers.formats.sampled import blaming
+from tendsto.readers.tables.layout import built_in_layouts
+from tendsto.readers.tables.reader import TableReader
+
+_Record = dict[str, Any]
+_NAMES = re.compile(
+    r"(?i)(udsfile|sleepdata|healthstatusdata|userbiometrics|summarizedactivities)(?![a-z]).*\.json$"
+)
+
+
+class _Activity(msgspec.Struct, rename="camel", gc=False):
+    """All that is wanted of a workout, whose laps make these files large."""
+
+    activity_type: str | dict[str, Any] = "other"
+    start_time_local: float | None = None
+
+
+class _Activities(msgspec.Struct, rename="camel"):
+    summarized_activities_export: list[_Activity] = []
+
+
+def claims(file: File) -> bool:
+    signs = rb'"(calendarDate|retro|summarizedActivitiesExport)"|^\W*$'
+    return bool(_NAMES.search(file.base_name) and is_json(file) and re.search(signs, file.head))
+
+
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    days = _Days(reader.options.time_zone)
+    flatteners: dict[str, tuple[str, Callable[[bytes], Iterator[_Record]]]] = {
+        "udsfile": ("garmin-days", days.summaries),
+        "sleepdata": ("garmin-nights", days.nights),
+        "healthstatusdata": ("garmin-health-status", _health_status),
+        "userbiometrics": ("garmin-weighings", _weighings),
+        "summarizedactivities": ("garmin-workouts", _workouts),
+    }
+    parts = []
+    # The summaries come first, since only they say how far the local clock was from GMT.
+    ordered = sorted(files, key=lambda file: list(flatteners).index(_topic(file)))
+    for file in progress(ordered, "Reading Garmin", len(files)):
+        layout, flatten = flatteners[_topic(file)]
+        with blaming(file.name):
+            records = [
+                it for it in flatten(file.read().removeprefix(b"\xef\xbb\xbf")) if it["date"]
+            ]
+        if records:
+            part = reader.read(rows_of_records(file.name, records), built_in_layouts()[layout])
+            parts.append(replace(part, owner=str(records[0].get("userProfilePK") or "")))
+    return parts
+
+
+def _topic(file: File) -> str:
+    return str(_NAMES.findall(file.base_name)[0]).lower()
+
+
+class _Days:
+    def __init__(self, zone: str | None) -> None:
+        self._zone = zone and ZoneInfo(zone)
+        self._offsets: dict[str, float] = {}
+
+    def summaries(self, data: bytes) -> Iterator[_Record]:
+        for record in _records(data):
+            for edge in ("Start", "End"):  # On a day when the clocks change, the end's is right.
+                local, gmt = (record.get(f"wellness{edge}Time{it}") for it in ("Local", "Gmt"))
+                if local and gmt and isinstance(local, str):
+                    self._offsets[record["date"]] = instant(local).seconds - instant(gmt).seconds
+            yield {"totalSteps": None} | _flat(record)
+
+    def nights(self, data: bytes) -> Iterator[_Record]:
+        """A night without stages is only a placeholder, whatever its window."""
+        for record in _records(data):
+            row = {
+                "deepSleepSeconds": 0,
+                "lightSleepSeconds": 0,
+                "remSleepSeconds": 0,
+                "date": record["date"],
+                "nap": len(record.get("napList") or ()),
+            }
+            if record.get("lightSleepSeconds") or record.get("deepSleepSeconds"):
+                row |= {key: it for key, it in _flat(record).items() if it is not None}
+                for name, key in (("bedtime", "Start"), ("wake_time", "End")):
+                    row[name] = self._clock(
+                        record["date"], row.pop(f"sleep{key}TimestampGMT", None)
+                    )
+            yield row
+
+    def _clock(self, day: str, gmt: object) -> str | None:
+        if not isinstance(gmt, str):
+            return None
+        time = datetime.fromtimestamp(instant(gmt).seconds, UTC)
+        if day in self._offsets:
+            return f"{time + timedelta(seconds=self._offsets[day]):%T}"
+        return f"{time.astimezone(self._zone):%T}" if self._zone else None
+
+
+def _health_status(data: bytes) -> Iterator[_Record]:
+    for record in _records(data):
+        metrics = msgspec.convert(record.get("metrics") or [], list[_Record])
+        yield {"date": record["date"]} | {str(it.get("type")): it.get("value") for it in metrics}
+
+
+def _weighings(data: bytes) -> Iterator[_Record]:
+    for record in _records(data):
+        weight, about = (
+            msgspec.convert(record.get(it) or {}, _Record) for it in ("weight", "metaData")
+        )
+        yield {"date": _day(about.get("calendarDate")), "weight": weight.get("weight")}
+
+
+def _workouts(data: bytes) -> Iterator[_Record]:
+    for wrapper in msgspec.json.decode(data, type=list[_Activities]):
+        for it in wrapper.summarized_activities_export:
+            sport = it.activity_type
+            sport = sport if isinstance(sport, str) else sport.get("typeKey", "other")
+            yield {"date": _day(it.start_time_local), "activityType": sport}
+
+
+def _records(data: bytes) -> Iterator[_Record]:
+    for record in msgspec.json.decode(data, type=list[_Record | None]):
+        if record:
+            yield {"date": _day(record.pop("calendarDate", None))} | record
+
+
+def _flat(record: _Record) -> _Record:
+    return {key: it for key, it in record.items() if not isinstance(it, dict | list)}
+
+
+def _day(written: Any) -> str | None:
+    """A local day is text, an object that holds that, or milliseconds counted as if in UTC."""
+    if isinstance(written, int | float):
+        return str(int(written) // 86_400_000 * 86_400_000)
+    return _day(written.get("date")) if isinstance(written, dict) else written and str(written)

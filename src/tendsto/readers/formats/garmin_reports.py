@@ -1,0 +1,51 @@
+"""The reports of Garmin Connect whose dates stand under no name, or on lines of their own."""
+
+from collections.abc import Iterator
+
+from tendsto.errors import InputError
+from tendsto.readers.days.parts import Part
+from tendsto.readers.files.delimited import first_lines, lines_of, text_of
+from tendsto.readers.files.download import File
+from tendsto.readers.files.rows import Line, rows_of
+from tendsto.readers.tables.layout import built_in_layouts
+from tendsto.readers.tables.reader import TableReader, read_each
+
+_WEIGHT = {"time", "weight", "change", "bmi"}
+_TOTALS = ({"actual", "goal"}, {"activecalories", "restingcalories", "total"})
+
+
+def claims(file: File) -> bool:
+    lines = first_lines(file)
+    is_steps = _TOTALS[0] in lines and "step" in file.base_name.lower()
+    return (
+        is_steps or _TOTALS[1] in lines or any(it >= _WEIGHT and "date" not in it for it in lines)
+    )
+
+
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    found = read_each(files, lambda file: [_read(file, reader)])
+    return [part for parts in found.values() for part in parts]
+
+
+def _read(file: File, reader: TableReader) -> Part:
+    lines = lines_of(file.name, text_of(file, reader.options.encoding))
+    if any(it >= _WEIGHT for it in first_lines(file)):
+        rows = rows_of(file.name, _dated(lines))
+        return reader.read(rows, built_in_layouts()["garmin-weight-report"])
+    part = reader.read(rows_of(file.name, lines), built_in_layouts()["garmin-totals-report"])
+    gaps = part.table["date"].diff().dt.total_days().drop_nulls()
+    if len(gaps) and (gaps >= 7).all():
+        raise InputError(f"{file.name}: holds totals of weeks or months; export a report of days")
+    return part
+
+
+def _dated(lines: Iterator[Line]) -> Iterator[Line]:
+    """Each day's weighings stand below its date."""
+    day = "Date"
+    for number, cells in lines:
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        if len(filled) == 1:
+            day = filled[0] if day != "Date" else day
+        elif filled:
+            yield number, [day, *cells]
+            day = day if day != "Date" else ""

@@ -1,0 +1,153 @@
+"""The JSON of Health Auto Export, an app that copies Apple Health by the day or by the sample."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from tendsto.readers.cells.instants import instant
+from tendsto.readers.days.healthkit import stage_of
+from tendsto.readers.days.parts import Part
+from tendsto.readers.days.samples import (
+    ACTIVE_ENERGY,
+    EVENT,
+    RESTING_ENERGY,
+    SLEEP,
+    WORKOUT,
+    Sample,
+    by_kind,
+)
+from tendsto.readers.files.documents import documents, has_key
+from tendsto.readers.files.download import File
+from tendsto.readers.formats.sampled import blaming, part_of_samples
+from tendsto.readers.tables.reader import TableReader
+
+_METRICS = {
+    "step_count": "steps",
+    "walking_running_distance": "distance",
+    "apple_exercise_time": "active_minutes",
+    "active_energy": ACTIVE_ENERGY,
+    "basal_energy_burned": RESTING_ENERGY,
+    "dietary_energy": "calorie_intake",
+    "protein": "protein",
+    "carbohydrates": "carbohydrate",
+    "total_fat": "fat",
+    "resting_heart_rate": "resting_heart_rate",
+    "heart_rate_variability": "hrv",
+    "weight_body_mass": "weight",
+    "sleep_analysis": SLEEP,
+}
+_EVENTS = {"mindful_minutes": "meditation"}
+_WEEK_SECONDS = 7 * 86_400 - 3600
+
+
+class _Point(Struct, rename="camel", gc=False):
+    date: str | None = None
+    qty: float | None = None
+    source: str = ""
+    # A stage of sleep.
+    start_date: str | None = None
+    end_date: str | None = None
+    value: str | None = None
+    # A whole night.
+    sleep_start: str | None = None
+    sleep_end: str | None = None
+    total_sleep: float = 0
+    asleep: float = 0
+    core: float = 0
+    deep: float = 0
+    rem: float = 0
+
+    @property
+    def slept(self) -> float:
+        """`asleep` is all sleep in early versions, and that of no known stage in later ones."""
+        staged = self.core + self.deep + self.rem
+        is_all = self.asleep >= 0.99 * staged
+        return (
+            self.total_sleep or (self.asleep if is_all else self.asleep + staged) or self.qty or 0
+        )
+
+
+class _Metric(Struct):
+    name: str
+    units: str | None = None
+    data: list[Any] = []
+
+
+class _Workout(Struct):
+    name: str
+    start: str
+
+
+class _Data(Struct):
+    metrics: list[_Metric] = []
+    workouts: list[_Workout] = []
+
+
+class _Export(Struct):
+    data: _Data
+
+
+def claims(file: File) -> bool:
+    has_metrics = has_key(file, "metrics") and has_key(file, "units")
+    return has_key(file, "data") and (
+        has_metrics or (has_key(file, "workouts") and has_key(file, "qty"))
+    )
+
+
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    return [_read(file, reader) for file in files]
+
+
+def _read(file: File, reader: TableReader) -> Part:
+    samples: list[Sample] = []
+    unused, remarks = [], Counter[str]()
+    with blaming(file.name):
+        for _, document in documents(file, reader.options.encoding):
+            data = msgspec.convert(document, _Export, strict=False).data
+            for metric in data.metrics:
+                if metric.name in _METRICS or metric.name in _EVENTS:
+                    samples += _unless_weekly(list(_samples(metric, remarks)), remarks)
+                elif metric.data:
+                    unused.append(metric.name)
+            for it in data.workouts:
+                samples.append(Sample(WORKOUT, instant(it.start), instant(it.start), word=it.name))
+    part = part_of_samples(file, "Health Auto Export", by_kind(samples), reader)
+    return replace(part, remarks=part.remarks + remarks, unused=unused)
+
+
+def _samples(metric: _Metric, remarks: Counter[str]) -> Iterator[Sample]:
+    kind = _METRICS.get(metric.name, EVENT)
+    for it in msgspec.convert(metric.data, list[_Point], strict=False):
+        start = instant(it.start_date or it.sleep_start or it.date or "")
+        end = instant(last) if (last := it.end_date or it.sleep_end) else start
+        if kind == EVENT:
+            yield from [Sample(kind, start, end, word=_EVENTS[metric.name])] if it.qty else []
+        elif kind != SLEEP:
+            yield Sample(kind, start, end, it.qty, metric.units, source=it.source)
+        elif it.value is None:
+            yield Sample(kind, start, end, it.slept, metric.units or "h")
+        elif stage := stage_of(it.value):
+            yield Sample(kind, start, end, word=stage)
+        else:
+            remarks[f"sleep of the unknown stage {it.value[:20]!r} left out"] += 1
+
+
+def _unless_weekly(samples: list[Sample], remarks: Counter[str]) -> list[Sample]:
+    """The app can also total by the week or month, and marks that in no way."""
+    starts = sorted(it.start for it in samples)
+    is_daily = samples and samples[0].kind in ("steps", "distance", ACTIVE_ENERGY, RESTING_ENERGY)
+    gaps = [later.seconds - earlier.seconds for earlier, later in pairwise(starts)]
+    if (
+        is_daily
+        and gaps
+        and min(gaps) >= _WEEK_SECONDS
+        and all(it == it.midnight() for it in starts)
+    ):
+        remarks["totals of weeks or months left out; export by the day"] += len(samples)
+        return []
+    return samples

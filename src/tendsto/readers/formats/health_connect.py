@@ -1,0 +1,179 @@
+"""Android's Health Connect: a copy of its SQLite database, with a table for each type of record.
+
+SQLite reads only from a disk, so a zipped database is first copied to a private temporary folder.
+"""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import polars as pl
+
+from tendsto.errors import InputError
+from tendsto.readers.days.parts import Part
+from tendsto.readers.days.samples import ASLEEP, AWAKE, COLUMNS, SLEEP, WORKOUT
+from tendsto.readers.days.timeline import Samples
+from tendsto.readers.files.download import File
+from tendsto.readers.formats.sampled import part_of_samples
+from tendsto.readers.tables.reader import TableReader
+
+
+class _Place(NamedTuple):
+    table: str
+    column: str
+    unit: str
+
+
+# Energy is in small calories. A nutrient that was not given is the smallest positive number.
+_PLACES = {
+    "steps": _Place("steps", "count", "steps"),
+    "distance": _Place("distance", "distance", "m"),
+    "calories_burned": _Place("total_calories_burned", "energy", "cal_th"),
+    "calorie_intake": _Place("nutrition", "energy", "cal_th"),
+    "protein": _Place("nutrition", "protein", "g"),
+    "carbohydrate": _Place("nutrition", "total_carbohydrate", "g"),
+    "fat": _Place("nutrition", "total_fat", "g"),
+    "resting_heart_rate": _Place("resting_heart_rate", "beats_per_minute", "bpm"),
+    "hrv": _Place("heart_rate_variability_rmssd", "heart_rate_variability_millis", "ms"),
+    "weight": _Place("weight", "weight", "g"),
+}
+_SPORTS = (
+    "other,badminton,baseball,basketball,biking,biking,bootcamp,boxing,calisthenics,cricket,"
+    "dancing,other,fencing,american football,australian football,frisbee,golf,guided breathing,"
+    "gymnastics,handball,hiit,hiking,ice hockey,ice skating,martial arts,paddling,paragliding,"
+    "pilates,racquetball,rock climbing,roller hockey,rowing,rugby,running,running,sailing,"
+    "scuba diving,skating,skiing,snowboarding,snowshoeing,soccer,softball,squash,stair climbing,"
+    "strength training,stretching,surfing,swimming,swimming,table tennis,tennis,volleyball,walking,"
+    "water polo,weightlifting,wheelchair,yoga,other,stair climbing,elliptical,rowing"
+)
+"""In the order of the numbers of `ExerciseSessionType`."""
+_AWAKE_STAGES = 1, 3, 7
+_WORN_DEVICES, _PHONE = (1, 4, 6), 2
+_ACTIVITY = 1
+_BATCH_ROWS = 50_000
+_SUFFIX = "_record_table"
+_SCHEMA = {
+    **dict.fromkeys(("start", "end", "start_offset", "end_offset", "app", "device"), pl.Int64),
+    "number": pl.Float64,
+}
+
+
+def claims(file: File) -> bool:
+    is_database = file.head.startswith(b"SQLite format 3\0")
+    return is_database and ("health_connect" in file.base_name or _SUFFIX.encode() in file.head)
+
+
+def read(files: list[File], reader: TableReader) -> list[Part]:
+    return [_read(file, reader) for file in files]
+
+
+def _read(file: File, reader: TableReader) -> Part:
+    with ExitStack() as stack:
+        if (path := file.path) is None:
+            path = Path(stack.enter_context(TemporaryDirectory()), "export.db")
+            with file.open() as packed, path.open("wb") as copy:
+                shutil.copyfileobj(packed, copy)
+        try:
+            address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+            export = _Export(stack.enter_context(closing(sqlite3.connect(address, uri=True))))
+            part = part_of_samples(file, "Health Connect", export.samples(), reader)
+            return replace(part, unused=export.unread())
+        except (sqlite3.Error, TypeError, pl.exceptions.PolarsError) as error:
+            raise InputError(f"{file.name}: not as Health Connect writes it ({error})") from None
+
+
+class _Export:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database, self._read = database, set[str]()
+        # Only real tables are asked: a view could compute for ever.
+        names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        self._tables = {name for (name,) in names if name.isidentifier()}
+
+    def samples(self) -> dict[str, Samples]:
+        found: dict[str, Samples] = {}
+        for kind, (table, column, unit) in _PLACES.items():
+            if column in self._columns(table + _SUFFIX):
+                found[kind] = self._amounts(table + _SUFFIX, column, unit)
+        if "sleep_session" + _SUFFIX in self._tables:
+            found[SLEEP] = self._sleeps("sleep_session" + _SUFFIX)
+        if (table := "exercise_session" + _SUFFIX) in self._tables:
+            sports = dict(enumerate(_SPORTS.split(",")))
+            sport = pl.col("number").cast(pl.Int64).replace_strict(sports, default="other")
+            found[WORKOUT] = (
+                it.with_columns(word=sport) for it in self._records(table, "exercise_type")
+            )
+        return found
+
+    def unread(self) -> list[str]:
+        tables = sorted(name for name in self._tables - self._read if name.endswith(_SUFFIX))
+        filled = (it for it in tables if self._rows(it, "1", "LIMIT 1"))
+        return [name.removesuffix(_SUFFIX) for name in filled]
+
+    def _amounts(self, table: str, column: str, unit: str) -> Iterator[pl.DataFrame]:
+        for batch in self._records(table, column):
+            yield batch.filter(pl.col("number") > 1e-300).with_columns(unit=pl.lit(unit))
+
+    def _sleeps(self, table: str) -> Iterator[pl.DataFrame]:
+        """Each stage, and each session that has none."""
+        self._read.add(table)
+        query = (
+            f"SELECT start_time, end_time, start_zone_offset, end_zone_offset, 0, 0, 0 FROM {table}"
+        )
+        if "sleep_stages_table" in self._tables:
+            query = f"""
+                SELECT coalesce(stage_start_time, start_time), coalesce(stage_end_time, end_time),
+                    iif(stage_start_time > start_time, end_zone_offset, start_zone_offset),
+                    end_zone_offset, 0, 0, stage_type
+                FROM {table} AS session LEFT JOIN sleep_stages_table ON parent_key = session.row_id
+            """
+        awake = pl.col("number").cast(pl.Int64).is_in(_AWAKE_STAGES)
+        stage = pl.when(awake).then(pl.lit(AWAKE)).otherwise(pl.lit(ASLEEP))
+        return (batch.with_columns(word=stage).drop("number") for batch in self._batches(query))
+
+    def _records(self, table: str, value: str) -> Iterator[pl.DataFrame]:
+        self._read.add(table)
+        columns = self._columns(table)
+        times = "start_time, end_time, start_zone_offset, end_zone_offset"
+        times = times if "start_time" in columns else "time, time, zone_offset, zone_offset"
+        origin = (name if name in columns else "0" for name in ("app_info_id", "device_info_id"))
+        return self._batches(f"SELECT {times}, {', '.join(origin)}, {value} FROM {table}")
+
+    def _batches(self, query: str) -> Iterator[pl.DataFrame]:
+        source, cursor = self._source(), self._database.execute(f"{query} ORDER BY 1")
+        while rows := cursor.fetchmany(_BATCH_ROWS):
+            yield pl.DataFrame(rows, _SCHEMA, orient="row").select(
+                (pl.col("start", "end") * 1000).cast(COLUMNS["start"]),
+                pl.col("start_offset", "end_offset").cast(COLUMNS["start_offset"]),
+                "number",
+                source=source,
+            )
+
+    def _source(self) -> pl.Expr:
+        """Apps in the order that the person gave them, and of each a wearable before the phone."""
+        orders = self._rows(
+            "health_data_category_priority_table",
+            "app_id_priority_order",
+            f"WHERE health_data_category = {_ACTIVITY}",
+        )
+        apps = [int(it) for (order,) in orders for it in str(order).split(",") if it.isdecimal()]
+        places = {app: apps.index(app) for app in apps}
+        types = self._rows("device_info_table", "row_id, device_type")
+        ranks = {id_: 0 if it in _WORN_DEVICES else 1 if it == _PHONE else 2 for id_, it in types}
+        app, device = pl.col("app").fill_null(0), pl.col("device").fill_null(0)
+        place = app.replace_strict(places, default=len(apps), return_dtype=pl.Int64)
+        rank = device.replace_strict(ranks, default=2, return_dtype=pl.Int64)
+        return pl.concat_str(place.cast(pl.String).str.zfill(4), rank, app)
+
+    def _columns(self, table: str) -> set[str]:
+        found = self._database.execute("SELECT name FROM pragma_table_info(?)", [table])
+        return {name for (name,) in found} if table in self._tables else set()
+
+    def _rows(self, table: str, columns: str, rest: str = "") -> list[tuple[int, ...]]:
+        if table not in self._tables:
+            return []
+        return self._database.execute(f"SELECT {columns} FROM {table} {rest}").fetchall()

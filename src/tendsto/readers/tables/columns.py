@@ -1,0 +1,149 @@
+"""The columns of one table, read as its layout says, with an account of those that were used."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tendsto.catalog import Catalog, Measure, fold
+from tendsto.errors import InputError
+from tendsto.readers.cells import words
+from tendsto.readers.cells.conventions import Conventions
+from tendsto.readers.cells.numbers import Amounts
+from tendsto.readers.cells.times import Times, offsets
+from tendsto.readers.cells.units import can_convert, is_unit
+from tendsto.readers.days.parts import some
+from tendsto.readers.days.values import Values
+from tendsto.readers.files.rows import Rows
+from tendsto.readers.options import Options
+from tendsto.readers.tables.completion import UNIT, split_unit
+from tendsto.readers.tables.doubts import refuse_pounds
+from tendsto.readers.tables.layout import Column, Condition, Header, Layout, each
+
+_OWN_LONG_FORM = ["user_id", "date", "measure", "value"]
+
+
+class Columns:
+    """`rows` is narrowed as the reading goes on."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        layout: Layout,
+        catalog: Catalog,
+        options: Options,
+        conventions: Conventions,
+    ) -> None:
+        self.rows, self.layout, self.catalog = rows, layout, catalog
+        self.header = Header(rows.frame.columns)
+        self.used = set(self.header.all([layout.source, *layout.ignore]))
+        self.remarks = Counter[str]()
+        self.times = Times(
+            options=options,
+            conventions=conventions,
+            usual_order=layout.date_order,
+            daily=layout.rows == "days",
+            utc_is_local=layout.utc_is_local or bool(layout.offsets),
+            in_utc=layout.in_utc,
+            remarks=self.remarks,
+        )
+        self._amounts = Amounts(rows, options.decimal, conventions)
+        self._units = _units_row(rows.frame)
+        # The tables that tendsto makes are in the catalogue's units, and must read back as such.
+        is_typed = "user_id" in rows.frame.columns and rows.frame.schema.get("date") == pl.Date
+        self._is_ours = is_typed or rows.frame.columns == _OWN_LONG_FORM
+
+    def __getitem__(self, name: str) -> pl.Series:
+        if (found := self.header.find(name)) is None:
+            raise InputError(f"{self.rows.name}: {self.layout.label} needs a column {name!r}")
+        self.used.add(found)
+        column = self.rows.frame[found]
+        is_list = column.dtype == pl.List and name in self.layout.event_names
+        if (column.dtype.is_nested() and not is_list) or column.dtype in (pl.Object, pl.Binary):
+            raise InputError(f"{self.rows.name}: column {found!r} holds neither text nor numbers")
+        return column
+
+    @property
+    def dates(self) -> pl.Series:
+        return self[self.layout.date or "date"]
+
+    def overwrite(self, column: pl.Series) -> None:
+        self.rows = replace(self.rows, frame=self.rows.frame.with_columns(column))
+
+    def apply_offsets(self) -> None:
+        """Make local the times in UTC whose offsets stand in columns of their own."""
+        for name, beside in self.layout.offsets.items():
+            utc = self.times.local(self.rows, self[name])
+            self.overwrite(utc + offsets(self.rows, self[beside]))
+
+    def holds(self, condition: Condition) -> pl.Series:
+        holds = pl.repeat(True, self.rows.frame.height, eager=True)
+        for name, wanted in condition.items():
+            choices = "|".join(".*".join(map(pl.escape_regex, it.split("*"))) for it in wanted)
+            holds &= words.text(self[name]).str.contains(f"(?is)^({choices})$").fill_null(False)
+        return holds
+
+    def terms(self, place: Column, measure: Measure) -> list[Values | pl.Series]:
+        """The values of each column of `place`, NaN on the rows that it is not for."""
+        if not (place.only or place.scale):
+            return [self._term(self[name], measure, place.unit) for name in each(place.column)]
+        columns = [self[name] for name in each(place.column)]
+        if place.scale:
+            columns = [self._scaled(column, place.scale) for column in columns]
+        holds = self.holds(place.only)
+        kept = (column.zip_with(holds, column.clear(len(column))) for column in columns)
+        return [self._term(column, measure, place.unit) for column in kept]
+
+    def sum(self, place: Column, measure: Measure) -> Values | pl.Series:
+        terms = self.terms(place, measure)
+        return terms[0] if len(terms) == 1 else np.sum([np.asarray(term) for term in terms], axis=0)
+
+    def values(
+        self, rows: Rows, column: pl.Series, measure: Measure, unit: str | None
+    ) -> Values | pl.Series:
+        """The cells of `column`, which belong to `rows`, in the unit of `measure`."""
+        if measure.style == "clock":
+            counted = bool(unit) or (self._is_ours and column.dtype.is_float())
+            return self.times.minutes(rows, column, measure, counted=counted)
+        as_they_are = column.dtype == pl.Float64 and not unit
+        values = column if as_they_are else self._amounts.read(rows, column, measure, unit)
+        if not (unit or self._is_ours):
+            refuse_pounds(rows, column, measure, values)
+        return values
+
+    def _term(self, column: pl.Series, measure: Measure, unit: str | None) -> Values | pl.Series:
+        """A wide column's values. A unit beside a value beats the one above it."""
+        unit = unit or self._units.get(column.name)
+        name = split_unit(column.name, self.catalog)[0]
+        if beside := self.header.find(*(f"{name} {word}" for word in UNIT), *UNIT):
+            codes, spellings = words.distinct(self[beside])
+            units = words.text(spellings)
+            # A column that is named only "unit" belongs to the measures that it can describe.
+            if fold(beside) not in UNIT or any(can_convert(it, measure) for it in units if it):
+                values = np.full(len(column), np.nan)
+                for own, at in zip(units, words.groups(codes), strict=True):
+                    if (share := column[at]).count():
+                        values[at] = self.values(self.rows.take(at), share, measure, own or unit)
+                return values
+        return self.values(self.rows, column, measure, unit)
+
+    def _scaled(self, column: pl.Series, scale: dict[str, float]) -> pl.Series:
+        """The value of each word. If most words have none, the rest are no fair sample."""
+        spelled = words.text(column).str.to_lowercase()
+        known = {word.lower(): value for word, value in scale.items()}
+        values = spelled.replace_strict(known, default=None, return_dtype=pl.Float64)
+        unknown = spelled.filter(values.is_null()).drop_nulls()
+        values = values.clear(len(values)) if len(unknown) > values.count() else values
+        self.remarks[
+            f"{column.name} left out, as {some(unknown.unique().sort())} have no value; "
+            "give them one with a `scale` in --layout FILE"
+        ] += spelled.count() - values.count()
+        return values
+
+
+def _units_row(frame: pl.DataFrame) -> dict[str, str]:
+    """Each column's unit, where the row below the header gives one."""
+    first = frame.select(pl.col(pl.String)).head(1).to_dicts()
+    cells = {name: (cell or "").strip("()[] ") for row in first for name, cell in row.items()}
+    return {name: word for name, word in cells.items() if is_unit(word)}

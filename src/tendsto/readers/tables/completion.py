@@ -1,0 +1,108 @@
+"""Read off a table's header whatever its layout leaves unsaid, by the catalogue's names."""
+
+import re
+
+from msgspec.structs import replace
+
+from tendsto.catalog import Catalog, Measure, fold
+from tendsto.history import EVENT_PREFIX
+from tendsto.readers.cells.units import can_convert, is_unit, standard_unit
+from tendsto.readers.tables.layout import Column, Header, Layout, Long, each
+
+UNIT = ("unit", "units", "uom")
+_ROLES = ("user", "person", "participant", "subject", "patient", "member", "client", "athlete")
+_PERSON = (*(f"{role} id" for role in _ROLES), *_ROLES, "user name")
+_SCALE = r"(?i)-?\d+ ?(-|\u2013|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h|hhmm"
+_DATE = ("date", "day", "local date", "calendar date", "date time", "timestamp", "time", "datum")
+_SOURCE = ("source", "source name", "data source", "device")
+_OF_THE_BODY = ("fat", "protein")
+
+
+def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
+    """The layout with what the header adds to it. A plain table's layout says nothing at all.
+
+    In a log of entries, a column that has the name of a measure is the entry's and not the day's.
+    """
+    asleep = each(layout.sleeps.asleep.column) if layout.sleeps and layout.sleeps.asleep else ()
+    spoken_for = header.all([*layout.measure_columns, *layout.ignore, *asleep])
+    measures: dict[str, tuple[Column, ...]] = {}
+    events = dict(layout.events)
+    for column in header.names if layout.rows != "entries" else ():
+        name, unit = split_unit(column, catalog)
+        if column.casefold().startswith(EVENT_PREFIX):
+            events[column[len(EVENT_PREFIX) :]] = column
+        elif column in spoken_for or not (measure := catalog.find_measure(name)):
+            continue
+        elif can_convert(unit, measure):  # "Fat (%)" and "Sleep (score)" are something else.
+            place = Column(column=column, unit=unit)
+            measures[measure.name] = (*measures.get(measure.name, ()), place)
+    ignore = _of_the_body(measures, header) | layout.ignore
+    kind, value = header.find("measure", "metric", "variable", "type", "name"), header.find("value")
+    long = Long(measure=kind, value=value, unit=header.find(*UNIT)) if kind and value else None
+    dates = (name for name in header.names if fold(split_unit(name, catalog)[0]) == "date")
+    # In an export, `id` numbers the rows.
+    vague = [] if layout.recognise else ["id"] if long else ["id", "name"]
+    return replace(
+        layout,
+        label=layout.label or ("a long table" if long else "a wide table"),
+        date=layout.date or header.find(*_DATE, *dates),
+        person=layout.person or header.find(*_PERSON, *vague),
+        source=layout.source or (None if layout.rows == "entries" else header.find(*_SOURCE)),
+        measures={**measures, **layout.measures},
+        long=layout.long or long,
+        events=events,
+        event_names=layout.event_names or tuple(header.all(["events", "event", "tags"])),
+        ignore=ignore,
+    )
+
+
+def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dict[str, str]:
+    """Take out of `measures` the `fat` and `protein` of a scale, which are shares of the body."""
+    eaten = measures.keys() & {"calorie_intake", "carbohydrate"}
+    has_scale = header.find("bmi", "muscle", "bone", "muscle mass", "bone mass", "visceral fat")
+    doubtful = _OF_THE_BODY if has_scale else ("fat",) if "protein" not in measures else ()
+    if eaten or not (has_scale or "weight" in measures):
+        return {}
+    return {
+        each(measures.pop(name)[0].column)[0]: (
+            f"it may be a share of the body; if it was eaten, name it {name} (g)"
+        )
+        for name in doubtful
+        if name in measures and measures[name][0].unit is None
+    }
+
+
+def in_standard_units(layout: Layout, catalog: Catalog) -> Layout:
+    """An export's layout with the units that it implies, which no catalogue can change."""
+
+    def with_unit(place: Column, measure: Measure) -> Column:
+        named = split_unit(each(place.column)[0], catalog)[1]
+        named = named if can_convert(named, measure) else None
+        usual = standard_unit(measure)
+        return replace(
+            place, unit=place.unit or named or (usual if usual != measure.unit else None)
+        )
+
+    measures: dict[str, str | Column | tuple[Column, ...]] = {
+        name: tuple(with_unit(place, catalog.measures[name]) for place in layout.places(name))
+        for name in layout.measures
+    }
+    sleeps = layout.sleeps
+    if sleeps and sleeps.asleep:
+        asleep = with_unit(sleeps.asleep, catalog.measures["sleep_duration"])
+        sleeps = replace(sleeps, asleep=asleep)
+    return replace(layout, measures=measures, sleeps=sleeps)
+
+
+def split_unit(column: str, catalog: Catalog) -> tuple[str, str | None]:
+    """A column's name and unit, from `Weight (lb)`, `weight [lb]`, `weight_lb` or `WeightLb`."""
+    column = re.sub(r" #\d+$", "", column)
+    if match := re.fullmatch(r"([^(\[]+)[(\[]([^()]+)[)\]]", column):
+        # "mood (1-10)" and "sleep (h:mm)" name no unit; "steps (1000s)" and "(mm:ss)" do.
+        return match[1].strip(), None if re.fullmatch(_SCALE, match[2]) else match[2]
+    words = re.sub(r"[_.]|(?<=[a-z]{2})(?=[A-Z])", " ", column)
+    name, _, unit = words.rpartition(" ")
+    if is_unit(unit) and catalog.find_measure(bare := re.sub(r"(?i) in$", "", name)):
+        return bare, unit
+    # A name such as `active_minutes` holds its unit.
+    return column, "minutes" if "minutes" in words.lower().split() else None

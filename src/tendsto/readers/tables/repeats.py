@@ -1,0 +1,180 @@
+"""Several rows of one day: parts that are added, or versions of which the largest stands.
+
+Meals and walks are parts. A day in two downloads, a night that was stored again as it grew, and a
+running total are versions. Where neither the layout nor the rows tell which, the table is refused.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tendsto.catalog import Measure, fold
+from tendsto.readers.cells.numbers import is_numeric
+from tendsto.readers.cells.times import times_of_day
+from tendsto.readers.cells.words import Indices, text
+from tendsto.readers.days.values import Values
+from tendsto.readers.tables.columns import Columns
+from tendsto.readers.tables.doubts import PART_OF_A_DAY
+
+_START = re.compile(
+    r"(sleep|bedtime)?(start|from|begin|onset)(ed)?(at|time|date|datetime)?|bedtime"
+)
+_TIME = ("time", "hour", "time of day", "timestamp", "date time")
+_NUMBERED = ("part", "meal", "session", "period", "segment", "entry")
+_TOTAL = r"(?i)^(daily |day )?(totals?|sum)$"
+_ALIKE = 0.95
+_SUSPICIOUS_ODDS, _TELLING_ODDS = 6, 200
+"""The odds against parts standing in rising order by chance, as three do one time in six."""
+
+
+class Repeats:
+    """The sieve of one table's days. `before_refusing` may raise a more telling error."""
+
+    def __init__(
+        self, columns: Columns, kind: str | None, before_refusing: Callable[[], None]
+    ) -> None:
+        self._columns, self._kind, self._before_refusing = columns, kind, before_refusing
+
+    def __call__(
+        self, measure: Measure, rows: Indices, days: Indices, values: Values
+    ) -> NDArray[np.bool_]:
+        cells = self._marks[rows].with_columns(row=rows, day=days, value=values).with_row_index()
+        counted = cells.filter("original")
+        if measure.aggregate == "sum":
+            counted = self._of_a_sum(measure, cells)
+        self._remark(
+            "days with several rows, of which parts are added and levels averaged", counted
+        )
+        keep = np.zeros(len(rows), dtype=bool)
+        keep[counted["index"].to_numpy()] = True
+        return keep
+
+    def _of_a_sum(self, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
+        is_food = measure.topic == "nutrition"
+        parts = cells.filter("original")
+        if not is_food:  # Several foods may be eaten at one time.
+            is_placed = pl.col("start").is_not_null() | pl.col("time").is_not_null()
+            moment = pl.coalesce("start", pl.col("time").cast(pl.String))
+            parts = self._largest(parts, is_placed, ["day", "label", moment])
+        parts = self._largest(parts, pl.col("total").any().over("day"), ["day"])
+        kind = self._kind or self._judge(measure, cells.filter(pl.col("value") > 0), parts)
+        return self._largest(parts, pl.lit(kind == "days"), ["day"])
+
+    def _largest(
+        self, cells: pl.DataFrame, among: pl.Expr, keys: list[str | pl.Expr]
+    ) -> pl.DataFrame:
+        lesser = among & (pl.col("value").rank("ordinal", descending=True).over(keys) > 1)
+        remark = "days written several times, of which the largest total is kept"
+        self._remark(remark, cells.filter(lesser), least_rows=1)
+        return cells.filter(~lesser)
+
+    def _judge(self, measure: Measure, cells: pl.DataFrame, parts: pl.DataFrame) -> str:
+        value = pl.col("value")
+        days = (
+            parts.filter(value > 0)
+            .sort("time", "row")
+            .group_by("day", maintain_order=True)
+            .agg(
+                value,
+                pl.first("row"),
+                labelled=pl.struct("label", "start").n_unique() > 1,
+                timed=pl.col("time").n_unique() > 1,
+                ups=(value.diff() > 0).sum(),
+                downs=(value.diff() < 0).sum(),
+                adjacent=pl.col("row").max() - pl.col("row").min() < pl.len() * self._row_stride,
+            )
+        )
+        several = days.filter(value.list.len() > 1)
+        if several.is_empty() or _most(several["labelled"]):
+            return "parts"
+        timed, usual = _most(several["timed"]), several.height >= days.height / 2
+        ups, downs = int(several["ups"].sum()), int(several["downs"].sum())
+        repeated = cells.group_by("day").agg(pl.len(), alike=value.min() >= _ALIKE * value.max())
+        alike = _most(repeated.filter(pl.col("len") > 1)["alike"])
+        # Rows without times may run from the newest to the oldest.
+        steps = several["downs" if downs > ups and not timed else "ups"].to_list()
+        against, log_odds = ups + downs - sum(steps), [math.lgamma(count + 2) for count in steps]
+        if alike and not timed:
+            return "days"
+        if measure.topic == "nutrition" and (timed or usual):
+            return "parts"
+        telling = sum(it for it, count in zip(log_odds, steps, strict=True) if count > 1)
+        if not against and telling >= math.log(_TELLING_ODDS):
+            return "days"
+        rises = sum(steps) > 9 * against
+        suspicious = rises and (
+            alike or not usual or sum(log_odds) > math.log(_SUSPICIOUS_ODDS - 0.5)
+        )
+        if not suspicious if timed else usual and not rises and several["adjacent"].all():
+            return "parts"
+        self._before_refusing()
+        found = ", ".join(f"{it:,g}" for it in several["value"][0].head(5))
+        raise self._columns.rows.error(
+            several["row"][0],
+            f"this day has several values of {measure.name} ({found}). If they are parts to be "
+            "added, pass --rows parts; if each is the whole day so far, pass --rows days",
+        )
+
+    @property
+    def _row_stride(self) -> int:
+        """How many rows apart two parts may stand and still be neighbours."""
+        long = self._columns.layout.long
+        return self._columns[long.measure].n_unique() if long else 2
+
+    @cached_property
+    def _marks(self) -> pl.DataFrame:
+        """Whether each row repeats no earlier one, and what sets it apart within its day."""
+        columns, layout = self._columns, self._columns.layout
+        aside = columns.header.all(["unnamed", "unnamed: 0", "index", *layout.event_names])
+        frame = columns.rows.frame.drop(*set(aside))
+        times = columns.times.local(columns.rows, columns.dates)
+        # A day is the same however it is spelled.
+        frame = frame.with_columns(pl.col(pl.String).str.strip_chars()).with_columns(times)
+        original = pl.struct(pl.all()).is_first_distinct() | layout.repeats_count
+        flat = frame.select(~pl.selectors.nested()).drop(times.name)
+        starts = [name for name in flat.columns if _START.fullmatch(fold(name))]
+        labels = [column.name for column in flat if column.name not in starts and _is_label(column)]
+        label = pl.concat_str(pl.lit(""), *labels, separator="\t", ignore_nulls=True)
+        totals = (pl.col(name).cast(pl.String).str.contains(_TOTAL) for name in labels)
+        marks = frame.select(
+            original=original,
+            label=label,
+            start=pl.concat_str(starts) if starts else pl.lit(None, pl.String),
+            total=pl.any_horizontal(pl.lit(False), *totals).fill_null(False),
+            time=self._times_of_day(flat, times),
+        )
+        self._columns.remarks["repeated rows counted once"] += int((~marks["original"]).sum())
+        return marks
+
+    def _times_of_day(self, others: pl.DataFrame, times: pl.Series) -> pl.Series:
+        minutes = (times - times.dt.truncate("1d")).dt.total_seconds() / 60
+        if (minutes > 0).any():
+            return minutes
+        for name in self._columns.header.all(_TIME):
+            if name in others.columns:
+                spelled = text(others[name])
+                hours = spelled.cast(pl.Float64, strict=False)
+                return times_of_day(spelled, name)[0].fill_null(60 * hours)
+        return minutes.clear(len(minutes))
+
+    def _remark(self, remark: str, cells: pl.DataFrame, least_rows: int = 2) -> None:
+        days = int((cells["day"].unique_counts() >= least_rows).sum())
+        self._columns.remarks[remark] = max(self._columns.remarks[remark], days)
+
+
+def _is_label(column: pl.Series) -> bool:
+    is_named = re.search(PART_OF_A_DAY, column.name) and not re.search(r"(?i)stamp", column.name)
+    return fold(column.name) in _NUMBERED or bool(is_named and not _starts_with_figures(column))
+
+
+def _starts_with_figures(column: pl.Series) -> bool:
+    return is_numeric(column) or text(column.head(200)).str.contains(r"^\d").all()
+
+
+def _most(flags: pl.Series) -> bool:
+    return flags.sum() >= len(flags) / 2

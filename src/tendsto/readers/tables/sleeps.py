@@ -1,0 +1,71 @@
+"""A table with a row for each sleep, or for each stage of one."""
+
+import re
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+
+from tendsto.catalog import built_in_catalog
+from tendsto.readers.cells import words
+from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.nights import Sleep, is_daytime_doze, nights
+from tendsto.readers.days.parts import Part, part_of
+from tendsto.readers.tables.columns import Columns
+from tendsto.readers.tables.layout import Column, Sleeps
+
+
+def read_sleeps(columns: Columns, people: pl.Series | str) -> list[Part]:
+    """Each person's nights. Only the main sleep of a day stays, to give the other measures."""
+    sleeps = columns.layout.sleeps
+    assert sleeps
+    start = columns.times.local(columns.rows, columns[sleeps.start])
+    end = columns.times.local(columns.rows, columns.dates)
+    frame = pl.DataFrame({"start": start, "end": end}).with_columns(
+        minutes=_minutes(columns, sleeps, (end - start).dt.total_seconds() / 60).fill_nan(None),
+        nap=~columns.holds(sleeps.night),
+        person=pl.lit(people),
+    )
+    parts = [
+        nights(columns.catalog, person, [Sleep(**row) for row in own.drop("person").to_dicts()])
+        for (person,), own in frame.drop_nulls().group_by("person")
+    ]
+    parts += [_evenings(columns, frame, name) for name in columns.header.all(sleeps.evening_events)]
+    rows = frame.drop("person").iter_rows(named=True)
+    dozes = [None not in row.values() and is_daytime_doze(Sleep(**row)) for row in rows]
+    frame = frame.with_columns(nap=frame["nap"] | pl.Series(dozes, dtype=pl.Boolean))
+    at_night = ~pl.col("nap")
+    rank = (pl.col("minutes").fill_null(0) * at_night).rank("ordinal", descending=True)
+    main = (rank.over("person", pl.col("end").dt.date()) == 1) & at_night
+    columns.rows = columns.rows.where(frame.select(main).to_series())
+    return parts
+
+
+def _minutes(columns: Columns, sleeps: Sleeps, spans: pl.Series) -> pl.Series:
+    """The time asleep. A stage that a device does not tell apart is empty, and adds nothing."""
+    measures = built_in_catalog().measures
+    minutes = spans
+    if sleeps.asleep:
+        terms = np.array(
+            [*map(np.asarray, columns.terms(sleeps.asleep, measures["sleep_duration"]))]
+        )
+        minutes = pl.Series(np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0)))
+    if sleeps.efficiency and columns.header.has(sleeps.efficiency):
+        percent = np.asarray(columns.sum(Column(column=sleeps.efficiency), measures["mood"]))
+        minutes = minutes * pl.Series(np.where(percent > 0, percent / 100, 1))
+    return minutes
+
+
+def _evenings(columns: Columns, sleeps: pl.DataFrame, name: str) -> Part:
+    """What was noted on going to bed belongs to the day that then ended."""
+    noted = sleeps["start"].is_not_null()
+    sleeps, layout = sleeps.filter(noted), columns.layout
+    days = Days(
+        columns.catalog, sleeps["person"], (sleeps["start"] - timedelta(hours=12)).dt.date()
+    )
+    cut = re.compile(layout.event_cut or "^$")
+    for event, at in words.listed(
+        columns[name].filter(noted), cut, layout.event_separators
+    ).items():
+        days.mark(event, at)
+    return part_of(days)

@@ -1,0 +1,165 @@
+"""Tables whose columns have the names of measures, and mean something else."""
+
+import json
+
+import pytest
+
+from tendsto.errors import InputError
+from tendsto.readers import read, to_table
+from tendsto.simulation import simulate_people
+
+
+def table(header, *rows):
+    """A table of January 2026, in which a row starts with its day of the month."""
+    return "\n".join([header, *(f"2026-01-{row}" for row in rows)]) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "assumed"),
+    [
+        (table("date,lift,weight,reps", "05,squat,60,8"), "'weight' as weight"),
+        (table("date,sport,distance", "05,run,6.2"), "'distance' as distance"),
+        (table("date,Title,Steps,Elapsed Time", "05,Run,4700,0:28:10"), "'Steps' as steps"),
+        (table("date,a,b,c,d,e,weight", "05,1,2,3,4,5,70"), "'weight' as weight"),
+        (table("date,Steps,Read", "05,0.4100,0.2200"), "'Steps' as steps"),
+    ],
+)
+def test_a_doubtful_table_says_what_it_would_assume_and_how_to_confirm(content, assumed, save):
+    path = save(content)
+    for source in (path, path.parent):
+        with pytest.raises(InputError, match=f"would have taken {assumed}.*--rows days"):
+            read(source)
+    assert len(read(path, rows="days").measures) == 1
+
+
+def test_a_diary_may_name_its_workouts(save, values):
+    path = save(table("date,steps,sleep,workout type,duration", "05,9000,420,run,30"))
+    assert values(path) == {"steps": {"01-05": 9000}, "sleep_duration": {"01-05": 420}}
+    assert {"  unused: duration", "  unused text: workout type"} < set(read(path).notes)
+
+
+def test_a_scale_s_fat_was_not_eaten(save, values):
+    assert values(save(table("date,weight,fat", "05,70,22"))) == {"weight": {"01-05": 70}}
+    assert values(save(table("date,weight,fat (g)", "05,70,22")))["fat"] == {"01-05": 22}
+    assert values(save(table("date,weight,fat,carbs", "05,70,22,200")))["fat"] == {"01-05": 22}
+
+
+def test_titles_and_row_numbers_are_not_people(save):
+    with pytest.raises(InputError, match="'name' may hold people, or the titles"):
+        read(save(table("date,name,mood", "05,Good day,4", "06,Meh,3", "07,Good day,5")))
+    assert read(save(table("date,id,mood", "05,1,4", "06,2,3", "07,3,5"))).people == 1
+    assert read(save(table("date,name,mood", "05,Ana,4", "05,Ben,3"))).people == 2
+    assert (
+        read(save(table("date,name,mood", "05,Ana,4", "06,Ana,4", "07,Ben,3", "08,Ben,3"))).people
+        == 2
+    )
+
+
+def test_a_weight_that_is_likelier_pounds_needs_a_unit(save, values):
+    with pytest.raises(InputError, match=r"row 2: '181.*weight \(lb\) or weight \(kg\)"):
+        read(save(table("date,weight", "05,181", "06,180.4")))
+    assert values(save(table("date,weight (kg)", "05,181"))) == {"weight": {"01-05": 181}}
+    assert values(save(table("date,weight", "05,181 lb"))) == {"weight": {"01-05": 82.1}}
+    own = save("user_id,date,measure,value\nana,2026-01-05,weight,181\n")
+    assert values(own) == {"weight": {"01-05": 181}}
+
+
+RUNNING = [f"0{day} {hour}:00,{day * hour * 50}" for day in (5, 6, 7) for hour in (10, 14, 20)]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (table("date,steps", "05,8000", "06,500", "05,8010"), 8010),
+        (table("date,steps", "04,70", "05,2300", "04,70", "05,9600", "06,900"), 9600),
+        (table("date,calories in", "05,2000", "05,2050"), 2050),
+        (table("date,sleep start,sleep", "05,23:00,65", "05,23:00,280", "05,23:00,425"), 425),
+        (table("date,start,sleep", "05,23:00,200", "05,03:30,225"), 425),
+        (table("date,steps", *RUNNING), 5000),
+        (table("date,steps", *reversed(RUNNING)), 5000),
+        (table("date,steps", "05 08:00,900", "05 12:00,7200", "05 18:00,3100"), 11200),
+        (table("date,time,steps", "05,08:00,3000", "05,18:00,5000"), 8000),
+        (table("date,part,steps", "05,1,900", "05,2,3100", "05,3,7200"), 11200),
+        (table("date,meal,calories in", "05,lunch,700", "05,tea,900", "05,Total,1600"), 1600),
+        (table("date,calories in", "05,300", "05,600", "05,900"), 1800),
+        (table("date,steps", "05 09:00,120", "05 09:00,0", "05 09:01,30"), 150),
+    ],
+)
+def test_rows_of_a_day_are_added_only_if_they_are_parts(content, expected, save, values):
+    assert next(iter(values(save(content)).values()))["01-05"] == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("date,steps", "05,900", "05,3100", "05,7200"),
+        table("date,steps", "05 08:00,900", "05 12:00,3100", "05 18:00,7200"),
+        table("date,hour,steps", "05,8,900", "05,12,3100", "05,18,7200"),
+        table("date,steps", "03,8000", "04,9000", "05,900", "05,7200", "05,3100", "06,7000"),
+        table("date,measure,value", "05,steps,900", "05,steps,3100", "05,steps,7200"),
+    ],
+)
+def test_where_that_cannot_be_told_the_user_says(content, save, values):
+    with pytest.raises(InputError, match=r"several values of steps \(900, .*--rows parts"):
+        read(path := save(content))
+    assert values(path, rows="parts")["steps"]["01-05"] == 11200
+    assert values(path, rows="days")["steps"]["01-05"] == 7200
+
+
+def test_a_night_stored_as_it_grew_counts_once(save, values):
+    ends = {"12:10AM": 65, "4:00AM": 280, "6:40AM": 425}
+    rows = (f"2026-01-04 11:00PM,2026-01-05 {end},{minutes}\n" for end, minutes in ends.items())
+    found = values(save("Start Time,End Time,Minutes Asleep\n" + "".join(rows)))
+    assert found["sleep_duration"] == {"01-05": 425}
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "minutes"),
+    [
+        ("wake time", ("700", "830"), [420, 510]),
+        ("wake time", ("0715", "1105"), [435, 665]),
+        ("wake time", ("420", "450"), [420, 450]),
+        ("wake time", ("700", "475"), [700, 475]),
+        ("wake time (minutes)", ("700", "830"), [700, 830]),
+        ("wake time (hhmm)", ("530", "540"), [330, 340]),
+        ("bedtime", ("2330", "15"), [1410, 15]),
+        ("bedtime", ("1420", "10"), [1420, 10]),
+        ("bedtime", ("11 PM", "23:40"), [1380, 1420]),
+    ],
+)
+def test_a_time_without_a_colon(column, cells, minutes, save):
+    path = save(table(f"date,{column}", *(f"0{5 + n},{cell}" for n, cell in enumerate(cells))))
+    assert read(path).table[:, 2].to_list() == minutes
+
+
+def test_a_time_that_may_be_either_is_refused_unless_tendsto_made_it(save):
+    with pytest.raises(InputError, match=r"'530'.*wake_time \(hhmm\) or wake_time \(minutes\)"):
+        read(save(table("date,wake time", "05,530", "06,540")))
+    made = to_table(simulate_people(1, 2, measures=("steps",), events=False)).with_columns(
+        wake_time=700.0
+    )
+    assert set(read(made).table["wake_time"]) == {700}
+
+
+def test_a_file_that_leaves_it_open_follows_its_siblings(save, values, tmp_path):
+    save('date,distance (m)\n01/02/2026,"6,517"\n', "a.csv")
+    with pytest.raises(InputError, match="--date-order"):
+        read(tmp_path)
+    save('date,distance (m)\n13/03/2026,"4,100.5"\n', "b.csv")
+    assert values(tmp_path) == {"distance": {"02-01": 6.52, "03-13": 4.1}}
+
+
+DAY = {"date": "2026-01-05", "steps": 900}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(DAY, indent=2),
+        json.dumps(DAY, indent=2) + json.dumps(DAY, indent=2),
+        json.dumps({"app": "x", "tags": ["a"], "data": {"days": [DAY]}}, indent=2),
+        json.dumps({"2026-01-05": {"steps": 900}}, indent=2),
+    ],
+)
+def test_indented_json_is_read(text, save, values):
+    assert values(save(text)) == {"steps": {"01-05": 900}}

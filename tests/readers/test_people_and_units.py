@@ -1,0 +1,98 @@
+"""No export is taken for another person's, or for one in another unit."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tendsto.catalog import load_catalog
+from tendsto.errors import InputError
+from tendsto.readers import read
+
+CASES = sorted((Path(__file__).parent / "exports").iterdir())
+OTHER_UNITS = {
+    "distance": ("mi", 1.609344),
+    "weight": ("lb", 0.45359237),
+    "calories_burned": ("kJ", 1 / 4.184),
+    "calorie_intake": ("kJ", 1 / 4.184),
+    "protein": ("oz", 28.349523125),
+    "hrv": ("s", 1000),
+    **dict.fromkeys(("sleep_duration", "sleep_latency", "active_minutes"), ("hours", 60)),
+    "sedentary_minutes": ("hours", 60),
+}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_every_export_is_converted_into_the_catalogue_s_units(case, save, catalog):
+    entries = (
+        f'[measures.{name}]\nunit = "{unit}"\n'
+        f"plausible = {[it / size for it in catalog.measures[name].plausible]}\n"
+        for name, (unit, size) in OTHER_UNITS.items()
+    )
+    usual = read(case / "input").table
+    other = read(case / "input", load_catalog(save("".join(entries), "units.toml"))).table
+    assert other.columns == usual.columns
+    for name in OTHER_UNITS.keys() & usual.columns:
+        np.testing.assert_allclose(other[name] * OTHER_UNITS[name][1], usual[name], err_msg=name)
+
+
+def test_a_plain_table_is_in_the_catalogue_s_unit_unless_it_names_one(save, values):
+    pounds = load_catalog(save('[measures.weight]\nunit = "lb"', "units.toml"))
+    for column, expected in {"weight": 80, "WeightKg": 176.37, "weight kg": 176.37}.items():
+        path = save(f"date,{column}\n2026-01-05,80\n")
+        assert values(path, catalog=pounds) == {"weight": {"01-05": expected}}
+
+
+@pytest.fixture
+def takeout(save):
+    def takeout(folder, first_day, steps, account=None):
+        entries = [{"dateTime": f"01/{day:02}/26 {hour}:00", "value": n} for day, hour, n in steps]
+        save(json.dumps(entries), f"{folder}/Fitbit/steps-2026-01-{first_day:02}.json")
+        if account:
+            save(f"id,timezone\n{account},UTC\n", f"{folder}/Fitbit/Profile.csv")
+
+    return takeout
+
+
+ANA = [(day, "12:00", 5000) for day in (5, 6, 7, 8)]
+BEN = [(day, "13:00", 3000) for day in (5, 6, 7, 8)]
+
+
+@pytest.mark.parametrize(
+    "other", [(2, BEN), (1, BEN[:1]), (20, [(20, "12:00", 900)], "BEN")], ids=["days", "name", "id"]
+)
+def test_two_people_s_takeouts_are_refused(other, takeout, tmp_path):
+    takeout("ana", 1, ANA, "ANA")
+    takeout("ben", *other)
+    for source in (tmp_path, [tmp_path / "ana", tmp_path / "ben"]):
+        with pytest.raises(InputError, match=r"ana.* and .*ben.* two people.*--user-id"):
+            read(source)
+
+
+def test_one_person_s_takeouts_are_joined(takeout, values, tmp_path):
+    takeout("may", 1, ANA[:3], "ANA")
+    takeout("june", 1, ANA, "ANA")
+    takeout("june", 8, [(8, "12:00", 0), (8, "18:00", 700)])
+    assert list(values(tmp_path)["steps"].values()) == [5000, 5000, 5000, 5700]
+
+
+def test_two_people_s_exports_of_any_kind_are_refused(save, values, tmp_path):
+    def export(name, *steps):
+        rows = "".join(f"2026-01-0{day},{count},9\n" for day, count in enumerate(steps, 1))
+        save(f"Date,Step count,Heart Points\n{rows}", name)
+
+    export("early.csv", 4000, 5000, 900)
+    export("late.csv", 4000, 5000, 6000, 7000)
+    assert list(values(tmp_path)["steps"].values()) == [4000, 5000, 6000, 7000]
+    export("early.csv", 9000, 2000, 900)
+    with pytest.raises(InputError, match="two people: they disagree on 2 of the 2 past days"):
+        read(tmp_path)
+
+
+def test_two_people_s_apple_exports_are_refused(save, tmp_path):
+    for year in (1980, 1990):
+        me = f'<Me HKCharacteristicTypeIdentifierDateOfBirth="{year}-01-01"/>'
+        save(f"<HealthData>{me}</HealthData>", f"{year}/export.xml")
+    with pytest.raises(InputError, match="two people"):
+        read(tmp_path)
