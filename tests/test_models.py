@@ -69,15 +69,18 @@ def test_version_1_needs_no_folder(name, catalog):
 
 
 @every_model
-@pytest.mark.parametrize("damage", ["another model", "no config", "no weights", "not finite"])
+@pytest.mark.parametrize(
+    "damage", ["another model", "no config", "no weights", "not finite", "cut"]
+)
 def test_a_damaged_folder_is_refused(name, damage, tmp_path):
     trained(name).save(tmp_path)
     about, weights = load_artifact(tmp_path, name)
     spoiled = {
         key: np.full_like(it, np.nan) if it.dtype.kind == "f" else it for key, it in weights.items()
     }
+    cut = {key: it[1:] if it.ndim > 1 or key == "weights" else it for key, it in weights.items()}
     changes = {"another model": {"model": "other"}, "no config": {"config": {}}}.get(damage, {})
-    weights = {"no weights": {}, "not finite": spoiled}.get(damage, weights)
+    weights = {"no weights": {}, "not finite": spoiled, "cut": cut}.get(damage, weights)
     save_artifact(tmp_path, msgspec.structs.replace(about, **changes), weights)
     with pytest.raises(InputError):
         KINDS[name].model.load(tmp_path)

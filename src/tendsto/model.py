@@ -131,13 +131,11 @@ class Model(ABC, Generic[_Row]):
         )
         save_artifact(Path(folder), about, weights)
 
-    def warm_up(self) -> None:
-        """Load whatever it needs that is no part of its folder, or fail."""
-
     @abstractmethod
     def _contents(self) -> tuple[object, Weights]:
         """The configuration and arrays from which `_restored` makes it again."""
 
     @classmethod
     @abstractmethod
-    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self: ...
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
+        """The model of a folder. It raises if the folder could not serve."""

@@ -54,6 +54,4 @@ def kind_of(name: str) -> Kind:
 
 def load(name: str, folder: Path | None, catalog: Catalog) -> Model[Any]:
     """The model in a folder, ready to serve. Without a folder, the shipped one."""
-    model = kind_of(name).model.load(folder, catalog)
-    model.warm_up()
-    return model
+    return kind_of(name).model.load(folder, catalog)

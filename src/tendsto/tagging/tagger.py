@@ -185,9 +185,6 @@ class Tagger(Model[Example]):
         scores = self.scores([example.text for example in examples])
         return evaluate(scores, self.thresholds, targets_of(examples, labels))
 
-    def warm_up(self) -> None:
-        self.suggest("A short walk")  # Its sentence transformer may be missing.
-
     @cached_property
     def _names(self) -> list[str]:
         return list(self.labels)
@@ -210,7 +207,9 @@ class Tagger(Model[Example]):
             raise InputError("the tagger's weights do not fit the description")
         setup = _setup(config, labels, device, encoder)
         model = classifier_for(config.method)(part_of(weights, "model/"), setup)
-        return cls(config, labels, validation, weights, model)
+        tagger = cls(config, labels, validation, weights, model)
+        tagger.suggest("A short walk")  # Arrays of the wrong shapes show only in use.
+        return tagger
 
 
 def _checksums(texts: Sequence[str]) -> NDArray[np.uint32]:

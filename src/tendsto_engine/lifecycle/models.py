@@ -40,8 +40,8 @@ class _InUse(Generic[_Model]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, models: "Models", owner: type) -> Versioned[_Model]:
-        return cast(Versioned[_Model], models.get(self._name))
+    def __get__(self, models: "Models | None", owner: type) -> Versioned[_Model]:
+        return cast(Versioned[_Model], self if models is None else models.get(self._name))
 
 
 class Models:
