@@ -4,9 +4,11 @@ import datetime as dt
 import mimetypes
 from importlib.resources import files
 
+import jinja2
 import msgspec
 from starlette.responses import Response
 
+from tendsto.language import Language
 from tendsto.report import render
 from tendsto_engine import Engine
 from tendsto_engine.feed.answers import standing_answers
@@ -52,9 +54,14 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     return Cards(feed.as_of, feed.note, *html, *answered)
 
 
-def shell() -> dict[str, Response]:
+def shell(language: Language) -> dict[str, Response]:
     """The answer for each path under `/app`."""
     contents = {it.name: it.read_bytes() for it in (files("tendsto_serving") / "static").iterdir()}
+    words = {name: language.words[name] for name in ("page", "review", "library")}
+    words["locale"] = str(language.locale).replace("_", "-")
+    contents["words.json"] = msgspec.json.encode(words)
+    index = jinja2.Template(contents["index.html"].decode(), autoescape=True)
+    contents["index.html"] = index.render(words).encode()
     contents["style.css"] = render("style.css").encode()
     pages = {
         f"/app/{name}": Response(content, 200, _POLICY, mimetypes.guess_type(name)[0])

@@ -1,13 +1,11 @@
 // The token's role chooses the view.
-import { attempt, claims, element, show } from "./page.js";
+import { attempt, note, show } from "./page.js";
+import { claims } from "./server.js";
+import { word } from "./words.js";
 
 const views = { user: "./feed.js", reviewer: "./review.js", editor: "./library.js" };
 
 const caller = claims();
 const view = caller && views[caller.role ?? "user"];
-if (view) {
-  attempt(async () => (await import(view)).open(caller.sub));
-} else {
-  const help = "Open this page with a link that ends in #token=… and is meant for you.";
-  show("Not signed in", "", element("p", { className: "note" }, help));
-}
+if (view) attempt(async () => (await import(view)).open(caller.sub));
+else show(word("page.signed_out"), "", note(word("page.how_to_sign_in")));

@@ -1,69 +1,91 @@
 // The editors' library: add texts, label them as in Langton et al. (2020), and approve them.
-import { attempt, button, element, newId, post, say, show, visit } from "./page.js";
+import { onKeys, visitUnlessTyping } from "./keys.js";
+import { attempt, button, element, footer, note, say, show } from "./page.js";
+import { newId, post } from "./server.js";
 import { textCard, turn } from "./text.js";
+import { percent, word } from "./words.js";
 
-const SHELVES = { new: "To label", labelled: "To approve", approved: "Approved" };
+const SHELVES = {
+  new: "library.shelves.new",
+  labelled: "library.shelves.labelled",
+  approved: "library.shelves.approved",
+};
 
-export function open() {
-  return draw({ status: "new" });
+let listed = { status: "new" };
+const go = (listing) => turn(() => draw(listing));
+
+// The fields are made once, so that what is typed into them and their focus outlast each listing.
+const search = element("input", { type: "search", placeholder: word("library.find"), ariaLabel: word("library.find"), maxLength: 300 });
+const find = (status) => go({ status, search: search.value.trim() || null });
+onKeys(search, { Enter: () => attempt(() => find(listed.status)) });
+const tabs = Object.keys(SHELVES).map((value) => button("", () => find(value), { value }));
+const shelf = element("div");
+
+export async function open() {
+  await draw(listed);
+  const controls = [newText(), element("nav", { className: "row" }, ...tabs, search)];
+  const subtitle = document.getElementById("subtitle").textContent;
+  show(word("library.title"), subtitle, ...controls, shelf, footer(word("library.footer"), word("library.keys")));
+  visitShelf();
 }
 
 async function draw(listing) {
-  const [shelf, { labels }] = await Promise.all([post("/v1/texts:list", listing), post("/v1/labels", {})]);
-  const go = (next) => () => turn(() => draw(next));
-  const tabs = Object.entries(SHELVES).map(([status, name]) =>
-    button(name, go({ status }), { ariaPressed: String(status === listing.status) }),
-  );
-  const drawCounts = ({ counts, accuracy, model_version }) => {
-    Object.entries(SHELVES).forEach(([status, name], k) => (tabs[k].textContent = `${name} ${counts[status]}`));
-    document.getElementById("subtitle").textContent = describe(accuracy, model_version);
-  };
-  const recount = async () => drawCounts(await post("/v1/texts:list", { status: "approved", top: 1 }));
-
+  const [found, { labels }] = await Promise.all([post("/v1/texts:list", listing), post("/v1/labels", {})]);
+  listed = listing;
   // New texts leave their shelf as they are labelled, so that one starts from the top again.
-  const after = listing.status !== "new" && shelf.more ? shelf.texts.at(-1).id : null;
-  const more = button(shelf.more ? "Next texts" : "Look for more", go({ ...listing, after }), { className: "primary" });
-  const cards = shelf.texts.map((text) => textCard(text, labels, more, recount));
-
-  const search = element("input", { type: "search", placeholder: "Find texts", ariaLabel: "Find texts" });
-  Object.assign(search, { maxLength: 300, value: listing.search ?? "" });
-  search.onkeydown = ({ key }) =>
-    key === "Enter" && attempt(go({ status: listing.status, search: search.value.trim() || null }));
-
-  show(
-    "Advice library",
-    "",
-    newText(go({ status: "new" })),
-    element("nav", { className: "row" }, ...tabs, search),
-    ...(cards.length ? [] : [element("p", { className: "note" }, "There are no such texts.")]),
-    element("div", { id: "texts" }, ...cards),
-    more,
-    element(
-      "footer",
-      { className: "soft" },
-      "An approved text goes with insights on its measure. Label whatever touches on weight or food as such. Then goal:lower keeps it for those who want to lose weight or eat less, goal:higher for those who want more, and both for either. ",
-      element("span", { className: "keys" }, "J and K move between texts."),
-    ),
-  );
-  drawCounts(shelf);
-  visit(cards[0] ?? tabs.find((tab) => tab.ariaPressed === "true"));
+  const after = listing.status !== "new" && found.more ? found.texts.at(-1).id : null;
+  const more = button(word(found.more ? "library.next" : "library.more"), () => go({ ...listing, after }), { className: "primary" });
+  const cards = found.texts.map((text) => textCard(text, labels, more, recount));
+  shelf.replaceChildren(...(cards.length ? [] : [note(word("library.empty"))]), element("div", { id: "texts" }, ...cards), more);
+  drawCounts(found);
+  visitShelf();
 }
 
-function newText(then) {
-  const id = newId(); // One for the form, so that trying again after a failure adds one text.
-  const field = element("input", { placeholder: "Write a new text", ariaLabel: "New text", maxLength: 10_000 });
-  const add = button("Add", async () => {
-    if (!field.value.trim()) return say("Write the text first.");
-    await post("/v1/texts", { texts: [{ id, text: field.value.trim() }] });
-    await then();
+function visitShelf() {
+  visitUnlessTyping(shelf.querySelector(".card") ?? tabs.find((tab) => tab.value === listed.status));
+}
+
+/** The change is stored whatever becomes of this, so a failure only leaves the counts behind. */
+function recount() {
+  return post("/v1/texts:list", { status: "approved", top: 1 }).then(drawCounts, () => {});
+}
+
+function drawCounts({ counts, accuracy, model_version }) {
+  for (const tab of tabs) {
+    tab.textContent = word(SHELVES[tab.value], { count: counts[tab.value] });
+    tab.ariaPressed = String(tab.value === listed.status);
+  }
+  document.getElementById("subtitle").textContent = describe(accuracy, model_version);
+}
+
+function newText() {
+  const field = element("input", { placeholder: word("library.write"), ariaLabel: word("library.new_text"), maxLength: 10_000 });
+  const unconfirmed = new Map(); // A wording keeps its id, so that trying again adds one text.
+  const add = button(word("library.add"), async () => {
+    const text = field.value.trim();
+    if (!text) return say(word("library.write_first"));
+    if (!unconfirmed.has(text)) unconfirmed.set(text, newId());
+    field.value = "";
+    try {
+      await turn(() => post("/v1/texts", { texts: [{ id: unconfirmed.get(text), text, version: 0 }] }));
+    } catch (error) {
+      // A conflict means that an earlier try was stored, and someone has worked on it since.
+      if (error.status !== 409) {
+        field.value = `${text} ${field.value}`.trim();
+        throw error.refused ? error : new Error(word("library.unconfirmed_text"));
+      }
+    }
+    unconfirmed.delete(text);
+    search.value = "";
+    await find("new");
   });
-  field.onkeydown = ({ key }) => key === "Enter" && add.click();
+  onKeys(field, { Enter: () => add.click() });
   return element("div", { className: "row" }, field, add);
 }
 
 function describe({ decisions, top_1, top_3, top_5 }, version) {
-  if (!version) return "No tagger has been trained yet, so find labels by searching.";
-  if (!decisions) return `Suggestions come from tagger ${version}.`;
-  const shares = [top_1, top_3, top_5].map((share) => `${Math.round(100 * share)}%`).join(", ");
-  return `Tagger ${version} · all labels in the top 1, 3, 5: ${shares} · decisions: ${decisions}`;
+  if (!version) return word("library.no_tagger");
+  if (!decisions) return word("library.tagger", { version });
+  const shares = { top_1: percent(top_1), top_3: percent(top_3), top_5: percent(top_5) };
+  return word("library.accuracy", { version, count: decisions, ...shares });
 }

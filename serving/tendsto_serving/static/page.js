@@ -1,36 +1,22 @@
-// What the views share: the token, calls to the server, and a few ways to build the page.
+// A few ways to build the page, and to say what went wrong.
+import { word } from "./words.js";
 
-// The token arrives in the fragment, which no server or log sees, and then leaves the address bar.
-const arrived = new URLSearchParams(location.hash.slice(1)).get("token");
-if (arrived) {
-  sessionStorage.setItem("token", arrived);
-  history.replaceState(null, "", location.pathname);
-}
-addEventListener("hashchange", () => location.reload());
-const token = sessionStorage.getItem("token");
+const DOUBLE_TAP_MS = 350;
+const AMOUNT = /(\d[\d.,]* \p{L}{1,7}(?: \d+ \p{L}{1,3})?)(?!\p{L})/u;
 
-/** The token's claims. They only choose the view: the server checks the token on every call. */
-export function claims() {
-  try {
-    const bytes = atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"));
-    return JSON.parse(new TextDecoder().decode(Uint8Array.from(bytes, (c) => c.charCodeAt(0))));
-  } catch {
-    return null;
-  }
-}
-
-export async function post(path, body) {
-  const response = await fetch(path, {
-    method: "POST",
-    headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-    body: JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("the server cannot be reached");
-  });
-  const answer = await response.json().catch(() => ({ error: response.statusText }));
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
-}
+// The second click of two would undo the first, or hit whatever has moved under the pointer.
+// Not every phone counts taps in `detail`.
+let lastTap = {};
+addEventListener(
+  "click",
+  (event) => {
+    const target = event.target.closest("button");
+    const soon = target === lastTap.target && event.timeStamp - lastTap.at < DOUBLE_TAP_MS;
+    lastTap = event.pointerType === "touch" ? { target, at: event.timeStamp } : {};
+    if (target && (event.detail > 1 || (soon && lastTap.target))) event.stopPropagation();
+  },
+  { capture: true },
+);
 
 /** Children that are strings become text, never markup. */
 export function element(tag, properties = {}, ...children) {
@@ -43,14 +29,22 @@ export function element(tag, properties = {}, ...children) {
 export function cardsFrom(id, html) {
   const cards = element("div", { id, innerHTML: html });
   for (const sentence of cards.querySelectorAll(".sentence")) {
-    const parts = sentence.textContent.split(/(\d+ h \d+ min|\d[\d.,]* (?:minutes?|ms|bpm|kg|km|kcal|g)\b)/);
+    const parts = sentence.textContent.split(AMOUNT);
     sentence.replaceChildren(...parts.map((it, k) => (k % 2 ? element("span", { className: "amount" }, it) : it)));
   }
   return cards;
 }
 
+export function note(text) {
+  return element("p", { className: "note" }, text);
+}
+
+export function footer(text, keys = "") {
+  return element("footer", { className: "soft" }, text, " ", element("span", { className: "keys" }, keys));
+}
+
 export function show(title, subtitle, ...content) {
-  document.title = `${title} · tendsto`;
+  document.title = word("page.window_title", { title });
   document.getElementById("title").textContent = title;
   document.getElementById("subtitle").textContent = subtitle;
   document.getElementById("view").replaceChildren(...content);
@@ -60,43 +54,34 @@ export function say(message) {
   document.getElementById("status").textContent = message;
 }
 
-/** Run `job`, and tell the person if it fails. */
+/** Run `job`, and tell the reader if it fails. */
 export async function attempt(job) {
   try {
     say("");
     await job();
   } catch (error) {
-    say(`That did not work: ${error.message}.`);
+    say(error.message);
   }
 }
 
-/** A question whose answer can be changed. `choices` maps each button's label to the value it sends. */
-export function question(text, choices, standing, send) {
-  const group = element("div", { className: "question", role: "group", ariaLabel: text });
-  const draw = () => buttons.forEach((it, k) => (it.ariaPressed = String(Object.values(choices)[k] === standing)));
-  const turn = inTurn();
-  const buttons = Object.entries(choices).map(([label, value]) =>
-    button(label, () =>
-      turn(async () => {
-        if (value === standing) return;
-        standing = undefined; // If no reply comes, the server may hold either.
-        try {
-          await send(value);
-          standing = value;
-        } finally {
-          draw();
-        }
-      }),
-    ),
-  );
-  group.append(element("span", {}, text), ...buttons);
-  draw();
-  return group;
+/** Run a card's `job`. A failure is also noted on the card, where the next key does not clear it. */
+export async function noting(card, job, explain) {
+  const clear = () => card.querySelector(".trouble")?.remove();
+  try {
+    await job();
+    clear();
+  } catch (error) {
+    const message = await explain(error);
+    clear();
+    card.append(element("p", { className: "trouble" }, message));
+    throw new Error(message, { cause: error });
+  }
 }
 
-/** A button that does `job`. With a `key`, it shows it, and `withKeys` presses it. */
+/** A button that does `job`, which is told whether a key pressed it. It shows its `key`. */
 export function button(label, job, { key, ...properties } = {}) {
-  const made = element("button", { type: "button", onclick: () => attempt(job), ...properties }, label);
+  const onclick = (event) => attempt(() => job({ byKey: event.detail === 0 }));
+  const made = element("button", { type: "button", onclick, ...properties }, label);
   if (key) {
     made.ariaKeyShortcuts = key;
     made.prepend(element("kbd", { ariaHidden: "true" }, key === "Enter" ? "↵" : key));
@@ -104,40 +89,12 @@ export function button(label, job, { key, ...properties } = {}) {
   return made;
 }
 
-/** While the focus is in `card`, its controls answer to their keys, and J and K move on and back. */
-export function withKeys(card) {
-  card.tabIndex = -1;
-  card.onkeydown = (event) => {
-    const { key, target } = event;
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input, textarea") || (key === "Enter" && target !== card)) return;
-    const controls = [...card.querySelectorAll("[aria-keyshortcuts]")];
-    const control = controls.find((it) => it.ariaKeyShortcuts.toLowerCase() === key.toLowerCase());
-    const neighbour = { j: card.nextElementSibling, k: card.previousElementSibling }[key];
-    if (!control && !neighbour) return;
-    event.preventDefault();
-    if (control?.matches("input")) control.focus();
-    else if (control) control.click();
-    else visit(neighbour);
-  };
-  return card;
+export function question(text, ...buttons) {
+  return element("div", { className: "question", role: "group", ariaLabel: text }, element("span", {}, text), ...buttons);
 }
 
-export function visit(target) {
-  target?.focus({ preventScroll: true });
-  target?.scrollIntoView({ block: "nearest" });
-}
-
-/** Makes jobs wait for each other, so that quick keys reach the server in order. */
+/** Makes jobs wait for each other, so that they reach the server in order. */
 export function inTurn() {
   let last = Promise.resolve();
   return (job) => (last = last.then(job, job));
-}
-
-export function newId() {
-  return crypto.getRandomValues(new Uint32Array(3)).join("-");
-}
-
-export function longDate(iso) {
-  return new Date(iso).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
 }

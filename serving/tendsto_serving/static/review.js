@@ -1,76 +1,77 @@
 // A reviewer's queue. An answer has two parts: what the day was, and whether it was their field.
-import { button, cardsFrom, element, inTurn, longDate, post, show, visit, withKeys } from "./page.js";
+import { visit, withKeys } from "./keys.js";
+import { button, cardsFrom, element, footer, inTurn, note, noting, question, show } from "./page.js";
+import { post } from "./server.js";
+import { Standing, delivered, setClock } from "./standing.js";
+import { longDate, word } from "./words.js";
 
 const VERDICTS = {
-  illness: "Illness",
-  sensor_fault: "Sensor fault",
-  other: "Something else",
-  false_alarm: "False alarm",
+  illness: "review.verdicts.illness",
+  sensor_fault: "review.verdicts.sensor_fault",
+  other: "review.verdicts.other",
+  false_alarm: "review.verdicts.false_alarm",
 };
-const DAY = 86_400_000;
+const DAY_MS = 86_400_000;
 const turn = inTurn();
 
 export async function open(reviewer, date) {
-  const { queue, cards } = await post("/v1/reviews:cards", { date });
+  await delivered();
+  const { queue, cards, now } = await post("/v1/reviews:cards", { date });
+  setClock(now);
   const list = cardsFrom("cases", cards);
   const go = (days) => () => turn(() => open(reviewer, shifted(queue.date, days)));
-  const more = button("Look for more", go(0), { className: "primary" });
-  const cases = [...queue.cases, ...queue.answered];
-  cases.forEach((it, k) => addAnswers(withKeys(list.children[k]), it, more));
+  const more = button(word("review.more"), go(0), { className: "primary" });
+  [...queue.cases, ...queue.answered].forEach((it, k) => addAnswers(withKeys(list.children[k]), it, more));
 
-  const ended = shifted(queue.date, 1) <= new Date().toISOString();
-  const note = queue.people ? "Nothing unusual is waiting for you." : "No one is assigned to you.";
+  const before = button(word("review.day_before"), go(-1));
+  const after = button(word("review.day_after"), go(1), { disabled: shifted(queue.date, 1) > now });
   show(
-    "Unusual days",
-    `${longDate(queue.date)} · people assigned to ${queue.reviewer}: ${queue.people}`,
-    element("nav", { className: "row" }, button("Day before", go(-1)), button("Day after", go(1), { disabled: !ended })),
-    ...(queue.cases.length ? [] : [element("p", { className: "note" }, note)]),
+    word("review.title"),
+    word("review.subtitle", { date: longDate(queue.date), reviewer: queue.reviewer, count: queue.people }),
+    element("nav", { className: "row" }, before, after),
+    ...(queue.cases.length ? [] : [note(word(queue.people ? "review.nothing_waits" : "review.no_one_assigned"))]),
     list,
     more,
-    element(
-      "footer",
-      { className: "soft" },
-      "Days of illness or a sensor fault are left out of the person's insights. Press an answer again to take it back. ",
-      element("span", { className: "keys" }, "J and K move between cases."),
-    ),
+    footer(word("review.footer"), word("review.keys")),
   );
   visit(list.firstElementChild);
 }
 
 function addAnswers(card, it, last) {
-  let { relevant, verdict } = it;
+  const { user_id, date } = it;
+  const send = ({ verdict, elsewhere }, answered_at) => {
+    const relevant = elsewhere ? false : verdict ? true : null;
+    return post("/v1/reviews", { reviews: [{ user_id, date, relevant, verdict, answered_at }] });
+  };
   const draw = () => {
-    for (const [value, choice] of choices) choice.ariaPressed = String(value === verdict);
-    elsewhere.ariaPressed = String(relevant === false);
+    for (const choice of choices) choice.ariaPressed = String(answer.shown?.verdict === choice.value);
+    notMine.ariaPressed = String(answer.shown?.elsewhere === true);
   };
-  // The focus moves on at once, so that a quick second key is not taken for a correction.
-  const answer = (change) => () => {
-    if (relevant === null) visit(card.nextElementSibling ?? last);
-    return turn(async () => {
-      const review = { relevant: relevant ?? true, verdict, ...change() };
-      try {
-        await post("/v1/reviews", { reviews: [{ user_id: it.user_id, date: it.date, ...review }] });
-      } catch (error) {
-        // The focus stays where it is: the next key is meant for the next case.
-        throw new Error(`the answer on ${it.user_id} was not stored: ${error.message}`);
-      }
-      ({ relevant, verdict } = review);
-      draw();
-    });
+  const answer = new Standing({ verdict: it.verdict, elsewhere: it.relevant === false }, send, draw);
+  const explain = (error) => {
+    if (!error.refused) return word("review.unconfirmed", { person: user_id });
+    return error.status === 409 ? word("review.passed_on", { person: user_id }) : error.message;
   };
-  const choices = Object.entries(VERDICTS).map(([value, label], k) => [
-    value,
-    button(label, answer(() => ({ verdict: verdict === value ? null : value })), { key: String(k + 1) }),
-  ]);
-  const elsewhere = button("Not my field", answer(() => ({ relevant: relevant === false })), { key: "N" });
-  const [from, to] = [it.days[0], it.days.at(-1)].map(longDate);
-  const ask = from === to ? `What happened on ${to}?` : `What happened from ${from} to ${to}?`;
-  const group = element("div", { className: "question wide", role: "group", ariaLabel: ask });
-  group.append(element("span", {}, ask), ...choices.map(([, choice]) => choice), elsewhere);
+  // A press takes back only what the button shows as stored.
+  const toggle = (part, value) => ({ byKey }) => {
+    // After a key the focus moves on at once, so that a quick second key is no correction.
+    // After a click nothing moves, so that no other case comes to lie under the pointer.
+    if (byKey && !answer.wanted?.verdict && !answer.wanted?.elsewhere) visit(card.nextElementSibling ?? last);
+    const next = { ...answer.wanted, [part]: answer.shown?.[part] === value ? null : value };
+    return noting(card, () => answer.give(next), explain);
+  };
+  const choices = Object.entries(VERDICTS).map(([value, label], k) =>
+    button(word(label), toggle("verdict", value), { key: String(k + 1), value }),
+  );
+  const notMine = button(word("review.not_my_field"), toggle("elsewhere", true), { key: "N" });
+  const [first, final] = [it.days[0], it.days.at(-1)].map(longDate);
+  const ask = first === final ? word("review.ask_day", { date: first }) : word("review.ask_days", { first, last: final });
+  const group = question(ask, ...choices, notMine);
+  group.classList.add("wide");
   card.append(group);
   draw();
 }
 
 function shifted(iso, days) {
-  return new Date(Date.parse(iso) + days * DAY).toISOString().slice(0, 10);
+  return new Date(Date.parse(iso) + days * DAY_MS).toISOString().slice(0, 10);
 }

@@ -1,144 +1,149 @@
-// One text of the library: five suggestions to accept or reject, and a search for any other label.
-import { button, element, inTurn, post, visit, withKeys } from "./page.js";
+// One text of the library. Each change names the version that the card shows, and stores what it shows.
+import { leaveField, onKeys, visit, withKeys } from "./keys.js";
+import { labelPicker } from "./labels.js";
+import { button, element, inTurn, noting, say } from "./page.js";
+import { Failure, post } from "./server.js";
+import { word } from "./words.js";
 
-const STATUSES = { new: "Not labelled", labelled: "Not approved", approved: "Approved" };
-const MATCHES = 6;
+const STATUSES = {
+  new: "library.statuses.new",
+  labelled: "library.statuses.labelled",
+  approved: "library.statuses.approved",
+};
 
 export const turn = inTurn();
 
 /** After the last card the focus goes to `last`. `changed` is called after each change. */
-export function textCard(text, labels, last, changed) {
+export function textCard(text, known, last, changed) {
   const card = withKeys(element("article", { className: "card text" }));
-  const suggested = text.suggestions.map((it) => it.label);
-  const chosen = new Set(text.labels);
-  const [topic, wording] = ["topic", "sentence"].map((className) => element("p", { className }));
-  const choices = element("div", { className: "row", role: "group", ariaLabel: "Labels" });
   const id = (card.dataset.id = text.id);
+  const suggested = text.suggestions.map((it) => it.label);
+  const topic = element("p", { className: "topic" });
+  let failures = 0;
 
   const draw = () => {
-    topic.textContent = STATUSES[text.status] + (text.sample ? " · sample" : "");
-    wording.textContent = text.text;
-    approve.replaceWith((approve = text.status === "approved" ? withdraw : grant));
+    const status = word(STATUSES[text.status]);
+    const unsaved = !same(labels.chosen(), text.labels) || (wording.typed() ?? text.text) !== text.text;
+    topic.textContent = unsaved ? word("library.unsaved", { status }) : text.sample ? word("library.sample", { status }) : status;
+    wording.show(text.text);
+    const wanted = text.status === "approved" ? withdraw : approve;
+    if (actions.contains(wanted)) return;
+    if (actions.children[1] === document.activeElement) card.focus({ preventScroll: true });
+    actions.children[1].replaceWith(wanted);
   };
-  const addChoice = (label, score, key) => {
-    const choice = button(label, () => choose(label, !chosen.has(label)), { key, value: label });
-    if (score !== undefined) choice.append(element("small", {}, `${Math.round(100 * score)}%`));
-    choice.ariaPressed = String(chosen.has(label));
-    choices.append(choice);
-    return choice;
+
+  const call = (action, body) => post(`/v1/texts:${action}`, { id, version: text.version, ...body });
+  const send = async (action, body) => (text = await call(action, body));
+  /** A version with a colleague's wording or labels must be seen before it can be changed. */
+  const adopt = (stored, expected) => {
+    if (stored.text !== expected || !same(stored.labels, text.labels)) throw new Failure(409);
+    text = stored;
   };
-  const choose = (label, wanted) => {
-    chosen[wanted ? "add" : "delete"](label);
-    const choice = [...choices.children].find((it) => it.value === label) ?? addChoice(label);
-    choice.ariaPressed = String(wanted);
+  const reword = async ({ typed }) => {
+    if (typed !== null && typed !== text.text) {
+      await post("/v1/texts", { texts: [{ id, text: typed, version: text.version }] });
+      adopt(await post("/v1/texts:get", { id }), typed);
+    }
+    if (typed === wording.typed()) wording.close();
   };
-  // The focus moves on at once, so that a quick next key goes to the next text.
-  const change = (job, moveOn) => () => {
-    visit(moveOn ? (card.nextElementSibling ?? last) : card);
-    return turn(async () => {
+  const save = async (seen) => {
+    await reword(seen);
+    await send("label", { text: text.text, labels: seen.chosen, suggested });
+    if (same(labels.chosen(), seen.chosen)) labels.set(text.labels);
+  };
+  const saveAndApprove = async (seen) => {
+    await save(seen);
+    await send("approve", { text: text.text, labels: text.labels });
+  };
+  const takeBack = async () => adopt(await call("withdraw"), text.text);
+  const remove = async () => {
+    await call("delete");
+    card.remove();
+  };
+
+  /** Unless the server refused what was sent, it may hold something else than the card shows. */
+  const explain = async (error) => {
+    failures += 1;
+    if (error.refused && ![404, 409].includes(error.status)) return error.message;
+    try {
+      const stored = await post("/v1/texts:get", { id });
+      if (!same(stored.labels, text.labels)) labels.set(stored.labels);
+      text = stored;
+      return word(error.status === 409 ? "library.changed" : "library.reloaded");
+    } catch ({ status }) {
+      if (status !== 404) return word("library.unconfirmed");
+      for (const control of card.querySelectorAll("button, input")) control.disabled = true;
+      card.classList.add("deleted");
+      return word("library.deleted");
+    }
+  };
+  const change = (job, moveOn) => async ({ byKey }) => {
+    const seen = { typed: wording.typed(), chosen: labels.chosen(), failures };
+    if (seen.typed === "" && job !== remove && job !== takeBack) return say(word("library.write_first"));
+    // After a key the focus moves on at once, so that a quick next key goes to the next text.
+    // After a click nothing moves, so that no other text comes to lie under the pointer.
+    const next = byKey && moveOn ? (card.nextElementSibling ?? last) : null;
+    let begun = false;
+    visit(next);
+    next?.addEventListener("keydown", () => (begun = true), { once: true });
+    await turn(async () => {
+      if (seen.failures !== failures) return; // It was asked for before the card said what went wrong.
       try {
-        await job();
+        await noting(card, () => job(seen), explain);
       } catch (error) {
-        visit(card);
+        // What the editor has to put right gets the focus back, unless they have gone on.
+        if (error.cause.status === 400 && document.activeElement === next && !begun) visit(card);
         throw error;
       } finally {
         draw();
+        changed();
       }
-      await changed();
     });
   };
-  const send = async (action, body) => (text = await post(`/v1/texts:${action}`, { id, ...body }));
-  const label = () => send("label", { text: text.text, labels: [...chosen], suggested });
-  const labelAndApprove = async () => {
-    await label();
-    await send("approve", { text: text.text, labels: text.labels });
-  };
 
-  const save = button("Save", change(label, true), { key: "Enter" });
-  const grant = button("Approve", change(labelAndApprove, true), { key: "A" });
-  const withdraw = button("Withdraw", change(() => send("withdraw")), { key: "W" });
-  let approve = grant;
-  const reword = (words) =>
-    change(async () => {
-      await post("/v1/texts", { texts: [{ id, text: words }] });
-      text = { ...text, text: words, sample: false, status: text.labels.length ? "labelled" : "new" };
-    });
-  const edit = button("Edit", () => rewrite(wording, card, reword), { key: "E" });
-  const remove = button("Delete", async () => {
-    if (!confirm("Delete this text for good?")) return;
-    await change(() => post("/v1/texts:delete", { id }), true)();
-    card.remove();
-  });
-
-  text.suggestions.forEach((it, k) => addChoice(it.label, it.score, String(k + 1)));
-  text.labels.forEach((it) => choose(it, true));
-  const pick = (it) => {
-    labels[it] ??= "";
-    choose(it, true);
-  };
-  card.append(
-    element("div", {}, topic, wording),
-    choices,
-    labelSearch(labels, card, pick),
-    element("div", { className: "question" }, save, approve, edit, remove),
+  const labels = labelPicker(card, text.suggestions, known, draw);
+  const wording = editable(card, change(reword), draw);
+  const approve = button(word("library.approve"), change(saveAndApprove, true), { key: "A" });
+  const withdraw = button(word("library.withdraw"), change(takeBack), { key: "W" });
+  const actions = element(
+    "div",
+    { className: "question" },
+    button(word("library.save"), change(save, true), { key: "Enter" }),
+    approve,
+    button(word("library.edit"), wording.open, { key: "E" }),
+    button(word("library.delete"), (press) => confirm(word("library.confirm_delete")) && change(remove, true)(press)),
   );
+  card.append(element("div", {}, topic, ...wording.parts), ...labels.parts, actions);
+  labels.set(text.labels);
   draw();
   return card;
 }
 
-/** Enter takes the first match, and Escape goes back to the card. */
-function labelSearch(labels, card, pick) {
-  const field = element("input", { type: "search", placeholder: "Search all labels", maxLength: 500 });
-  Object.assign(field, { ariaLabel: field.placeholder, ariaKeyShortcuts: "/" });
-  const matches = element("div", { className: "matches" });
+/** The stored wording, and a box to change it in. Enter keeps the new wording, and Escape the old. */
+function editable(card, keep, changed) {
+  const sentence = element("p", { className: "sentence" });
+  const field = element("textarea", { ariaLabel: word("library.wording"), maxLength: 10_000, rows: 3, oninput: changed });
   const close = () => {
-    field.value = "";
-    matches.replaceChildren();
-    card.focus({ preventScroll: true });
+    if (box.contains(document.activeElement)) leaveField(card);
+    box.remove();
+    changed();
   };
-  const offer = (words, label) =>
-    button(words, () => {
-      pick(label);
-      close();
-    });
-  field.oninput = () => {
-    const typed = field.value.trim();
-    const words = typed.toLowerCase().split(/\s+/);
-    const has = (text) => words.every((word) => text.toLowerCase().includes(word));
-    const names = Object.keys(labels).sort((a, b) => a.length - b.length);
-    const found = new Set([...names.filter(has), ...names.filter((it) => has(`${it} ${labels[it]}`))]);
-    const offers = [...found].slice(0, MATCHES).map((it) => offer(it, it));
-    if (!names.some((it) => it.toLowerCase() === typed.toLowerCase())) offers.push(offer(`New label: ${typed}`, typed));
-    matches.replaceChildren(...(typed ? offers : []));
+  const save = button(word("library.save_wording"), keep);
+  const box = element("div", { className: "row" }, field, save, button(word("library.cancel"), close));
+  onKeys(field, { Enter: () => save.click(), Escape: close });
+  return {
+    parts: [sentence],
+    close,
+    open: () => {
+      if (!box.parentNode) field.value = sentence.textContent;
+      sentence.after(box);
+      field.focus();
+    },
+    show: (text) => (sentence.textContent = text),
+    typed: () => (box.parentNode ? field.value.trim() : null),
   };
-  field.onkeydown = (event) => {
-    if (event.key === "Enter") matches.firstElementChild?.click();
-    else if (event.key === "Escape") close();
-  };
-  return element("div", { className: "row" }, field, element("kbd", { ariaHidden: "true" }, "/"), matches);
 }
 
-/** Enter keeps the new wording, and Escape the old. */
-function rewrite(wording, card, reword) {
-  if (wording.hidden) return wording.nextElementSibling.focus();
-  const field = element("textarea", { value: wording.textContent, ariaLabel: "Wording", maxLength: 10_000, rows: 3 });
-  const close = () => {
-    box.remove();
-    wording.hidden = false;
-    card.focus({ preventScroll: true });
-  };
-  const keep = button("Save wording", async () => {
-    if (field.value.trim() !== wording.textContent) await reword(field.value.trim())();
-    close();
-  });
-  const box = element("div", { className: "row", tabIndex: -1 }, field, keep, button("Cancel", close));
-  field.onkeydown = (event) => {
-    if (event.key === "Escape") close();
-    if (event.key !== "Enter" || event.shiftKey) return;
-    event.preventDefault();
-    keep.click();
-  };
-  wording.hidden = true;
-  wording.after(box);
-  field.focus();
+function same(labels, others) {
+  return labels.length === others.length && labels.every((it) => others.includes(it));
 }

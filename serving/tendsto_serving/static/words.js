@@ -1,0 +1,19 @@
+// Every word comes from the language file, and every date and number from Intl.
+
+const words = await (await fetch("/app/words.json")).json();
+const { locale } = words;
+
+/** The sentence at a dotted key. A table of plural forms is chosen from by the blank `count`. */
+export function word(key, blanks = {}) {
+  const entry = key.split(".").reduce((table, part) => table[part], words);
+  const template = typeof entry === "string" ? entry : (entry[new Intl.PluralRules(locale).select(blanks.count)] ?? entry.other);
+  return template.replace(/\{\{|\}\}|\{(\w+)\}/g, (brace, name) => (name ? blanks[name].toLocaleString(locale) : brace[0]));
+}
+
+export function longDate(iso) {
+  return new Date(iso).toLocaleDateString(locale, { dateStyle: "long", timeZone: "UTC" });
+}
+
+export function percent(share) {
+  return share.toLocaleString(locale, { style: "percent" });
+}
