@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tendsto.errors import InputError
-from tendsto.review import HOLD_STEPS, MEMORY, Answer, ReviewQueue
+from tendsto.review import HOLD_STEPS, MEMORY, Judgement, ReviewQueue
 from tests.support import machines
 
 PULSE, SLEEP = [9, 0, 0], [0, -9, 0]
@@ -65,7 +65,7 @@ def test_only_an_unjudged_case_passes_to_a_colleague(queue, ward, relevant, verd
 def test_silence_is_no_verdict_and_no_expertise(queue, ward):
     [case] = queue.cases("coach", ward(a=PULSE))
     queue.pick("coach", ward())
-    assert queue.answers() == [Answer(case, relevant=False, verdict=None)]
+    assert queue.answers() == [Judgement(case, relevant=False, verdict=None)]
 
 
 def test_an_absent_reviewers_case_is_freed(queue, ward):
@@ -147,7 +147,7 @@ def test_a_log_of_answers_rebuilds_the_reviewer(queue, ward):
     teach(queue, ward, {"heart": PULSE})
     rebuilt = ReviewQueue(queue.detector)
     log = msgspec.json.encode(queue.answers()[::-1])
-    rebuilt.replay(msgspec.json.decode(log, type=list[Answer]))
+    rebuilt.replay(msgspec.json.decode(log, type=list[Judgement]))
     assert chances(rebuilt, ward) == pytest.approx(chances(queue, ward), abs=1e-4)
 
 
@@ -162,7 +162,9 @@ def test_forgetting_is_the_same_as_never_having_the_answers(queue, ward):
 
 def test_old_answers_are_dropped(queue, ward):
     [case] = queue.cases("coach", ward(a=PULSE))
-    queue.replay(Answer(msgspec.structs.replace(case, entity=i, step=i)) for i in range(MEMORY + 5))
+    queue.replay(
+        Judgement(msgspec.structs.replace(case, entity=i, step=i)) for i in range(MEMORY + 5)
+    )
     assert [answer.case.entity for answer in queue.answers()] == list(range(5, MEMORY + 5))
     assert queue.pick("coach", ward(b=PULSE)) == ["b"]
 

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from tendsto.errors import InputError
-from tendsto.review import Answer, Case, Detector, evaluate, hold_out, train
+from tendsto.review import Case, Detector, Judgement, evaluate, hold_out, train
 from tendsto.review.detector import UNSUPERVISED
 
 
 def judged(entity, verdict, step=0, **evidence):
     blank = {"score": 0.0, "chance": 0.0, "standouts": (), "cues": {}}
     case = Case(reviewer="coach", entity=entity, step=step, evidence=evidence, **blank)
-    return Answer(case, relevant=True, verdict=verdict)
+    return Judgement(case, relevant=True, verdict=verdict)
 
 
 def clinic(people):

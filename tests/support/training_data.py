@@ -27,7 +27,7 @@ def verdicts(people=200):
         evidence = {"breadth": 1.0, ("resting_heart_rate:up", "sleep_duration:up")[person % 2]: 2.0}
         blank = {"step": 0, "score": 0.0, "chance": 0.0, "standouts": (), "cues": {}}
         case = review.Case(reviewer="coach", entity=f"ana-{person}", evidence=evidence, **blank)
-        return review.Answer(case, relevant=True, verdict=person % 2 == 0)
+        return review.Judgement(case, relevant=True, verdict=person % 2 == 0)
 
     return [*map(verdict, range(people))]
 

@@ -3,13 +3,14 @@
 Only `published` imports PyTorch.
 """
 
-from tendsto.review.case import Answer, Case, Standout
+from tendsto.review.case import Case, Judgement, Standout
 from tendsto.review.detector import Detector, train
 from tendsto.review.learner import MEMORY
 from tendsto.review.queue import HOLD_STEPS, ReviewQueue
 from tendsto.review.verdicts import hold_out
 from tendsto.review.windows import WINDOW_STEPS, window_of
 
+Answer = Judgement
 evaluate = Detector.evaluate
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Answer",
     "Case",
     "Detector",
+    "Judgement",
     "ReviewQueue",
     "Standout",
     "evaluate",

@@ -42,10 +42,10 @@ class Case(Struct, frozen=True, kw_only=True):
     cues: dict[str, float]
 
 
-class Answer(Struct, frozen=True):
-    """Whether the case was the reviewer's field, and whether it was truly unusual.
+class Judgement(Struct, frozen=True):
+    """A reviewer's answer: whether the case was their field, and whether it was truly unusual.
 
-    `Answer(case)` is what silence means: no expertise and no verdict.
+    `Judgement(case)` is what silence means: no expertise and no verdict.
     """
 
     case: Case

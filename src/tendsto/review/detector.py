@@ -12,7 +12,7 @@ from tendsto.artifact import Description, Weights
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
 from tendsto.model import Folder, Model, Split, Terms, need
-from tendsto.review.case import Answer, Entity
+from tendsto.review.case import Entity, Judgement
 from tendsto.review.norms import ORDINARY, Norms
 from tendsto.review.verdicts import by_name, fit_verdicts, hold_out, judged, table_of, verdict_table
 from tendsto.review.windows import as_series, refuse_infinity, stack
@@ -50,7 +50,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Detector(Model[Answer]):
+class Detector(Model[Judgement]):
     """Weighs three signs that an entity has left its own norm.
 
     `breadth` is how far all channels together lie outside their ordinary band, `lasting` is the
@@ -123,17 +123,17 @@ class Detector(Model[Answer]):
         return Reading(list(windows), norms, evidence, alarm, earlier, current)
 
     @classmethod
-    def split(cls, rows: Sequence[Answer], terms: Terms) -> Split[Answer]:
+    def split(cls, rows: Sequence[Judgement], terms: Terms) -> Split[Judgement]:
         training, held_out = hold_out(rows)
         need("held-out verdicts", len(held_out), MIN_HELD_OUT_VERDICTS)
         lineage = {"held_out": "a fifth of the people"}
         return Split(training, held_out, 0.002, lineage, lambda it: it.case.entity)
 
     @classmethod
-    def train(cls, rows: Sequence[Answer], terms: Terms) -> "Detector":
+    def train(cls, rows: Sequence[Judgement], terms: Terms) -> "Detector":
         return train(rows, cls.for_catalog(terms.catalog), preset=terms.preset)
 
-    def evaluate(self, answers: Iterable[Answer]) -> dict[str, float]:
+    def evaluate(self, answers: Iterable[Judgement]) -> dict[str, float]:
         """The count of `verdicts`, the `log_loss` if there is any, and the `auc` if both kinds."""
         evidence, verdicts = verdict_table(self.signs, judged(answers))
         logits = QUIET + self.alarm(evidence)
@@ -163,7 +163,7 @@ class Detector(Model[Answer]):
 
 
 def train(
-    answers: Iterable[Answer], detector: Detector | None = None, *, preset: str = "full"
+    answers: Iterable[Judgement], detector: Detector | None = None, *, preset: str = "full"
 ) -> Detector:
     """A detector's channels, with weights fitted to the verdicts. `full` cross-validates.
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tendsto.review.case import Answer, Entity
+from tendsto.review.case import Entity, Judgement
 from tendsto.review.detector import QUIET, Detector, Reading
 from tendsto.review.learner import Learner, Ranking
 from tendsto.review.norms import Norms
@@ -76,7 +76,7 @@ class Expertise(Learner):
         self._rows: dict[tuple[Entity, int], Floats] = {}
         self._stale = False
 
-    def learn(self, answers: Iterable[Answer]) -> None:
+    def learn(self, answers: Iterable[Judgement]) -> None:
         answers = list(answers)
         super().learn(answers)
         features = table_of(self._names, (a.case.cues | a.case.evidence for a in answers))
@@ -132,7 +132,7 @@ class Expertise(Learner):
         return self._weights
 
 
-def _recall(answer: Answer | None, step: int) -> tuple[float, bool, bool, float]:
+def _recall(answer: Judgement | None, step: int) -> tuple[float, bool, bool, float]:
     """An answer's age, whether it was a claim, whether a repeated one, and its case's score."""
     if answer is None:
         return np.inf, False, False, 0.0

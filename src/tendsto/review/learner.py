@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.review.case import Answer, Entity
+from tendsto.review.case import Entity, Judgement
 from tendsto.review.detector import Reading
 from tendsto.statistics.compiled import Floats
 
@@ -43,13 +43,13 @@ class Learner(ABC):
     """Whether its chances compare between reviewers, so that one can leave a case to another."""
 
     def __init__(self) -> None:
-        self.answers: dict[tuple[Entity, int], Answer] = {}
-        self.latest: dict[Entity, Answer] = {}
+        self.answers: dict[tuple[Entity, int], Judgement] = {}
+        self.latest: dict[Entity, Judgement] = {}
 
     @abstractmethod
     def rank(self, reading: Reading, step: int) -> Ranking: ...
 
-    def learn(self, answers: Iterable[Answer]) -> None:
+    def learn(self, answers: Iterable[Judgement]) -> None:
         """Take answers, oldest first. A second answer to a case replaces the first."""
         for answer in answers:
             entity, step = answer.case.entity, answer.case.step

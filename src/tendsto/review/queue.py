@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tendsto.errors import InputError
-from tendsto.review.case import Answer, Case, Entity
+from tendsto.review.case import Case, Entity, Judgement
 from tendsto.review.detector import Detector, Reading
 from tendsto.review.expertise import Expertise
 from tendsto.review.learner import Learner, Ranking
@@ -125,7 +125,7 @@ class ReviewQueue:
         reviewer: str,
         relevant: Mapping[Entity, bool | None],
         verdicts: Mapping[Entity, bool | None] | None = None,
-    ) -> list[Answer]:
+    ) -> list[Judgement]:
         """Say of some cases whether they were this reviewer's field, and whether truly unusual.
 
         Answers may come one at a time, and be corrected until the reviewer's next step.
@@ -133,7 +133,7 @@ class ReviewQueue:
         """
         verdicts = verdicts or {}
         answers = [
-            Answer(
+            Judgement(
                 self._asked(reviewer, entity),
                 bool(_yes_or_no(relevant.get(entity))),
                 _yes_or_no(verdicts.get(entity)),
@@ -143,9 +143,9 @@ class ReviewQueue:
         self.replay(answers)
         return answers
 
-    def replay(self, answers: Iterable[Answer]) -> None:
+    def replay(self, answers: Iterable[Judgement]) -> None:
         """Learn from a log of answers, of any reviewers and in any order."""
-        by_reviewer = defaultdict[str, list[Answer]](list)
+        by_reviewer = defaultdict[str, list[Judgement]](list)
         for answer in sorted(answers, key=lambda answer: answer.case.step):
             case = answer.case
             by_reviewer[case.reviewer].append(answer)
@@ -156,7 +156,7 @@ class ReviewQueue:
             step = theirs[-1].case.step
             self._last_seen[reviewer] = max(step, self._last_seen.get(reviewer, step))
 
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[Judgement]:
         """The answers that still count: all that `replay` needs, and what refits the detector."""
         return [answer for one in self._learners.values() for answer in one.answers.values()]
 
@@ -176,7 +176,7 @@ class ReviewQueue:
     def _release(self, reviewer: str, step: int) -> None:
         """Let go of this reviewer's cases, and of stale ones. Those of past steps were ignored."""
         self.replay(
-            Answer(case)
+            Judgement(case)
             for case in self._held.values()
             if step - case.step >= (1 if case.reviewer == reviewer else HOLD_STEPS)
         )

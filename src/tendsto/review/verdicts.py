@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from tendsto.errors import InputError
-from tendsto.review.case import Answer
+from tendsto.review.case import Judgement
 from tendsto.statistics.compiled import Floats
 from tendsto.statistics.holdout import split_by_owner
 from tendsto.statistics.logistic import NormalPrior, fit_logistic, log_losses
@@ -29,24 +29,24 @@ def table_of(names: Sequence[str], rows: Iterable[Mapping[str, float]]) -> Float
     return np.array([[row.get(it, 0.0) for it in names] for row in rows]).reshape(-1, len(names))
 
 
-def judged(answers: Iterable[Answer]) -> list[Answer]:
+def judged(answers: Iterable[Judgement]) -> list[Judgement]:
     """The last verdict on each case."""
     return [*{(a.case.entity, a.case.step): a for a in answers if a.verdict is not None}.values()]
 
 
-def hold_out(answers: Iterable[Answer]) -> tuple[list[Answer], list[Answer]]:
+def hold_out(answers: Iterable[Judgement]) -> tuple[list[Judgement], list[Judgement]]:
     """Verdicts to train on, and those on a fifth of the entities, to evaluate on."""
     # Registered detectors were trained on the sides that this lot gives, and must meet new people.
     return split_by_owner(judged(answers), _entity, 1 / 5, lambda it: _checksum(it) % 5 / 5)
 
 
-def verdict_table(signs: Sequence[str], answers: Sequence[Answer]) -> tuple[Floats, Floats]:
+def verdict_table(signs: Sequence[str], answers: Sequence[Judgement]) -> tuple[Floats, Floats]:
     evidence = table_of(signs, (answer.case.evidence for answer in answers))
     return evidence, np.array([answer.verdict for answer in answers], dtype=np.float64)
 
 
 def fit_verdicts(
-    signs: Sequence[str], answers: Sequence[Answer], start: Floats, preset: str
+    signs: Sequence[str], answers: Sequence[Judgement], start: Floats, preset: str
 ) -> Floats:
     """An intercept and each sign's weight, under a prior that is centred on `start`."""
     if preset not in PRESETS:
@@ -69,7 +69,7 @@ def fit_verdicts(
     return fit_logistic(features, verdicts, best)
 
 
-def _entity(answer: Answer) -> str:
+def _entity(answer: Judgement) -> str:
     return str(answer.case.entity)
 
 

@@ -6,11 +6,16 @@ import msgspec
 import numpy as np
 
 from tendsto.catalog import Catalog, Measure, format_clock
+from tendsto.language import Language
 from tendsto.records.cases import Verdict
-from tendsto.report import Card, case_card, standout_sentence
+from tendsto.report import Card
+from tendsto.report.charts import Timeline
 from tendsto.review import Standout
 from tendsto_engine.review.queues import Queue, Queued
 from tendsto_engine.review.reviews import case_of
+
+_CHARTS = 3
+_LANGUAGE = Language()
 
 
 class StandoutLine(msgspec.Struct):
@@ -58,10 +63,36 @@ def queue_line(queue: Queue, catalog: Catalog) -> QueueLine:
 
 def queue_cards(queue: Queue, catalog: Catalog) -> list[Card]:
     """For the open cases, and then the answered ones."""
-    return [
-        case_card(_standouts(it), _days(it), it.history, catalog)
-        for it in (*queue.open, *queue.answered)
+    return [_card(it, catalog) for it in (*queue.open, *queue.answered)]
+
+
+def _card(queued: Queued, catalog: Catalog) -> Card:
+    """The days in question are marked. With no standouts, it shows the first few measures."""
+    history, standouts = queued.history, _standouts(queued)
+    sentences = [_sentence(it, catalog.measures[it.channel]) for it in standouts]
+    names = [it.channel for it in standouts] or [
+        it for it in catalog.measures if it in history.measures
     ]
+    return Card(
+        id=history.user_id,
+        topic=history.user_id,
+        text=sentences[0] if sentences else _LANGUAGE.say("review.routine"),
+        evidence=" ".join(sentences[1:]),
+        timelines=[
+            Timeline.of(history, catalog.measures[name], _days(queued)) for name in names[:_CHARTS]
+        ],
+    )
+
+
+def _sentence(it: Standout, measure: Measure) -> str:
+    sentence = _LANGUAGE.say(
+        "review.standout",
+        measure=measure.label,
+        value=measure.amount(it.value),
+        date=_LANGUAGE.date(dt.date.fromordinal(it.step)),
+        usual=measure.amount(it.usual),
+    )
+    return sentence[:1].upper() + sentence[1:]
 
 
 def _line(queued: Queued, catalog: Catalog) -> CaseLine:
@@ -104,5 +135,5 @@ def _standout(it: Standout, measure: Measure) -> StandoutLine:
         value=public(it.value),
         usual=public(it.usual),
         deviation=round(it.deviation, 2),
-        text=standout_sentence(it, measure),
+        text=_sentence(it, measure),
     )

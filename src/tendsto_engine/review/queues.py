@@ -19,7 +19,7 @@ from tendsto.history import History
 from tendsto.records import cases
 from tendsto.records.cases import Raised
 from tendsto.records.people import Person
-from tendsto.review import MEMORY, WINDOW_STEPS, Answer, ReviewQueue, window_of
+from tendsto.review import MEMORY, WINDOW_STEPS, Judgement, ReviewQueue, window_of
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.refresh import history_for
 from tendsto_engine.fields import Name, Request, check_day
@@ -142,10 +142,10 @@ def _colleagues(
     return {it: shared[it] for it in closest if cases.last_day_of(connection, it, day) == day - 1}
 
 
-def _answers(connection: sa.Connection, reviewer: str, day: int) -> list[Answer]:
+def _answers(connection: sa.Connection, reviewer: str, day: int) -> list[Judgement]:
     """An unanswered case of an earlier day is silence. One of this day can still be answered."""
     return [
-        reviews.answer_of(user_id, raised)
+        reviews.judgement_of(user_id, raised)
         for user_id, raised in cases.log_of(connection, reviewer, day, MEMORY)
         if raised.day < day or raised.relevant is not None
     ]

@@ -10,7 +10,7 @@ from tendsto.errors import ConflictError, InputError, NotFoundError
 from tendsto.records import cases, people
 from tendsto.records.cases import Raised, Verdict
 from tendsto.records.people import Person
-from tendsto.review import WINDOW_STEPS, Answer, Case
+from tendsto.review import WINDOW_STEPS, Case, Judgement
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Instant, Name, Request, UserId, blaming, time_of_answer
 from tendsto_engine.people.profiles import profile_of
@@ -82,19 +82,19 @@ def _take(
     return changed
 
 
-def verdicts(engine: Engine) -> list[Answer]:
+def verdicts(engine: Engine) -> list[Judgement]:
     """The latest answers that have a verdict, of all reviewers."""
     with engine.records.reading() as connection:
-        return [answer_of(*it) for it in cases.judged(connection, _MAX_VERDICTS)]
+        return [judgement_of(*it) for it in cases.judged(connection, _MAX_VERDICTS)]
 
 
 def case_of(user_id: str, raised: Raised) -> Case:
     return msgspec.structs.replace(_CASES.decode(raised.finding), entity=user_id)
 
 
-def answer_of(user_id: str, raised: Raised) -> Answer:
+def judgement_of(user_id: str, raised: Raised) -> Judgement:
     unusual = None if raised.verdict is None else raised.verdict != "false_alarm"
-    return Answer(case_of(user_id, raised), bool(raised.relevant), unusual)
+    return Judgement(case_of(user_id, raised), bool(raised.relevant), unusual)
 
 
 def watches(reviewer: str, person: Person) -> bool:
