@@ -5,7 +5,7 @@ from dataclasses import replace
 from tendsto.mining import mine
 from tendsto.simulation import Person, WeekdayEffect
 from tendsto_engine import Engine
-from tendsto_engine.people.observations import ingest
+from tendsto_engine.people.ingest import ingest
 
 SLEEP, STEPS = "sleep_duration:weekend:weekday", "steps:weekend:weekday"
 
