@@ -1,14 +1,16 @@
 """The arguments and options of every command that reads files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     from tendsto.catalog import Catalog
+    from tendsto.history import History
     from tendsto.readers import Reading
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -53,6 +55,14 @@ class Files:
         reading = read(self.paths, self.catalog, **self.options)
         click.echo("\n".join(reading.notes), err=True)
         return reading
+
+    def histories(self, folder: Path) -> Iterator["History"]:
+        """Read them in little memory, with the help of unnamed files in `folder`."""
+        from tendsto.readers.portions import read_in_portions
+
+        say = partial(click.echo, err=True)
+        for portion in read_in_portions(self.paths, self.catalog, folder, say, **self.options):
+            yield from portion.histories()
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from tendsto.errors import InputError, LimitError
-from tendsto.readers import to_table
+from tendsto.errors import InputError, LimitError, UnavailableError
+from tendsto.readers import read, to_table
 from tendsto.records import changes, schema
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
@@ -123,6 +123,8 @@ def test_a_full_disk(small_disk, file):
         ingest(engine, simulate_people(3))
     with Server(settings, "--model", "significance") as server:
         free = shutil.disk_usage(small_disk).free
+        with Engine(settings) as engine, pytest.raises(UnavailableError, match="too full for this"):
+            ingest(engine, read(file).histories())
         done = run_here(settings, "ingest", file)
         assert (done.exit_code, "the disk is too full" in done.stderr) == (1, True)
         assert shutil.disk_usage(small_disk).free > free - 2**20

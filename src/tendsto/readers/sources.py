@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -13,8 +13,9 @@ import polars as pl
 
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
+from tendsto.names import tidy
 from tendsto.readers.days.owners import refuse_two_people
-from tendsto.readers.days.parts import HOW_TO_ADD, Part, join, remark_lines, some
+from tendsto.readers.days.parts import HOW_TO_ADD, Extent, Part, join, outline, remark_lines, some
 from tendsto.readers.files.documents import is_json
 from tendsto.readers.files.download import File, files_under
 from tendsto.readers.files.rows import DoubtfulError, UnrecognisedError
@@ -45,24 +46,68 @@ def read(source: Source, catalog: Catalog | None = None, **options: Any) -> Read
     >>> read(frame).table.row(0)
     ('me', datetime.date(2026, 1, 31), 450.0, 70.0)
     """
-    catalog, settings = catalog or load_catalog(), Options(**options)
+    gathering = Gathering(source, reader_for(catalog or load_catalog(), **options))
+    table = gathering.join(dict(enumerate([it.table for it in own] for own in gathering.groups)))
+    return Reading(table, gathering.notes())
+
+
+def reader_for(catalog: Catalog, **options: Any) -> TableReader:
+    settings = Options(**options)
     layouts = load_layouts(settings.layout, catalog) if settings.layout else []
-    single = _is_path(source) or _is_frame(source) or not isinstance(source, Iterable)
-    sources = [source] if single else list(cast(Iterable[_One], source))
-    if wrong := [type(one).__name__ for one in sources if not (_is_path(one) or _is_frame(one))]:
-        raise InputError(f"cannot read a {wrong[0]}: give a path or a frame")
-    parts, notes = _read_all(sources, TableReader(catalog, settings, layouts))
-    notes = [line for part in parts for line in part.notes()] + notes
-    if not any(part.table.height for part in parts):
-        raise InputError("\n".join(["found no measurements", *notes]))
-    if layouts and not {layout.label for layout in layouts} & {part.kind for part in parts}:
-        raise InputError(f"no layout in {settings.layout} names the columns of these files")
-    if any(part.unused for part in parts):
-        notes.append(HOW_TO_ADD)
-    whole = join(catalog, [replace(part, remarks=Counter()) for part in parts])
-    if differences := remark_lines(whole.remarks):
-        notes += ["joined by person and date", *differences]
-    return Reading(whole.table, tuple(notes))
+    return TableReader(catalog, settings, layouts)
+
+
+class Gathering:
+    """The parts of some sources, to be joined all at once or a few people at a time.
+
+    `groups` has the parts of each kind of data in each source, those to be believed first in front.
+    """
+
+    def __init__(self, source: Source, reader: TableReader) -> None:
+        single = _is_path(source) or _is_frame(source) or not isinstance(source, Iterable)
+        sources = [source] if single else list(cast(Iterable[_One], source))
+        if wrong := [
+            type(one).__name__ for one in sources if not (_is_path(one) or _is_frame(one))
+        ]:
+            raise InputError(f"cannot read a {wrong[0]}: give a path or a frame")
+        self._reader = reader
+        self.groups, self._passed_over = _read_all(sources, reader)
+        self._outlines = [(outline(parts), Extent()) for parts in self.groups]
+        self._differences = Counter[str]()
+        self._ids: list[str] = []
+
+    def join(self, tables: Mapping[int, list[pl.DataFrame]]) -> pl.DataFrame:
+        """One table from all that each group has of some people. Those tables are used up."""
+        parts = []
+        for group, own in tables.items():
+            part = join(self._reader.catalog, [Part(table=it) for it in own])
+            whole, extent = self._outlines[group]
+            whole.remarks.update(part.remarks)
+            extent.add(part.table)
+            parts.append(Part(table=part.table))
+        if not any(part.table.height for part in parts):
+            self.notes()
+        joined = join(self._reader.catalog, parts)
+        self._differences.update(joined.remarks)
+        self._ids += joined.table["user_id"].rle().struct.field("value").to_list()
+        return joined.table
+
+    def notes(self) -> tuple[str, ...]:
+        """How the days were read. It is an error if there were none."""
+        notes = [line for whole, extent in self._outlines for line in whole.notes(extent)]
+        notes += self._passed_over
+        if not any(extent.days for _, extent in self._outlines):
+            raise InputError("\n".join(["found no measurements", *notes]))
+        labels, file = {it.label for it in self._reader.layouts}, self._reader.options.layout
+        if labels and not labels & {whole.kind for whole, _ in self._outlines}:
+            raise InputError(f"no layout in {file} names the columns of these files")
+        if any(whole.unused for whole, _ in self._outlines):
+            notes.append(HOW_TO_ADD)
+        alike = len(self._ids) - len({*map(tidy, self._ids)})
+        self._differences["ids that only look like another's, kept as other people"] = alike
+        if differences := remark_lines(self._differences):
+            notes += ["joined by person and date", *differences]
+        return tuple(notes)
 
 
 def _is_path(source: object) -> bool:
@@ -74,8 +119,8 @@ def _is_frame(source: object) -> bool:
     return is_pandas or isinstance(source, pl.DataFrame | pl.LazyFrame)
 
 
-def _read_all(sources: list[Any], reader: TableReader) -> tuple[list[Part], list[str]]:
-    """A part for each kind of data in each source, and notes on the files that were passed over."""
+def _read_all(sources: list[Any], reader: TableReader) -> tuple[list[list[Part]], list[str]]:
+    """The parts of each kind in each source, and notes on the files that were passed over."""
     parts, notes = [], []
     refusals: dict[str, UnrecognisedError] = {}
     with ExitStack() as archives:
@@ -87,14 +132,14 @@ def _read_all(sources: list[Any], reader: TableReader) -> tuple[list[Part], list
     refuse_two_people(every, reader.catalog, reader.options.user_id)
     for source in sources:
         if _is_frame(source):
-            parts.append(reader.read(rows_of_frame(source)))
+            parts.append([reader.read(rows_of_frame(source))])
             continue
         path = os.fspath(source)
         names = [file.name for file in downloads.pop(path, [])]
         own = [part for name in names for part in found.pop(name, [])]
         for kind in dict.fromkeys(part.kind for part in own):
             same = sorted((part for part in own if part.kind == kind), key=lambda part: part.rank)
-            parts.append(replace(join(reader.catalog, same), name=path))
+            parts.append([replace(part, name=path) for part in same])
         notes += _passed_over(path, {name: refusals[name] for name in names if name in refusals})
     return parts, notes
 

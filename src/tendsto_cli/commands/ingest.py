@@ -30,8 +30,7 @@ def command(files: Files) -> None:
                     f"--catalog has {name} in {theirs}, and the server in {unit_of(ours)}: "
                     "set TENDSTO_CATALOG instead"
                 )
-        reading = files.read()
-        done = ingest(engine, progress(reading.histories(), "people", reading.people))
+        done = ingest(engine, progress(files.histories(engine.home), "people"))
     people = "1 person" if done.people == 1 else f"{done.people:,} people"
     click.echo(f"Stored {done.values:,} values of {people}; {done.changed:,} had something new.")
     if done.erased:

@@ -61,15 +61,21 @@ def categorical() -> pl.Categorical:
     return pl.Categorical(pl.Categories.random())
 
 
-def ids(rows: Rows, cells: pl.Series) -> pl.Series:
-    """People's ids, which are exact text: `007` is not `7`."""
+def spelled_ids(rows: Rows, cells: pl.Series) -> tuple[Indices, pl.Series, bool]:
+    """Each cell's place among a column's ids, those ids, and whether they are the cells as such."""
     codes, spellings = distinct(cells.fill_nan(None) if cells.dtype.is_float() else cells)
-    if cells.dtype.is_float():  # As pandas keeps whole numbers beside a gap.
-        spellings = spellings.str.strip_suffix(".0")
     names = spellings.fill_null("")
+    if cells.dtype.is_float():  # As pandas keeps whole numbers beside a gap.
+        names = names.str.strip_suffix(".0")
     if rows.are_cells:
         names = pl.Series([*map(unpadded, names)], dtype=pl.String)
         names = names.str.replace(f"^'({FORMULA})", "${1}")
+    return codes, names, cells.dtype == pl.String and names.equals(spellings)
+
+
+def ids(rows: Rows, cells: pl.Series) -> pl.Series:
+    """People's ids, which are exact text: `007` is not `7`."""
+    codes, names, as_such = spelled_ids(rows, cells)
     for code, name in enumerate(names):
         try:
             if not name.strip():
@@ -78,7 +84,7 @@ def ids(rows: Rows, cells: pl.Series) -> pl.Series:
         except InputError as error:
             row = int(np.argmax(codes == code))
             raise rows.error(row, f"{error} in column {cells.name!r}") from None
-    return cells if cells.dtype == pl.String and names.equals(spellings) else names.gather(codes)
+    return cells if as_such else names.gather(codes)
 
 
 def flags(rows: Rows, cells: pl.Series) -> NDArray[np.bool_]:

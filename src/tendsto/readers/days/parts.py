@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import cast
 
 import polars as pl
 
@@ -16,6 +18,7 @@ HOW_TO_ADD = (
     "--catalog FILE; to read a column as a known measure, pass --layout FILE."
 )
 _MOST_UNUSED = 40
+_NO_DAYS = pl.DataFrame(schema={"user_id": pl.String, "date": pl.Date})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +26,8 @@ class Part:
     """The days that one source gave. `remarks` counts what was left out or decided.
 
     `origin` names the table of an export, and `owner` its account, where it has such. Of the parts
-    of one kind in one download, that of the lower `rank` is believed first.
+    of one kind in one download, that of the lower `rank` is believed first. A part that is
+    `spooled` has its days on disk under that number.
     """
 
     table: pl.DataFrame
@@ -35,22 +39,43 @@ class Part:
     origin: str = ""
     owner: str | None = None
     rank: int = 0
+    spooled: int = 0
 
-    def notes(self) -> list[str]:
-        reading, dates = Reading(self.table), self.table["date"]
-        found = "no days"
-        if len(dates):
-            people = f" of {reading.people:,} people" if reading.people > 1 else ""
-            events = [f"events ({some(reading.events)})"] if reading.events else []
-            found = (
-                f"{len(dates):,} day{'s' * (len(dates) > 1)}{people} from {dates.min()!s} to "
-                f"{dates.max()!s}: {', '.join([*reading.measures, *events])}"
-            )
+    def notes(self, found: "Extent") -> list[str]:
         lists = {"unused": self.unused, "unused text": self.unused_text}
         unused = [
             f"  {label}: {some(names, _MOST_UNUSED)}" for label, names in lists.items() if names
         ]
         return [f"{self.name}: {self.kind}, {found}", *remark_lines(self.remarks), *unused]
+
+
+class Extent:
+    """How much some tables of days hold. No person is in two of them."""
+
+    def __init__(self) -> None:
+        self.days = self.people = 0
+        self._ends: list[date] = []
+        self._measures: dict[str, None] = {}
+        self._events: set[str] = set()
+
+    def add(self, table: pl.DataFrame) -> None:
+        if table.height:
+            reading = Reading(table)
+            self.days += table.height
+            self.people += reading.people
+            self._ends += cast(list[date], [table["date"].min(), table["date"].max()])
+            self._measures |= dict.fromkeys(reading.measures)
+            self._events.update(reading.events)
+
+    def __str__(self) -> str:
+        if not self.days:
+            return "no days"
+        people = f" of {self.people:,} people" if self.people > 1 else ""
+        events = [f"events ({some(sorted(self._events))})"] if self._events else []
+        return (
+            f"{self.days:,} day{'s' * (self.days > 1)}{people} from {min(self._ends)} to "
+            f"{max(self._ends)}: {', '.join([*self._measures, *events])}"
+        )
 
 
 def part_of(days: Days) -> Part:
@@ -65,12 +90,22 @@ def join(catalog: Catalog, parts: Sequence[Part]) -> Part:
     days, first_row = Days(catalog, keys["user_id"], keys["date"]), 0
     for part in parts:
         days.take(part.table, first_row)
-        days.remarks.update(part.remarks)
         first_row += part.table.height
-    unused = list(dict.fromkeys(name for part in parts for name in part.unused))
-    text = list(dict.fromkeys(name for part in parts for name in part.unused_text))
+    table, whole = days.table(), outline(parts)
+    return replace(whole, table=table, remarks=whole.remarks + days.remarks)
+
+
+def outline(parts: Sequence[Part]) -> Part:
+    """All that several parts say besides their days."""
+    remarks = Counter[str]()
+    for part in parts:
+        remarks.update(part.remarks)
     return replace(
-        parts[0], table=days.table(), remarks=days.remarks, unused=unused, unused_text=text
+        parts[0],
+        table=_NO_DAYS,
+        remarks=remarks,
+        unused=[*dict.fromkeys(name for part in parts for name in part.unused)],
+        unused_text=[*dict.fromkeys(name for part in parts for name in part.unused_text)],
     )
 
 

@@ -47,6 +47,12 @@ class Rows:
     first: int = 1
     are_cells: bool = True
 
+    @property
+    def numbers(self) -> pl.Series:
+        """The number of each row in the file."""
+        places = pl.int_range(self.frame.height, eager=True) if self.places is None else self.places
+        return places.cast(pl.Int64) + self.first
+
     def error(self, row: int, cause: str, kind: type[InputError] = InputError) -> InputError:
         """An error that names the file and the place in it of the frame's `row`."""
         number = self.first + (row if self.places is None else self.places[row])

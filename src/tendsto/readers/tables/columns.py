@@ -49,7 +49,7 @@ class Columns:
             remarks=self.remarks,
         )
         self._amounts = Amounts(rows, options.decimal, conventions)
-        self._units = _units_row(rows.frame)
+        self._units = units_row(rows.frame)
         # The tables that tendsto makes are in the catalogue's units, and must read back as such.
         is_typed = "user_id" in rows.frame.columns and rows.frame.schema.get("date") == pl.Date
         self._is_ours = is_typed or rows.frame.columns == _OWN_LONG_FORM
@@ -142,7 +142,7 @@ class Columns:
         return values
 
 
-def _units_row(frame: pl.DataFrame) -> dict[str, str]:
+def units_row(frame: pl.DataFrame) -> dict[str, str]:
     """Each column's unit, where the row below the header gives one."""
     first = frame.select(pl.col(pl.String)).head(1).to_dicts()
     cells = {name: (cell or "").strip("()[] ") for row in first for name, cell in row.items()}

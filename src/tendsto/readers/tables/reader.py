@@ -17,7 +17,7 @@ from tendsto.readers.files.download import File
 from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
-from tendsto.readers.tables.columns import Columns
+from tendsto.readers.tables.columns import Columns, units_row
 from tendsto.readers.tables.completion import completed, in_standard_units
 from tendsto.readers.tables.doubts import refuse_guesses
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
@@ -71,6 +71,13 @@ class TableReader:
             types |= {c: pl.Float64() for c in header.all(amounts) if is_plain(rows.frame[c])}
         written = dict(zip(rows.frame.columns, sample.frame.columns, strict=True))
         return {written[name]: dtype for name, dtype in types.items()}
+
+    def person_column(self, sample: Rows) -> str | None:
+        """The column by which a table may be divided, unless a row of units must head each part."""
+        rows, layout = self._understood(sample, self.known_layout(sample))
+        if (found := Header(rows.frame.columns).find(layout.person)) and not units_row(rows.frame):
+            return sample.frame.columns[rows.frame.columns.index(found)]
+        return None
 
     def read_file(self, file: File) -> list[Part]:
         """The parts of the tables in a file, of which a workbook may have several."""
