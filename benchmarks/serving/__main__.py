@@ -1,4 +1,4 @@
-"""python -m benchmarks.serving [speed] [memory] [durability]
+"""python -m benchmarks.serving [speed] [memory] [durability] [stalls] [ingest_memory]
 
 Needs wrk. The simulated homes are kept under out/, since they take minutes to fill.
 """
@@ -13,6 +13,7 @@ import psutil
 
 from benchmarks.harness import publish, run_parts
 from benchmarks.serving.peers import PLAIN_PEOPLE
+from benchmarks.serving.stalls import ingest_memory, stalls
 from tendsto.progress import progress
 from tendsto.records import people, shown
 from tendsto.simulation import simulate_people
@@ -152,4 +153,4 @@ def durability():
 
 
 if __name__ == "__main__":
-    run_parts(speed, memory, durability)
+    run_parts(speed, memory, durability, stalls, ingest_memory)

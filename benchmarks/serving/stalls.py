@@ -2,21 +2,29 @@
 
 import itertools
 import os
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date, timedelta
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import polars as pl
+from msgspec.structs import replace
 
+from benchmarks.harness import publish
 from tendsto.readers import to_table
 from tendsto.simulation import simulate_people
+from tendsto_engine import Engine, Settings
+from tendsto_engine.feed.refresh import refresh
 from tests.support.paths import ROOT
+from tests.support.processes import Server, cluster_stores, tendsto
 
+PEOPLE = 20_000
+MINED = 200
 UPLOADERS = ("not-in-the-file", "person-7")
 ERASURES = 5
 
@@ -24,6 +32,56 @@ ERASURES = 5
 class Cost(NamedTuple):
     seconds: float
     peak_bytes: int
+
+
+def stalls():
+    with TemporaryDirectory() as home:
+        rows = rows_for("SQLite", Settings(home=Path(home)))
+    with TemporaryDirectory() as home, cluster_stores() as (postgres, redis):
+        urls = {"database_url": postgres.new_database(), "redis_url": redis.new_database()}
+        rows += rows_for("PostgreSQL, Redis", Settings(home=Path(home), **urls))
+    header = ["Stores", "Job", "It takes", "Uploads", "Median wait", "Longest", "Errors"]
+    publish("serving-stalls", header, rows)
+
+
+def ingest_memory():
+    rows = []
+    for count in (PEOPLE // 4, PEOPLE):
+        rows.append([f"{count:,}"])
+        for suffix in ("parquet", "csv"):
+            with TemporaryDirectory() as home:
+                cost = command(Settings(home=Path(home)), "ingest", file_of(count, suffix))
+            rows[-1].append(f"{cost.peak_bytes / 2**20:.0f} MB")
+    publish("serving-ingest-memory", ["People", "Parquet", "CSV"], rows)
+
+
+def rows_for(stores, settings):
+    def row(job, seconds, answers, others=()):
+        waits = [wait for _, wait in answers]
+        errors = sum(status != 200 for status, _ in (*answers, *others))
+        figures = f"{len(waits):,}", f"{median(waits) * 1000:.0f} ms", f"{max(waits):.2f} s"
+        print(stores, job, seconds, figures, errors, os.getloadavg(), flush=True)
+        return [stores, job, f"{seconds:.1f} s", *figures, errors]
+
+    file = file_of(PEOPLE, "parquet")
+    with Server(settings, "--workers", "2") as server:
+        with uploads(server) as ingesting:
+            seconds = command(settings, "ingest", file).seconds
+        ingest = row(f"Ingest {PEOPLE:,} people", seconds, ingesting)
+        fill_features(settings)
+        with uploads(server) as erasing:
+            erased = erase_together(server, 100)
+    return [ingest, row(f"Erase {ERASURES}", max(wait for _, wait in erased), erasing, erased)]
+
+
+def fill_features(settings):
+    """Give everyone the features of one of the first people, which is quicker than mining them."""
+    with Engine(settings) as engine:
+        rows = [*refresh(engine, [f"person-{n + 1}" for n in range(MINED)]).rows.values()]
+        for first in range(MINED + 1, PEOPLE, MINED):
+            copies = [replace(it, user_id=f"person-{first + n}") for n, it in enumerate(rows)]
+            engine.features.offline.append(copies)
+            engine.features.online.write(copies)
 
 
 def file_of(count, suffix):
@@ -39,11 +97,11 @@ def file_of(count, suffix):
 def command(settings, *arguments):
     """Run `tendsto` to its end. GNU time reports the peak of the command alone."""
     started = time.perf_counter()
-    line = ["time", "-f", "%M", sys.executable, "-m", "tendsto_cli", *map(os.fspath, arguments)]
-    done = subprocess.run(line, env=settings.environment(), capture_output=True, check=False)
-    if done.returncode:
-        raise RuntimeError(done.stderr.decode())
-    return Cost(time.perf_counter() - started, 1024 * int(done.stderr.splitlines()[-1]))
+    with tendsto(settings, *arguments, before=("time", "-f", "%M")) as process:
+        output = process.stdout.read()
+    if process.returncode:
+        raise RuntimeError(output)
+    return Cost(time.perf_counter() - started, 1024 * int(output.splitlines()[-1]))
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from feast import RepoConfig
 from feast.infra.key_encoding_utils import serialize_entity_key
 from feast.infra.online_stores.helpers import get_online_store_from_config
 from feast.infra.online_stores.online_store import OnlineStore
+from feast.infra.online_stores.sqlite import SqliteOnlineStore
 from feast.protos.feast.types.EntityKey_pb2 import EntityKey
 from feast.protos.feast.types.Value_pb2 import Int32List, StringList, Value
 
@@ -27,7 +28,6 @@ from tendsto_features.row import Row, unpack
 from tendsto_features.snapshots import renew_files
 
 _DECODER = msgspec.msgpack.Decoder(Row)
-_ERASURES = b":erasures"
 _TIMEOUTS = {"socket_timeout": 3, "socket_connect_timeout": 1}
 
 
@@ -52,6 +52,7 @@ class Online:
     def __init__(self, config: RepoConfig, folder: Path, redis_url: str | None) -> None:
         self._config, self._project = config, config.project.encode()
         self._redis = redis.Redis.from_url(redis_url, **_TIMEOUTS) if redis_url else None
+        self._erasures = f"{config.project}:erasures"
         self._tables = [f"{config.project}_{view.name}" for view in (feed_row, person_insights)]
         self._sqlite_url = sqlite_url(folder / "online.sqlite")
         self._local = threading.local()
@@ -105,13 +106,13 @@ class Online:
         """Redis keeps them beside the rows, so that an older snapshot shows what it has missed."""
         if self._redis and digests:
             with _our_errors():
-                self._redis.hset(self._project + _ERASURES, mapping=dict.fromkeys(digests, ""))
+                self._redis.hset(self._erasures, mapping=dict.fromkeys(digests, ""))
 
     def has_missed(self, digests: Collection[str]) -> bool:
         if not (self._redis and digests):
             return False
         with _our_errors():
-            noted = set(cast(list[bytes], self._redis.hkeys(self._project + _ERASURES)))
+            noted = set(cast(list[bytes], self._redis.hkeys(self._erasures)))
         return any(digest.encode() not in noted for digest in digests)
 
     def scrub(self) -> bool:
@@ -140,7 +141,7 @@ class Online:
         with _our_errors():
             if not hasattr(self._local, "store"):
                 store = get_online_store_from_config(self._config.online_store)
-                if not self._redis:  # Or a row that is replaced stays in the file's free pages.
+                if isinstance(store, SqliteOnlineStore):  # Or replaced rows stay in free pages.
                     store._get_conn(self._config).execute("PRAGMA secure_delete = ON")
                 self._local.store = store
             yield self._local.store

@@ -1,5 +1,6 @@
 """The `tendsto` command. Each module of `tendsto_cli.commands` is one subcommand."""
 
+import errno
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -28,6 +29,11 @@ class _Commands(click.Group):
         except TendstoError as error:
             click.echo(f"tendsto: {error}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            click.echo(f"tendsto: the disk is full ({error.strerror})", err=True)
+            ctx.exit(1)
         except ModuleNotFoundError as error:
             click.echo(
                 f"tendsto: this command needs {error.name}, which comes with the platform extra. "

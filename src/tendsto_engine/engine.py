@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing, suppress
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
 
+import sqlalchemy as sa
+
 from tendsto.catalog import load_catalog
 from tendsto.errors import UnavailableError
 from tendsto.records import changes, open_records, units
@@ -77,9 +79,13 @@ class Engine:
     def check(self) -> None:
         """Raise `UnavailableError` unless the stores of the request path answer."""
         with self.records.reading() as connection:
-            if units.disputed(connection, self.catalog.measures):
-                raise UnavailableError("the records were converted to another catalogue's units")
+            self.check_units(connection)
         self.features.online.read([""])
+
+    def check_units(self, connection: sa.Connection) -> None:
+        """After reading numbers, which a process with another catalogue may have stored since."""
+        if units.disputed(connection, self.catalog.measures):
+            raise UnavailableError("the records hold numbers in another catalogue's units")
 
     def close(self) -> None:
         with self._held:

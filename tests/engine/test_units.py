@@ -11,6 +11,7 @@ import pytest
 from tendsto.errors import InputError, UnavailableError
 from tendsto.records import cases, people
 from tendsto_engine import Engine, Settings
+from tendsto_engine.feed.refresh import read_history, refresh
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import ProfileChange, change_profile
@@ -72,8 +73,13 @@ def test_the_first_writer_settles_a_unit(engine, with_catalog):
         observe(other, [Observation("ana", DAY, "distance", 3)])
     with pytest.raises(InputError, match="hold distance in mi"):
         observe(engine, [Observation("ana", DAY, "distance", 5)])
-    with pytest.raises(UnavailableError, match="another catalogue's units"):
-        engine.check()
+    for reading in (
+        engine.check,
+        lambda: read_history(engine, "ana"),
+        lambda: refresh(engine, ["ana"]),
+    ):
+        with pytest.raises(UnavailableError, match="another catalogue's units"):
+            reading()
     assert stored(miles)[0] == {"distance": (3, "mi")}
 
 

@@ -90,6 +90,7 @@ def clear(database: Database) -> int:
     """
     with database.writing() as connection:
         connection.execute(_STAGING.values(state="abandoned"))
+    with database.reading() as connection:
         turns = sa.select(staged.c.ingest, staged.c.turn, _DUE).distinct()
         waiting = connection.execute(turns.order_by(staged.c.ingest, staged.c.turn)).all()
     changed = 0

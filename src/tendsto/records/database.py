@@ -15,7 +15,7 @@ from tendsto.errors import InputError, UnavailableError
 from tendsto.records.locks import file_lock
 
 _PATIENCE_SECONDS = 60
-_GIVING_WAY_SECONDS = 0.15  # A writer that waits for SQLite tries again every 0.1 s at the least.
+_GIVING_WAY_SECONDS = 0.1
 # Without these, a server that has dropped off the network is waited for for hours.
 _POSTGRES_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 
@@ -35,10 +35,7 @@ class Database:
             pool_size=8,
             max_overflow=16,
         )
-        # SQLite's writers poll for their turn. Within a process, a lock hands it over at once.
-        self._turn: AbstractContextManager[object] = (
-            threading.Lock() if self.is_sqlite else nullcontext()
-        )
+        self._threads_turn = threading.Lock()
         if self.is_sqlite:
             sa.event.listen(self._engine, "connect", _prepare_sqlite)
 
@@ -61,17 +58,28 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """One transaction: on disk when the block ends, or not there at all."""
-        queue = self._file_lock("writers", 1, shared=True) if self.is_sqlite else nullcontext()
-        with queue, self._turn, self.reading() as connection:
+        with self._turn() if self.is_sqlite else nullcontext(), self.reading() as connection:
             # SQLite has no row locks, and cannot wait for its one lock once it has begun to read.
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection  # On an error, the pool rolls the transaction back.
             connection.exec_driver_sql("COMMIT")
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Hands SQLite's one lock over at once, where its own writers would sleep up to 0.1 s."""
+        with (
+            self._file_lock("queue", _GIVING_WAY_SECONDS, shared=True),
+            self._threads_turn,
+            self._file_lock("turn", _PATIENCE_SECONDS) as had,
+        ):
+            if not had:
+                raise UnavailableError("the database is not available (database is locked)")
+            yield
+
     def give_way(self) -> None:
-        """Between a long job's transactions, which would starve others: SQLite has no queue."""
+        """Between the transactions of a long job, so that whoever is waiting goes first."""
         if self.is_sqlite:
-            with self._file_lock("writers", _GIVING_WAY_SECONDS):
+            with self._file_lock("queue", _GIVING_WAY_SECONDS):
                 pass
 
     @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tendsto.errors import UnavailableError
 
-_POLL_SECONDS = 0.005
+_POLL_SECONDS = 0.002
 
 
 @contextmanager

@@ -53,34 +53,29 @@ def write(
     connection: sa.Connection, changes: Mapping[int, Iterable[Change]], *, limited: bool = True
 ) -> set[int]:
     """Apply each locked person's changes. Returns the people for whom anything differs now."""
-    pieces = [
-        ((person, change.name, block), days, values)
+    located = [
+        (person, change, *np.divmod(change.days, BLOCK_DAYS))
         for person, own in changes.items()
         for change in own
-        for block, days, values in _by_block(change)
     ]
-    blocks = {key[2] for key, _, _ in pieces}
-    query = sa.select(series).where(_OWNED, series.c.block.in_(blocks))
+    numbers = [np.unique(blocks) for _, _, blocks, _ in located]
+    wanted = {block for own in numbers for block in own.tolist()}
+    query = sa.select(series).where(_OWNED, series.c.block.in_(wanted))
     rows = connection.execute(query, {"people": list(changes)})
     before: dict[_Key, bytes] = {(row[0], row[1], row[2]): row[3] for row in rows}
 
     after: dict[_Key, bytes] = {}
-    for key, days, values in pieces:
-        block = np.frombuffer(after.get(key) or before.get(key, _EMPTY), "<f8").copy()
-        block[days] = values
-        after[key] = block.tobytes()
+    for (person, change, blocks, days), own in zip(located, numbers, strict=True):
+        keys = [(person, change.name, block) for block in own.tolist()]
+        held = bytearray().join(after.get(key) or before.get(key, _EMPTY) for key in keys)
+        grid = np.frombuffer(held, "<f8").reshape(-1, BLOCK_DAYS)
+        grid[own.searchsorted(blocks), days] = change.values
+        after.update(zip(keys, map(np.ndarray.tobytes, grid), strict=True))
     after = {key: data for key, data in after.items() if data != before.get(key, _EMPTY)}
     _store(connection, after)
     if limited and (grown := {key[0] for key in after.keys() - before.keys()}):
         check_count(max(map(len, names_of(connection, grown).values())))
     return {key[0] for key in after}
-
-
-def _by_block(change: Change) -> Iterable[tuple[int, NDArray[np.int64], NDArray[np.float64]]]:
-    blocks, days = np.divmod(change.days, BLOCK_DAYS)
-    for block in set(blocks.tolist()):
-        inside = blocks == block
-        yield block, days[inside], change.values[inside]
 
 
 def _store(connection: sa.Connection, blocks: Mapping[_Key, bytes]) -> None:

@@ -40,6 +40,7 @@ def refresh(engine: Engine, user_ids: Collection[str]) -> Refreshed:
     with engine.records.reading() as connection:
         found = people.find(connection, user_ids)  # First: the days are then at least this new.
         blocks = series.read(connection, found.values())
+        engine.check_units(connection)
         left_out = cases.days_left_out(connection, [it.id for it in found.values()])
     rows: dict[str, Row] = {}
     failures: dict[str, Exception] = {}
@@ -87,6 +88,7 @@ def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None
         if (person := people.find(connection, [user_id]).get(user_id)) is None:
             return None
         blocks = series.read(connection, [person])[person.id]
+        engine.check_units(connection)
         left_out = cases.days_left_out(connection, [person.id])[person.id]
     history = history_for(engine, person, blocks, left_out)
     return (profile_of(person.profile), history) if history else None

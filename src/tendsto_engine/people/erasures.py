@@ -36,9 +36,13 @@ class Erasures:
     def finish(self, user_id: str, features: "Features") -> None:
         with self._records.lock(_LOCK):
             with self._records.reading() as connection:
-                due = {people.digest_of(connection, user_id)} & erasure.unscrubbed(connection)
-            if due:
-                self._remove([user_id], due, features)
+                digest, due = people.digest_of(connection, user_id), erasure.unscrubbed(connection)
+            if digest not in due:
+                return
+            if len(due) > 1 and self._records.is_sqlite:  # One scrub serves all who are waiting.
+                self._sweep(features, regardless=False)
+            else:
+                self._remove([user_id], [digest], features)
 
     def follow_ledger(self) -> bool:
         """Bury whoever a restored backup brought back. True if any erasure is unfinished."""

@@ -16,7 +16,7 @@ from tendsto.records.series import BLOCK_DAYS, Change
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import blaming, check_day
 
-_ROWS_A_TURN = 2000
+_ROWS_A_TURN = 1000
 _PEOPLE_A_TURN = 200
 _ROW_BYTES = 1100
 """A row of the series on disk, with its share of the index."""
