@@ -117,6 +117,7 @@ def test_typing_stays_in_its_field_and_tab_leaves_it(cards, page, stored):
 def test_typing_past_the_end_of_an_edit_is_no_shortcut(cards, page, stored, more):
     reword(page, "Rest\n")
     expect(cards.first).to_be_focused()
+    page.clock.pause_at("2100-01-01")  # However busy the machine, no pause comes between keys.
     page.keyboard.type(f"{more}\n")
     expect(page.get_by_role("status")).to_contain_text("looks like typing")
     assert stored() == STORED | {"a": ("Rest", "labelled")}
