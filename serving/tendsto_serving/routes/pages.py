@@ -47,11 +47,10 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     """A person's feed and week, each sentence with a chart of its evidence."""
     caller.must_reach(body.user_id)
     feed, week = feed_cards(engine, body)
-    answered = *standing_answers(engine, body.user_id, body.date), dt.datetime.now(dt.UTC)
-    if feed is None:
-        return Cards(None, NO_DATA, "", "", *answered)
-    html = render("cards.html", cards=feed.cards), render("cards.html", cards=week)
-    return Cards(feed.as_of, feed.note, *html, *answered)
+    date, answers = standing_answers(engine, body.user_id, body.date)
+    as_of, note, shown = (feed.as_of, feed.note, feed.cards) if feed else (None, NO_DATA, [])
+    feed_html, week_html = (render("cards.html", cards=it) if it else "" for it in (shown, week))
+    return Cards(as_of, note, feed_html, week_html, date, answers, dt.datetime.now(dt.UTC))
 
 
 def shell(language: Language) -> dict[str, Response]:
