@@ -11,6 +11,7 @@ from tendsto_engine.fields import Request, UserId, blaming
 from tendsto_engine.people import privacy
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.profiles import ProfileChange, change_profile
+from tendsto_engine.people.samples import follow_time_zone
 from tendsto_serving.metrics import ANSWERS
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller
@@ -60,7 +61,9 @@ def profiles(engine: Engine, caller: Caller, body: ProfileChange) -> dict[str, A
     if body.reviewers is not msgspec.UNSET:
         with blaming("reviewers"):
             caller.must_be("service")
-    return {"user_id": body.user_id, **msgspec.structs.asdict(change_profile(engine, body))}
+    profile = change_profile(engine, body)
+    follow_time_zone(engine, body.user_id)
+    return {"user_id": body.user_id, **msgspec.structs.asdict(profile)}
 
 
 @post("/v1/feedback", "user", "service")

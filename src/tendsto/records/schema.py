@@ -46,6 +46,39 @@ series = sa.Table(
     sa.Column("days", sa.LargeBinary, nullable=False),
 )
 
+# Of a sample that was deleted, only the id and the version stay.
+samples = sa.Table(
+    "samples",
+    METADATA,
+    owner(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("version", sa.BigInteger, nullable=False),
+    sa.Column("kind", sa.Text),
+    sa.Column("start_at", sa.BigInteger),
+    sa.Column("end_at", sa.BigInteger),
+    sa.Column("start_offset", sa.Integer),
+    sa.Column("end_offset", sa.Integer),
+    sa.Column("number", sa.Double),
+    sa.Column("unit", sa.Text),
+    sa.Column("word", sa.Text),
+    sa.Column("source", sa.Text),
+    sa.Column("device", sa.Text),
+    sa.Column("zone", sa.Text),
+    sa.Column("home", sa.Text),
+    sa.Column("received_at", sa.BigInteger, nullable=False),
+    sa.Index("ix_samples_start", "person", "start_at"),
+)
+
+sampling = sa.Table(
+    "sampling",
+    METADATA,
+    owner(),
+    sa.Column("edition", sa.BigInteger, nullable=False),
+    sa.Column("home", sa.Text, nullable=False),
+    sa.Column("first_day", sa.Integer),
+    sa.Column("last_day", sa.Integer),
+)
+
 shown = sa.Table(
     "shown",
     METADATA,

@@ -19,6 +19,7 @@ from tendsto.records.feedback import Stored
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of
 from tendsto_engine.feed.refresh import refresh, rehearse
+from tendsto_engine.people.samples import settle_old_days
 
 _PEOPLE_AT_ONCE = 200
 _ANSWERS_AT_ONCE = 100_000
@@ -126,7 +127,8 @@ def forget_old_history(engine: Engine) -> None:
 
 
 def forget_old_records(engine: Engine) -> int:
-    """Forget old shown lists, and the heads of other models. Returns how many heads went."""
+    """Forget old samples and shown lists, and other models' heads. Returns how many heads went."""
+    settle_old_days(engine)
     with engine.records.writing() as connection:
         shown.forget_before(connection, _horizon(engine).toordinal())
     model, count = _champion(engine), 0

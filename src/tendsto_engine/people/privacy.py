@@ -14,6 +14,7 @@ from tendsto.names import check_id
 from tendsto.records import changes, erasure, people, series, units
 from tendsto.records.units import Unit
 from tendsto_engine.engine import Engine
+from tendsto_engine.people.sample_fields import to_sent
 
 
 def check_spelling(engine: Engine, user_id: str) -> None:
@@ -24,7 +25,7 @@ def check_spelling(engine: Engine, user_id: str) -> None:
 
 
 def export(engine: Engine, user_id: str) -> dict[str, Any]:
-    """Every record of a person. `observations` are in the form that the write route takes."""
+    """Every record of a person. `observations` and `samples` can be sent again as they are."""
     check_id(user_id)
     engine.showings.flush()
     with engine.records.reading() as connection:
@@ -43,6 +44,7 @@ def export(engine: Engine, user_id: str) -> dict[str, Any]:
         "user_id": user_id,
         "profile": msgspec.json.decode(person.profile),
         "observations": _observations(history, own_units) if history else [],
+        "samples": [to_sent(user_id, row) for row in tables.pop("samples")],
         "units": {name: it.unit for name, it in own_units.items()},
         **{
             name: [

@@ -1,0 +1,153 @@
+"""Take in timed samples: in any order, late, repeated, corrected or deleted."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+
+from tendsto.catalog import Catalog
+from tendsto.errors import ErasedError, LimitError
+from tendsto.records import changes, people, samples, units
+from tendsto.records.people import Person
+from tendsto.records.samples import DAY, Stored
+from tendsto.records.series import Change
+from tendsto_engine.engine import Engine
+from tendsto_engine.fields import agreed, blaming
+from tendsto_engine.people.profiles import Profile, profile_of
+from tendsto_engine.people.sample_fields import Sample, microseconds, to_stored
+from tendsto_engine.people.sampled_days import changes_of_days
+
+OPEN_DAYS = 30
+"""How long a day's samples are waited for."""
+MAX_KEPT = 500_000
+_NO_HOME = Profile().time_zone
+
+
+class Taken(msgspec.Struct):
+    """How many samples count, each repeat once, and how many came after their day was settled."""
+
+    stored: int
+    late: int
+
+
+class _Plan(NamedTuple):
+    """What to write for one person, if their samples and their zone are still as in `basis`."""
+
+    basis: tuple[int, str]
+    changed: list[Stored]
+    days: list[Change]
+    late: int
+
+
+def take_samples(engine: Engine, sent: Sequence[Sample]) -> Taken:
+    """Store all of them or none, and change the days that they bear on."""
+    checked = []
+    for position, it in enumerate(sent):
+        with blaming(f"samples[{position}]"):
+            stored = to_stored(it, engine.catalog)
+        checked.append(((it.user_id, it.id, stored.version, it.deleted), stored))
+    distinct = agreed("samples", "user_id, id and version", checked)
+    by_person = defaultdict(list)
+    for key in sorted(distinct):
+        by_person[key[0]].append(distinct[key])
+    late = _write(engine, by_person)
+    return Taken(len(distinct) - late, late)
+
+
+def follow_time_zone(engine: Engine, user_id: str) -> None:
+    """Date again the samples that came before the person's profile named a zone."""
+    with engine.records.reading() as connection:
+        person = people.find(connection, [user_id]).get(user_id)
+        is_due = person and samples.sampling_of(connection, person.id).home == _NO_HOME != _home(
+            person
+        )
+    if is_due:
+        _write(engine, {user_id: []})
+
+
+def settle_old_days(engine: Engine) -> None:
+    """Delete the samples of days that are no longer waited for. A write does so for its people."""
+    horizon = _now() - OPEN_DAYS * DAY
+    with engine.records.reading() as connection:
+        holders = samples.holders_before(connection, horizon)
+    for user_id in holders:
+        more = True
+        while more:
+            engine.records.give_way()
+            with engine.records.writing() as connection:
+                person = people.find(connection, [user_id], lock=True).get(user_id)
+                more = person is not None and samples.settle(connection, person.id, horizon)
+
+
+def _write(engine: Engine, by_person: dict[str, list[Stored]]) -> int:
+    """Days are made before any lock is taken, and again under it only if someone came between."""
+    catalog, now = engine.catalog, _now()
+    with engine.records.reading() as connection:
+        known = people.find(connection, by_person)
+        plans = {
+            user_id: _plan(connection, catalog, known.get(user_id), own)
+            for user_id, own in by_person.items()
+        }
+    with engine.records.writing() as connection:
+        admitted = people.admit(connection, by_person)
+        if erased := by_person.keys() - admitted.keys():
+            raise ErasedError(f"user_id: {min(erased)!r} was erased")
+        for user_id, person in admitted.items():
+            if plans[user_id].basis != (
+                samples.sampling_of(connection, person.id).edition,
+                _home(person),
+            ):
+                plans[user_id] = _plan(connection, catalog, person, by_person[user_id])
+            samples.put(connection, person.id, plans[user_id].changed, _home(person), now)
+            samples.settle(connection, person.id, now - OPEN_DAYS * DAY)
+        days = {user_id: plan.days for user_id, plan in plans.items()}
+        names = {change.name for own in days.values() for change in own} & catalog.measures.keys()
+        units.claim(connection, [catalog.measures[name] for name in names])
+        changes.apply(connection, days)
+    return sum(plan.late for plan in plans.values())
+
+
+def _plan(
+    connection: sa.Connection, catalog: Catalog, person: Person | None, sent: list[Stored]
+) -> _Plan:
+    number, home = (person.id, _home(person)) if person else (-1, _NO_HOME)
+    state = samples.sampling_of(connection, number)
+    timely = [it for it in sent if it.start_at is None or not state.is_too_late(it.start_at)]
+    held = samples.with_ids(connection, number, {it.id for it in timely})
+    if state.home == _NO_HOME != home:
+        held |= {it.id: it for it in samples.from_home(connection, number, _NO_HOME)}
+    standing = {
+        id_: it._replace(home=home) if it.home == _NO_HOME == state.home else it
+        for id_, it in held.items()
+    }
+    for it in timely:
+        standing[it.id] = _newer(standing.get(it.id), it, home)
+    new = [it for id_, it in standing.items() if it != held.get(id_)]
+    added = len(standing) - len(held)
+    if added and samples.count(connection, number) + added > MAX_KEPT:
+        raise LimitError(
+            f"samples: at most {MAX_KEPT:,} are kept for a person. Send older days as observations"
+        )
+    old = [held[it.id] for it in new if it.id in held]
+    days = changes_of_days(connection, catalog, number, state, old, new)
+    return _Plan((state.edition, home), new, days, len(sent) - len(timely))
+
+
+def _newer(held: Stored | None, sent: Stored, home: str) -> Stored:
+    """The higher version, or else a deletion, or else the later. A sample keeps its first home."""
+    if sent.version < 0:
+        sent = sent._replace(version=held.version if held else 0)
+    if held and (held.version, held.kind is None) > (sent.version, sent.kind is None):
+        return held
+    return sent._replace(home=(held and held.home) or home) if sent.kind else sent
+
+
+def _home(person: Person) -> str:
+    return profile_of(person.profile).time_zone
+
+
+def _now() -> int:
+    return microseconds(dt.datetime.now(dt.UTC))

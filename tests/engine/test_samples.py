@@ -1,0 +1,215 @@
+import datetime as dt
+import itertools
+import random
+import re
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+
+from tendsto.errors import ErasedError, InputError, LimitError
+from tendsto.readers import read
+from tendsto.readers.days.healthkit import KINDS, WORKOUT_TYPE
+from tendsto_engine import Engine, Settings
+from tendsto_engine.operations.backups import back_up, restore
+from tendsto_engine.operations.upkeep import forget_old_records
+from tendsto_engine.people import samples
+from tendsto_engine.people.observations import Observation, observe
+from tendsto_engine.people.privacy import erase, export
+from tendsto_engine.people.profiles import ProfileChange, change_profile
+from tendsto_engine.people.sample_fields import Sample
+
+EXPORTS = Path(__file__).parents[1] / "readers/exports"
+_numbers = itertools.count()
+
+
+def sample(measure, start, end=None, value=None, offset="+01:00", **others):
+    """A sample between two times of 2026."""
+    times = {"start": start, "end": end}
+    times = {edge: f"2026-{time}:00{offset}" for edge, time in times.items() if time}
+    return {"id": f"s{next(_numbers)}", "measure": measure, "value": value, **times, **others}
+
+
+def send(engine, *sent, user_id="ana"):
+    batch = msgspec.convert([{"user_id": user_id} | it for it in sent], list[Sample])
+    return samples.take_samples(engine, batch)
+
+
+def days(engine, user_id="ana"):
+    found = export(engine, user_id)["observations"]
+    return {(it["measure"], f"{it['date']:%m-%d}"): it["value"] for it in found}
+
+
+def samples_of_export(path):
+    """What an app would send of the records in an Apple Health export."""
+    with zipfile.ZipFile(path) as archive:
+        text = max(map(archive.read, archive.namelist()), key=lambda it: b"<HealthData" in it)
+    for number, it in enumerate(ElementTree.fromstring(text[text.index(b"<HealthData ") :])):
+        type_ = WORKOUT_TYPE if it.tag == "Workout" else it.get("type")
+        zone = it.find("MetadataEntry[@key='HKTimeZone']")
+        model = re.search("model:([^,]*)", it.get("device", ""))
+        value = it.get("value") or it.get("workoutActivityType")
+        if type_ in KINDS:
+            yield {
+                "id": str(number),
+                "measure": type_,
+                "start": dt.datetime.strptime(it.get("startDate"), "%Y-%m-%d %H:%M:%S %z"),
+                "end": dt.datetime.strptime(it.get("endDate"), "%Y-%m-%d %H:%M:%S %z"),
+                "value": float(value) if "Quantity" in type_ else value,
+                "unit": it.get("unit"),
+                "source": it.get("sourceName"),
+                "device": model and model[1],
+                "time_zone": None if zone is None else zone.get("value"),
+            }
+
+
+@pytest.mark.parametrize("case", ["apple-health", "apple-health-localised"])
+def test_an_apple_export_gives_the_same_days_by_either_road(case, engine):
+    from tendsto_engine.people.ingest import ingest
+
+    (path,) = (EXPORTS / case / "input").iterdir()
+    ingest(engine, read(path, user_id="filed").histories())
+    sent = list(samples_of_export(path))
+    random.Random(0).shuffle(sent)
+    for batch in (sent[0::3], sent[1::3], sent[:20], sent[2::3]):
+        send(engine, *batch)
+    assert len(days(engine)) > 30
+    assert days(engine) == pytest.approx(days(engine, "filed"))
+
+
+def test_samples_are_corrected_and_deleted_in_any_order(engine):
+    phone = sample("steps", "01-05 09:00", "01-05 09:20", 2000, source="a", device="iPhone")
+    watch = sample("steps", "01-05 09:00", "01-05 09:15", 1400, source="b", device="Watch")
+    weight = sample("weight", "01-05 07:00", value=150, unit="lb", version=1)
+    run = sample("workout", "01-06 18:00", value="Trail Running")
+    story = [phone, watch, watch, weight, weight | {"value": 160, "version": 2}, run]
+    story.append({"id": run["id"], "deleted": True})
+    expected = {("steps", "01-05"): 1900, ("weight", "01-05"): pytest.approx(72.57, abs=0.01)}
+    for user_id, order in {"forward": story, "backward": story[::-1]}.items():
+        for it in order:
+            assert send(engine, it, user_id=user_id).stored == 1
+        assert days(engine, user_id) == expected
+    assert send(engine, *story).stored == 6
+    assert days(engine) == expected
+    send(engine, sample("steps", "01-20 09:00", value=70, id=watch["id"]))
+    assert days(engine) == expected | {("steps", "01-05"): 2000, ("steps", "01-20"): 70}
+
+
+def test_a_nap_becomes_the_night_as_its_stages_arrive_and_other_days_stay(engine):
+    observe(engine, [Observation("ana", dt.date(2026, 1, 4), "sleep", 400)])
+    send(engine, sample("sleep", "01-04 22:00", "01-04 23:50", "light"))
+    assert ("event:nap", "01-04") in days(engine)
+    stages = [("01-04 23:50", "01-05 00:20", "awake"), ("01-05 00:20", "01-05 06:30", "deep")]
+    send(engine, *(sample("sleep", *it) for it in stages))
+    assert days(engine) == {
+        ("sleep_duration", "01-04"): 400,
+        ("sleep_duration", "01-05"): 480,
+        ("bedtime", "01-05"): "22:00",
+        ("wake_time", "01-05"): "06:30",
+    }
+
+
+def test_each_sample_is_on_the_clock_of_where_the_person_was(engine):
+    send(engine, sample("steps", "06-01 22:30", value=1, offset="Z"))
+    change_profile(engine, ProfileChange("ana", time_zone="Europe/Berlin"))
+    samples.follow_time_zone(engine, "ana")
+    send(
+        engine,
+        sample("steps", "06-10 23:30", value=2),  # In winter's offset.
+        sample("steps", "06-20 23:30", value=3, offset="-07:00"),
+        sample("steps", "07-10 16:00", value=4, offset="Z"),
+    )
+    send(engine, sample("event:flight", "07-10 03:00", offset="Z", time_zone="Asia/Tokyo"))
+    expected = {"06-02": 1, "06-11": 2, "06-20": 3, "07-11": 4}
+    expected = {("steps", day): it for day, it in expected.items()} | {("event:flight", "07-10"): 1}
+    assert days(engine) == expected
+    change_profile(engine, ProfileChange("ana", time_zone="America/Denver"))
+    send(engine, sample("steps", "06-01 18:00", value=5, offset="Z"))
+    assert days(engine) == expected | {("steps", "06-01"): 5}
+
+
+def test_writers_who_meet_lose_no_sample(engine):
+    def write(hour):
+        return send(engine, sample("steps", f"01-05 {hour}:00", f"01-05 {hour}:30", 100))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(10, 18)))
+    assert days(engine) == {("steps", "01-05"): 800}
+
+
+def test_old_days_are_settled_and_their_samples_deleted(engine, monkeypatch):
+    send(engine, *(sample("steps", f"03-{day} 12:00", value=900) for day in range(10, 20)))
+    send(engine, {"id": "gone", "deleted": True})
+    forget_old_records(engine)
+    assert len(export(engine, "ana")["samples"]) == 11  # They are old, but have only just come.
+    later = samples._now() + 31 * samples.DAY
+    monkeypatch.setattr(samples, "_now", lambda: later)
+    monkeypatch.setattr("tendsto.records.samples._ROWS_AT_ONCE", 3)
+    forget_old_records(engine)
+    assert export(engine, "ana")["samples"] == []
+    taken = send(engine, *(sample("steps", f"{day} 15:00", value=5) for day in ("03-12", "02-01")))
+    assert (taken.stored, taken.late) == (1, 1)
+    expected = {("steps", f"03-{day}"): 900 for day in range(10, 20)} | {("steps", "02-01"): 5}
+    assert days(engine) == expected
+
+
+def test_one_bad_sample_stores_none(engine, monkeypatch):
+    good = sample("steps", "01-05 09:00", value=10)
+    for bad, cause in [
+        ({"measure": "stepz"}, "measure: 'stepz'"),
+        ({"measure": "bedtime"}, "follows from those of sleep"),
+        ({"start": None}, "a measure and a start"),
+        ({"start": "2926-01-01T00:00:00Z"}, "start: 2926"),
+        ({"end": "2026-01-04T00:00:00Z"}, "end: .* 36 hours"),
+        ({"end": "2026-01-09T00:00:00Z"}, "end: .* 36 hours"),
+        ({"value": -1}, "value: steps needs a number"),
+        ({"value": None}, "value: steps needs a number"),
+        ({"unit": "kg"}, "unit: 'kg' is not a unit of steps"),
+        ({"time_zone": "Mars/Base"}, "time_zone"),
+        ({"measure": "sleep", "value": "dozing"}, "is no stage"),
+        ({"measure": "event: ", "value": None}, "an event's name"),
+        ({"id": good["id"], "value": 11}, r"contradicts samples\[0\]"),
+    ]:
+        with pytest.raises(InputError, match=rf"samples\[1\]: .*{cause}"):
+            send(engine, good, good | {"id": "bad"} | bad)
+    monkeypatch.setattr(samples, "MAX_KEPT", 1)
+    with pytest.raises(LimitError, match="at most 1 are kept"):
+        send(engine, good, good | {"id": "more"})
+    send(engine, sample("mood", "01-05 09:00", value=0))
+    assert days(engine) == {("mood", "01-05"): 0}
+
+
+def test_samples_are_exported_as_they_can_be_sent_and_are_erased(engine):
+    send(
+        engine,
+        sample("active_energy", "01-05 09:00", "01-05 10:00", 2092, unit="kJ", source="w"),
+        sample("resting_energy", "01-05 00:00", "01-05 23:59", 1500),
+        sample("sleep", "01-04 23:00", "01-05 07:00", 7, unit="h", time_zone="Europe/Berlin"),
+        sample("HKCategoryTypeIdentifierSleepAnalysis", "01-05 14:00", "01-05 15:00", 3),
+        sample("event:Sauna", "01-05 19:00"),
+        {"id": "gone", "deleted": True},
+    )
+    exported = export(engine, "ana")["samples"]
+    send(engine, *(it | {"user_id": "copy"} for it in exported))
+    assert days(engine, "copy") == days(engine)
+    assert days(engine)["calories_burned", "01-05"] == pytest.approx(2000)
+    assert {("event:nap", "01-05"), ("event:sauna", "01-05")} < days(engine).keys()
+    erase(engine, "ana")
+    with pytest.raises(ErasedError):
+        send(engine, sample("steps", "01-05 09:00", value=10))
+    with engine.records.reading() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM samples").scalar() == len(exported)
+
+
+def test_a_backup_holds_the_samples(tmp_path):
+    first, second = Settings(home=tmp_path / "a"), Settings(home=tmp_path / "b")
+    with Engine(first) as engine:
+        send(engine, sample("steps", "01-05 09:00", value=10))
+    back_up(first, tmp_path / "backup")
+    restore(second, tmp_path / "backup")
+    with Engine(second) as engine:
+        send(engine, sample("steps", "01-05 10:00", value=5))
+        assert days(engine) == {("steps", "01-05"): 15}
