@@ -2,16 +2,21 @@
 
     python -m benchmarks.reading            # tables: CSV against Polars, and Parquet
     python -m benchmarks.reading apple      # a 1 GB export against healthkit-to-sqlite on PATH
+    python -m benchmarks.reading decade     # ten years of Health Connect and of Garmin
+    python -m benchmarks.reading samples    # what a request of samples costs
 
 Each job runs in a process of its own, so that its peak memory is its own.
 """
 
 import argparse
+import json
 import os
+import sqlite3
 import subprocess
 import sys
 import zipfile
-from datetime import datetime, timedelta
+from contextlib import closing
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +25,7 @@ import polars as pl
 
 from benchmarks.harness import best_seconds, publish
 from tendsto.readers import read, to_table
+from tendsto.readers.days.healthkit import KINDS
 from tendsto.simulation import MEASURES, simulate_people
 
 DEVICE = (
@@ -131,8 +137,105 @@ def apple(folder):
     )
 
 
+def write_health_connect(path, days):
+    """A watch that writes energy for every minute, and a watch and a phone that count steps."""
+    times = "start_time, start_zone_offset, end_time, end_zone_offset, app_info_id, uuid"
+    every = f"""
+        WITH RECURSIVE
+        slot(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM slot WHERE n + 1 < {days} * ?1),
+        timed(t) AS (SELECT 1451606400000 + n * 86400000 / ?1 FROM slot)
+        SELECT t, 3600, t + ?2 * 60000, 3600, ?3, randomblob(16), ?4 FROM timed
+    """
+    with closing(sqlite3.connect(file := path.with_suffix(".db"))) as database, database:
+        for table, column, writers in (
+            ("steps", "count", [(480, 1, 1, 18), (100, 5, 2, 60)]),
+            ("distance", "distance", [(480, 1, 1, 13.5)]),
+            ("total_calories_burned", "energy", [(1440, 1, 1, 1500.0)]),
+            ("sleep_session", "title", [(1, 450, 1, "")]),
+        ):
+            name = f"{table}_record_table"
+            database.execute(f"CREATE TABLE {name}(row_id INTEGER PRIMARY KEY, {times}, {column})")
+            database.executemany(f"INSERT INTO {name}({times}, {column}) {every}", writers)
+        database.execute("""
+            CREATE TABLE sleep_stages_table AS
+            WITH RECURSIVE stage(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM stage WHERE n < 29)
+            SELECT row_id AS parent_key, start_time + n * 900000 AS stage_start_time,
+                start_time + (n + 1) * 900000 AS stage_end_time, iif(n % 10, 4, 1) AS stage_type
+            FROM sleep_session_record_table, stage
+        """)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.write(file, "health_connect_export.db")
+    file.unlink()
+
+
+def write_garmin(path, days):
+    """Summaries of a hundred fields, nights, daily workouts with laps, and a zip of FIT files."""
+    rng, filler = np.random.default_rng(0), {f"field{n}": n / 7 for n in range(100)}
+    dates = [date(2016, 1, 1) + timedelta(days=n) for n in range(days)]
+    summary = {"totalKilocalories": 2200.0, "totalDistanceMeters": 6100, "restingHeartRate": 55}
+    night = {"deepSleepSeconds": 4200, "lightSleepSeconds": 15000, "remSleepSeconds": 5400}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for first in range(0, days, 100):
+            some = [{"calendarDate": str(day)} for day in dates[first : first + 100]]
+            summaries = [it | summary | filler | {"totalSteps": 8000} for it in some]
+            archive.writestr(f"DI_CONNECT/a/UDSFile_{first}.json", json.dumps(summaries))
+            nights = [it | night for it in some]
+            archive.writestr(f"DI_CONNECT/w/{first}_sleepData.json", json.dumps(nights))
+        for first in range(0, days, 1000):
+            starts = [(day - date(1970, 1, 1)).days * 86_400_000 for day in dates[first:][:1000]]
+            workout = {"activityType": "running", "splits": [filler] * 10}
+            workouts = [workout | {"startTimeLocal": start} for start in starts]
+            text = json.dumps([{"summarizedActivitiesExport": workouts}])
+            archive.writestr(f"DI_CONNECT/f/{first}_summarizedActivities.json", text)
+        with archive.open("DI_CONNECT/u/UploadedFiles_0-_Part1.zip", "w") as inner:
+            inner.write(b"PK\x03\x04")
+            for _ in range(400):
+                inner.write(rng.bytes(1 << 20))
+
+
+def decade(folder):
+    rows = []
+    for name, write in {"Health Connect": write_health_connect, "Garmin": write_garmin}.items():
+        write(path := folder / "export.zip", 3653)
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        seconds, megabytes = run(sys.executable, "-m", "tendsto_cli", "read", path)
+        rows.append([name, f"{size / 1e6:.0f} MB", f"{seconds:.1f} s", f"{megabytes:.0f} MB"])
+    publish("reading-decade", ["Ten years of", "Unpacked", "CPU time", "Peak memory"], rows)
+
+
+def samples(folder):
+    from tendsto_engine import Engine, Settings
+    from tendsto_engine.people.sample_fields import Sample
+    from tendsto_engine.people.samples import take_samples
+
+    def between(first_hour, last_hour):
+        """The records of `RECORDS` that are read, as the wearer's phone would send them."""
+        for kind, device, unit, count, usual, _ in RECORDS:
+            measure = f"HKQuantityTypeIdentifier{kind}"
+            slots = range(first_hour * count // 24, last_hour * count // 24)
+            for slot in slots if measure in KINDS else ():
+                start = midnight + timedelta(days=slot / count)
+                times = start, start + timedelta(minutes=1)
+                yield Sample("ana", f"{kind}{device}{slot}", measure, *times, usual, unit, device)
+
+    midnight, rows = datetime.now(UTC) - timedelta(days=30), []
+    with Engine(Settings(home=folder)) as engine:
+        take_samples(engine, list(between(0, 240)))
+        for name, hours in {
+            "Nine days": (240, 456),
+            "One day": (456, 480),
+            "One hour": (480, 481),
+        }.items():
+            batch = list(between(*hours))
+            seconds = best_seconds(lambda batch=batch: take_samples(engine, batch), 1)
+            rows.append([name, f"{len(batch):,}", f"{seconds:.2f} s"])
+    publish("reading-samples", ["A request of", "Samples", "CPU time"], rows)
+
+
 if __name__ == "__main__":
+    parts = {"speed": tables, "apple": apple, "decade": decade, "samples": samples}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["speed", "apple"], default="speed")
+    parser.add_argument("part", nargs="?", choices=parts, default="speed")
     with TemporaryDirectory() as scratch:
-        (apple if parser.parse_args().part == "apple" else tables)(Path(scratch))
+        parts[parser.parse_args().part](Path(scratch))

@@ -18,6 +18,8 @@ def table(header, *rows):
     ("content", "assumed"),
     [
         (table("date,lift,weight,reps", "05,squat,60,8"), "'weight' as weight"),
+        (table("date,exercise,weight", "05,squat,60", "05,press,30"), "'weight' as weight"),
+        (table("date,distance,time", "05,6.2,0:31:00"), "'distance' as distance"),
         (table("date,sport,distance", "05,run,6.2"), "'distance' as distance"),
         (table("date,Title,Steps,Elapsed Time", "05,Run,4700,0:28:10"), "'Steps' as steps"),
         (table("date,a,b,c,d,e,weight", "05,1,2,3,4,5,70"), "'weight' as weight"),

@@ -90,6 +90,15 @@ def test_two_people_s_exports_of_any_kind_are_refused(save, values, tmp_path):
         read(tmp_path)
 
 
+def test_exports_that_were_pasted_together_with_an_id_stay_apart(save):
+    rows = "".join(f"{id_},2026-01-0{day},{id_}0,9\n" for id_ in (6, 8) for day in (5, 6))
+    reading = read(save(f"id,Date,Weight (kg),Fat mass (kg)\n{rows}"))
+    assert reading.table["user_id", "weight"].unique().sort("weight").rows() == [
+        ("6", 60),
+        ("8", 80),
+    ]
+
+
 def test_two_people_s_apple_exports_are_refused(save, tmp_path):
     for year in (1980, 1990):
         me = f'<Me HKCharacteristicTypeIdentifierDateOfBirth="{year}-01-01"/>'

@@ -118,7 +118,7 @@ def _on_own_clock(rows: pl.DataFrame, home: str) -> pl.DataFrame:
     year = dt.datetime.now(dt.UTC).year
     usual = (dt.datetime(year, month, 1, tzinfo=ZoneInfo(home)).utcoffset() for month in (1, 7))
     silent = [0, *(int(it.total_seconds()) for it in usual if it)]
-    columns = {}
+    columns: dict[str, pl.Series] = {}
     for edge in ("start", "end"):
         utc, written = rows[f"{edge}_at"].cast(pl.Datetime("us")), rows[f"{edge}_offset"]
         at_home = (on_the_clock(utc, home) - utc).dt.total_seconds().cast(pl.Int32)

@@ -1,5 +1,7 @@
 """Amounts as people write them: `1.234,5`, `72 kg`, `7:30`, `7h 30m`."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -7,7 +9,7 @@ from tendsto.catalog import Measure
 from tendsto.errors import InputError
 from tendsto.readers.cells.conventions import Conventions
 from tendsto.readers.cells.units import convert
-from tendsto.readers.cells.words import text
+from tendsto.readers.cells.words import is_nothing, text
 from tendsto.readers.days.values import Values, screen
 from tendsto.readers.files.rows import AmbiguousError, Rows
 
@@ -16,9 +18,11 @@ _SPELLED = {
     "comma": r"^[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$",
 }
 _WITH_UNIT = r"^([+-]?[\d.,][\d.,' ]*(?:[eE][+-]?\d+)?)\s*([\pL°/][\pL/]*)?\.?$"
-_FIGURES = r"^[+-]?([\d.,:' ]+([eE][+-]?\d+|[\pL%°/.]{1,4})?)+$"
+_FIGURES = re.compile(
+    r"[+-]?[.,]?\d(?:[\d.,:' ]|[eE][+-]|(?<=[\d ])[^\d\s.,:'-]{1,4}(?![^\d\s.]))*+"
+)
 _DURATIONS = (
-    r"^(\d+):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?: ?h)?$",
+    r"^(\d+):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?: ?h[a-z]*)?$",
     r"(?i)^(?:PT)?(\d+) ?h[a-z]* ?(\d+) ?(?:m[a-z]*)?(?: ?(\d+) ?s[a-z]*)?$",
 )
 
@@ -36,8 +40,9 @@ def is_numeric(cells: pl.Series) -> bool:
     """Whether a column holds only numbers, durations or times, however they are spelled."""
     if cells.dtype != pl.String:
         return cells.dtype.is_numeric() and cells.null_count() < len(cells)
-    sample = text(cells.head(20_000).drop_nulls().head(200)).drop_nulls()
-    return len(sample) > 0 and sample.str.contains(_FIGURES).all()
+    sample = {*cells.head(20_000).drop_nulls().head(200)}
+    written = [it.strip() for it in sample if not is_nothing(it)]
+    return bool(written) and all(map(_FIGURES.fullmatch, written))
 
 
 class Amounts:

@@ -66,7 +66,8 @@ class Times:
 
         `counted` says that plain numbers are known to be minutes.
         """
-        numbers = cells.cast(pl.String).cast(pl.Float64, strict=False)
+        numbers = cells if cells.dtype.is_numeric() else cells.cast(pl.String)
+        numbers = numbers.cast(pl.Float64, strict=False)
         are_numbers = numbers.null_count() == cells.null_count()
         if are_numbers and (counted or cells.dtype.is_numeric() or (numbers > 24).any()):
             if not counted and _is_hhmm(rows, cells, numbers.fill_nan(None), measure):
@@ -130,7 +131,9 @@ def offsets(rows: Rows, cells: pl.Series) -> pl.Series:
 def _is_hhmm(rows: Rows, cells: pl.Series, numbers: pl.Series, measure: Measure) -> bool:
     """Whether `830` is half past eight, or 830 minutes after midnight."""
     values = numbers.drop_nulls().unique().to_numpy()
-    spelled = "hhmm" in cells.name.lower() or cells.cast(pl.String).str.contains(r"^0\d").any()
+    spelled = (
+        "hhmm" in cells.name.lower() or cells.unique().cast(pl.String).str.contains(r"^0\d").any()
+    )
     no_time = (numbers % 1 > 0) | (numbers % 100 >= 60) | (numbers > 2400)
     if spelled or (numbers > DAY_MINUTES).sum() > no_time.sum():
         rows.refuse(no_time, cells, "is not a time such as 23:40")

@@ -13,9 +13,7 @@ from tendsto.readers.files.rows import Rows
 
 Indices = NDArray[np.integer]
 
-_NOTHING = (
-    r"(?i)^(n/?a|n\.a\.|nan|nat|<na>|none|null|nil|missing|[-\x{2013}\x{2014}?.]*|#.*[!?]|#n/a)$"
-)
+_NOTHING = r"(?i)^(n/?a|n\.a\.|nan|nat|<na>|none|null|nil|missing|[-\u2013\u2014?.]*|#.*[!?]|#n/a)$"
 FORMULA = r"'*[=+\-@]"
 """The start of text that a spreadsheet would run, with any apostrophes that guard it."""
 
@@ -28,6 +26,10 @@ def text(cells: pl.Series) -> pl.Series:
     """The cells as trimmed text, null where they say `N/A` or the like."""
     cells = cells.cast(pl.String).str.normalize("NFKC").str.strip_chars()
     return cells.set(cells.str.contains(_NOTHING).fill_null(False), None)
+
+
+def is_nothing(cell: str) -> bool:
+    return bool(re.match(_NOTHING, cell.strip()))
 
 
 def distinct(cells: pl.Series) -> tuple[Indices, pl.Series]:

@@ -29,7 +29,7 @@ def refuse_two_people(parts: Sequence[Part], catalog: Catalog, user_id: str) -> 
             raise two_people(first.name, part.name, "they name different accounts")
         by_origin[part.origin].append(part)
     for origin, same in by_origin.items():
-        if origin and len(same) > 1:
+        if origin and len(same) > 1 and not all(part.owner for part in same):
             _refuse_disagreement(same, catalog, user_id)
 
 

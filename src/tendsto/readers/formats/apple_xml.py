@@ -104,7 +104,8 @@ class _Collector:
         if self.depth == 2:  # Deeper records, inside a Correlation, are repeats.
             self.parent = attributes
             if (kind := attributes.get("type", "")) in self.kinds:
-                self.keep(kind, attributes.get("value"))
+                # iOS 8 gave a level such as weight as the average of an hour.
+                self.keep(kind, attributes.get("value") or attributes.get("average"))
             elif tag == "Record":
                 self.unread.add(kind)
             elif tag == "Workout":

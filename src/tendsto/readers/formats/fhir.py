@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from tendsto.catalog import fold
 from tendsto.readers.cells.instants import Instant, instant
 from tendsto.readers.days import healthkit
 from tendsto.readers.days.parts import Part
@@ -103,20 +104,24 @@ def _take(document: Any, collected: Collected) -> None:
     if isinstance(document, list):
         for each in document:
             _take(each, collected)
-    elif isinstance(document, dict) and document.get("resourceType") == "Observation":
-        it = msgspec.convert(document, _Observation, strict=False)
-        person = it.subject.reference if it.subject else None
-        person = person and re.split("[/:]", re.sub("/_history/.*", "", person))[-1]
-        updated = instant(it.meta.last_updated).seconds if it.meta and it.meta.last_updated else 0
-        withdrawn = it.status in _WITHDRAWN
-        collected.remarks["withdrawn observations left out"] += withdrawn
-        collected.add(
-            person or None, it.id, updated, [] if withdrawn else list(_samples(it, collected))
-        )
-    elif isinstance(document, dict) and (inner := document.get("entry", document.get("resource"))):
+    elif not isinstance(document, dict):
+        return
+    elif fold(type_ := str(document.get("resourceType", ""))) == "observation":
+        _take_observation(msgspec.convert(document, _Observation, strict=False), collected)
+    elif inner := document.get("entry", document.get("resource")):
         _take(inner, collected)
-    elif isinstance(document, dict) and document.get("resourceType"):
-        collected.unused.add(str(document["resourceType"]))
+    elif type_:
+        collected.unused.add(type_)
+
+
+def _take_observation(it: _Observation, collected: Collected) -> None:
+    reference = (it.subject and it.subject.reference) or ""
+    person = re.split("[/:]", re.sub("/_history/.*", "", reference))[-1]
+    updated = instant(it.meta.last_updated).seconds if it.meta and it.meta.last_updated else 0
+    withdrawn = it.status in _WITHDRAWN
+    collected.remarks["withdrawn observations left out"] += withdrawn
+    samples = [] if withdrawn else list(_samples(it, collected))
+    collected.add(person or None, it.id, updated, samples)
 
 
 def _samples(observation: _Observation, collected: Collected) -> Iterator[Sample]:
@@ -143,7 +148,7 @@ def _samples(observation: _Observation, collected: Collected) -> Iterator[Sample
 def _unit(quantity: _Quantity) -> str | None:
     """The UCUM code without its notes in braces and its "a day", or else the unit for display."""
     written = (
-        re.sub(r"\{.*?\}|/(d|day|\(?24[. ]?h\)?)$|^1$", "", it or "")
+        re.sub(r"\{.*?\}|(/| per )(d|day|\(?24[. ]?h\)?)$|^1$", "", it or "")
         for it in (quantity.code, quantity.unit)
     )
     return next(filter(None, written), None)

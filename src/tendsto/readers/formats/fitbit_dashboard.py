@@ -24,7 +24,7 @@ _NUTRIENTS = {
     "carbs": "carbs (g)",
     "fat": "fat (g)",
 }
-_OTHER = Layout(label="Fitbit", rows="days")
+_OTHER = Layout(label="Fitbit", rows="days", ignore={"Distance": "it names no unit"})
 
 
 def claims(file: File) -> bool:
@@ -62,7 +62,7 @@ def _sections(lines: Iterable[Line]) -> dict[str, list[Line]]:
     section: list[Line] = []
     for number, cells in lines:
         filled = [cell.strip() for cell in cells if cell.strip()]
-        if len(filled) == 1 and _TITLE.fullmatch(filled[0]):
+        if filled and _TITLE.fullmatch(filled[0]) and not "".join(cells[1:3]).strip():
             section = sections.setdefault(filled[0].lower(), [])
         elif filled:
             section.append((number, cells))

@@ -82,8 +82,17 @@ def json_entries(file: File) -> pl.DataFrame:
 
 def csv_column(file: File) -> str | None:
     """The column of values, if the file is one of the newer ones that are read."""
-    headers = first_lines(file) if b"ource" in file.head[:4096].lower().replace(b"\0", b"") else []
-    return next((it for it in _COLUMNS if {"timestamp", it, "datasource"} in headers), None)
+    if b"ource" not in file.head[:4096].lower().replace(b"\0", b""):
+        return None
+    # Other files have these columns among their own, such as the pace during a workout.
+    for column, (kind, _) in _COLUMNS.items():
+        signs, is_named = (
+            {"timestamp", column, "datasource"},
+            file.base_name.startswith(kind + "_2"),
+        )
+        if any(signs == names or (is_named and signs < names) for names in first_lines(file)):
+            return column
+    return None
 
 
 def csv_entries(file: File, options: Options) -> tuple[str, pl.DataFrame]:

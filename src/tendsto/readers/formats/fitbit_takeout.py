@@ -127,7 +127,8 @@ def _refuse_two_people(by_file: dict[str, pl.DataFrame]) -> None:
             wanted = (pl.col("value") > 0) & (pl.col("time").is_between(*shared) | are_twins)
             few, many = sorted((by_file[it].filter(wanted) for it in (one, other)), key=len)
             alone = few.join(many, ["time", "value"], how="anti").height
-            if alone > few.height / 2 and (alone > 1 or are_twins):
+            # One entry may differ because the earlier download was made in the middle of its day.
+            if alone > few.height / 2 and (alone > 1 or (are_twins and first != start)):
                 raise two_people(one, other, "they cover the same days with other entries")
 
 

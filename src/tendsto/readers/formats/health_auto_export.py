@@ -48,7 +48,7 @@ _WEEK_SECONDS = 7 * 86_400 - 3600
 class _Point(Struct, rename="camel", gc=False):
     date: str | None = None
     qty: float | None = None
-    source: str = ""
+    source: str | None = None
     # A stage of sleep.
     start_date: str | None = None
     end_date: str | None = None
@@ -56,26 +56,27 @@ class _Point(Struct, rename="camel", gc=False):
     # A whole night.
     sleep_start: str | None = None
     sleep_end: str | None = None
-    total_sleep: float = 0
-    asleep: float = 0
-    core: float = 0
-    deep: float = 0
-    rem: float = 0
+    total_sleep: float | None = None
+    asleep: float | None = None
+    core: float | None = None
+    deep: float | None = None
+    rem: float | None = None
 
     @property
     def slept(self) -> float:
         """`asleep` is all sleep in early versions, and that of no known stage in later ones."""
-        staged = self.core + self.deep + self.rem
-        is_all = self.asleep >= 0.99 * staged
-        return (
-            self.total_sleep or (self.asleep if is_all else self.asleep + staged) or self.qty or 0
-        )
+        asleep, staged = self.asleep or 0, sum(it or 0 for it in (self.core, self.deep, self.rem))
+        added = asleep if asleep >= 0.99 * staged else asleep + staged
+        return self.total_sleep or added or self.qty or 0
 
 
 class _Metric(Struct):
     name: str
     units: str | None = None
     data: list[Any] = []
+
+    def __post_init__(self) -> None:
+        self.name = self.name.strip().lower()
 
 
 class _Workout(Struct):
@@ -128,7 +129,7 @@ def _samples(metric: _Metric, remarks: Counter[str]) -> Iterator[Sample]:
         if kind == EVENT:
             yield from [Sample(kind, start, end, word=_EVENTS[metric.name])] if it.qty else []
         elif kind != SLEEP:
-            yield Sample(kind, start, end, it.qty, metric.units, source=it.source)
+            yield Sample(kind, start, end, it.qty, metric.units, source=it.source or "")
         elif it.value is None:
             yield Sample(kind, start, end, it.slept, metric.units or "h")
         elif stage := stage_of(it.value):

@@ -70,19 +70,23 @@ def _units(habits: File, reader: TableReader) -> dict[str, str]:
 def _read(file: File, units: dict[str, str], reader: TableReader) -> Part:
     rows = tables_in(file, reader.options.encoding, lambda _: {})[0]
     date = Header(rows.frame.columns).find("date") or rows.frame.columns[0]
-    columns = [rows.frame[date].alias("date")]
+    columns, unused = [rows.frame[date].alias("date")], []
     for cells in rows.frame.drop(date):
         if cells.count() and not cells.name.startswith("unnamed"):
             habit = _habit(rows, cells, units.get(fold(cells.name)), reader.catalog)
-            columns.append(habit)
-    return reader.read(replace(rows, frame=pl.DataFrame(columns)), _LAYOUT)
+            columns += [habit] if habit is not None else []
+            unused += [cells.name] * (habit is None)
+    part = reader.read(replace(rows, frame=pl.DataFrame(columns)), _LAYOUT)
+    return replace(part, unused_text=unused)
 
 
-def _habit(rows: Rows, cells: pl.Series, unit: str | None, catalog: Catalog) -> pl.Series:
+def _habit(rows: Rows, cells: pl.Series, unit: str | None, catalog: Catalog) -> pl.Series | None:
     """An amount of a measure, which Loop stores times 1,000, or else the days of an event."""
     words = text(cells).str.to_uppercase().replace(_CODES)
     # They are whole numbers, so a mark before three figures can only set off thousands.
     codes = words.str.replace_all(r"[,.' ](\d{3})", "${1}").cast(pl.Float64, strict=False)
+    if not codes.count():
+        return None
     rows.refuse(
         codes.is_null() & words.is_not_null() & rows.frame[:, 0].is_not_null(),
         cells,
@@ -93,6 +97,6 @@ def _habit(rows: Rows, cells: pl.Series, unit: str | None, catalog: Catalog) -> 
     name, named_unit = split_unit(cells.name, catalog)
     if not (measure := catalog.find_measure(name)):
         return (codes > _LAST_CODE).alias(EVENT_PREFIX + cells.name)
-    amounts = codes.set(((codes != 0) & (codes <= _LAST_CODE)).fill_null(False), None) / 1000
+    amounts = codes.set((codes <= _LAST_CODE).fill_null(False), None) / 1000
     is_stated = unit and not named_unit and measure.unit != "points"
     return amounts.alias(f"{name} ({unit})" if is_stated else cells.name)

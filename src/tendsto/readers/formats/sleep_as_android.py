@@ -50,9 +50,10 @@ def _records(file: File, reader: TableReader) -> tuple[Rows, list[str]]:
     names: list[str] = []
     unused: dict[str, None] = {}
     for number, cells in lines_of(file.name, text_of(file, reader.options.encoding)):
-        if set(folded := [fold(cell) for cell in cells[:20]]) >= _SIGNS:
-            names = folded
-            unused |= {it: None for it in cells[:20] if it[:1].isalpha() and fold(it) not in _READ}
+        labels = {cell: fold(cell) for cell in cells if cell[:1].isalpha()}
+        if _SIGNS.issubset(labels.values()):
+            names = [labels.get(cell, "") for cell in cells]
+            unused |= {cell: None for cell, name in labels.items() if name not in _READ}
         elif (record := dict(zip(names, cells, strict=False))).get("id", "").strip()[:1].isdigit():
             lines.append((number, [record.get(name, "") for name in _READ]))
     return rows_of(file.name, lines), list(unused)

@@ -22,8 +22,9 @@ _SIGN_OF_A_LOG = re.compile(
     r"(total)?(reps|repetitions|sets|laps)|set(order|index|number)?|rpe|(avg|average|best)?pace.*"
     r"|(elapsed|moving)time.*|duration.*|(activity|exercise|workout|sport)(name|title|type|id)"
 )
-_HINT_OF_A_LOG = re.compile(r"activity|exercise|workout|sport|type|title")
-"""A diary may have such a column too, but then seldom only a distance or energy beside it."""
+_HINT_OF_A_LOG = re.compile(r"activity|exercise|workout|sport|type|title|lift|movement")
+"""A diary may have such a column too, so it counts only beside what a diary seldom has."""
+_HINT_OF_A_RUN = re.compile(r"time|minutes|mins?|speed")
 _LEAST_UNKNOWN = 4
 _LIKELIER_POUNDS = 120
 
@@ -37,7 +38,9 @@ def refuse_guesses(rows: Rows, layout: Layout) -> None:
     taken = {*known, *header.all([layout.date, layout.person, layout.source, *layout.ignore])}
     others = [column for column in rows.frame.head(200) if column.name not in taken]
     unknown = [column for column in others if is_numeric(column)]
-    if sign := _sign_of_a_log([column.name for column in others], set(layout.measures)):
+    keys = rows.frame.head(200).select(header.all([layout.person, layout.date]))
+    names = [column.name for column in others]
+    if sign := _sign_of_a_log(names, set(layout.measures), keys.is_duplicated().any()):
         cause = (
             f"with {sign!r} it looks like a log of workouts or sets, whose values are not a day's"
         )
@@ -55,11 +58,15 @@ def refuse_guesses(rows: Rows, layout: Layout) -> None:
     )
 
 
-def _sign_of_a_log(columns: list[str], measures: set[str]) -> str | None:
+def _sign_of_a_log(columns: list[str], measures: set[str], days_repeat: bool) -> str | None:
     if not measures or not measures <= _OF_A_WORKOUT:
         return None
-    hints_count = not measures & {"steps", "weight"} or {"steps", "distance"} <= measures
-    signs = (_SIGN_OF_A_LOG, _HINT_OF_A_LOG) if hints_count else (_SIGN_OF_A_LOG,)
+    signs = [_SIGN_OF_A_LOG]
+    like_a_diary = measures & {"steps", "weight"} and not {"steps", "distance"} <= measures
+    if not like_a_diary or (days_repeat and "weight" in measures):
+        signs.append(_HINT_OF_A_LOG)
+    if measures == {"distance"} and not days_repeat:
+        signs.append(_HINT_OF_A_RUN)
     return next((name for sign in signs for name in columns if sign.fullmatch(fold(name))), None)
 
 
@@ -103,6 +110,15 @@ def names_people(rows: Rows, ids: pl.Series, dates: pl.Series) -> bool:
             "`user_id` if they are people, or `part` if the rows are parts of one person's days"
         )
     return True
+
+
+def added_people(rows: Rows, layout: Layout) -> str | None:
+    """An export's `id` numbers its rows. One that spans days was added, to tell people apart."""
+    names = Header(rows.frame.columns).all(["id", layout.date])
+    if len(names) < 2 or any(rows.frame[name].dtype.is_nested() for name in names):
+        return None
+    pairs = rows.frame.select(names).drop_nulls().unique()
+    return names[0] if pairs.height >= 2 * pairs[names[0]].n_unique() > 0 else None
 
 
 def refuse_unnamed_people(rows: Rows, used: set[str], dates: pl.Series) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import polars as pl
+from msgspec.structs import replace as with_fields
 
 from tendsto.catalog import Catalog, fold
 from tendsto.progress import progress
@@ -19,7 +20,7 @@ from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
 from tendsto.readers.tables.columns import Columns, units_row
 from tendsto.readers.tables.completion import completed, in_standard_units
-from tendsto.readers.tables.doubts import refuse_guesses
+from tendsto.readers.tables.doubts import added_people, refuse_guesses
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
 from tendsto.readers.tables.mapping import Mapping
 
@@ -115,6 +116,8 @@ class TableReader:
         layout = completed(known or Layout(), Header(rows.frame.columns), self.catalog)
         if known and known not in self.layouts:
             layout = in_standard_units(layout, self.catalog)
+        if layout.recognise and not layout.person:
+            layout = with_fields(layout, person=added_people(rows, layout))
         content = layout.measures or layout.long or layout.event_names or layout.events
         if layout.date and (known or (content and self.plain_too)):
             return rows, layout
