@@ -22,6 +22,7 @@ from tendsto_engine.people.privacy import finish_erasures
 from tendsto_serving import metrics, openapi
 from tendsto_serving.admission import Admission, log_failure
 from tendsto_serving.models import MODELS, Served
+from tendsto_serving.origins import allow_origins
 from tendsto_serving.protocol import add_models
 from tendsto_serving.routes import ROUTES, pages
 from tendsto_serving.tokens import Tokens
@@ -54,6 +55,7 @@ def create_app(
         app.add_route(path, send_fixed)
     known = [*work, *(route.path for route in ROUTES)]
     app.add_middleware(Admission, Tokens(engine.settings), [*health, *shell], known)
+    allow_origins(app, engine.settings)
     return app
 
 

@@ -99,7 +99,7 @@ def add_models(app: FastAPI, models: Collection[Served[Any]]) -> tuple[list[str]
             binary.headers["content-length"] = str(len(binary.body))
             binary.headers["content-type"] = "application/octet-stream"
             return binary
-        return Response(answer.model_dump_json())
+        return Response(answer.model_dump_json(exclude_none=True))
 
     app.add_route("/v1/models/{model_name}:predict", predict, ["POST"])
     app.add_route("/v2/models/{model_name}/infer", infer, ["POST"])
@@ -114,7 +114,7 @@ def add_models(app: FastAPI, models: Collection[Served[Any]]) -> tuple[list[str]
         "/v2/models/{model_name}": v2.model_metadata,
         "/v2/models/{model_name}/ready": v2.model_ready,
     }.items():
-        app.add_api_route(path, endpoint)
+        app.add_api_route(path, endpoint, response_model_exclude_none=True)
     for kind in _REFUSED:
         app.add_exception_handler(kind, _refuse)
 

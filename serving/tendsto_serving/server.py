@@ -77,9 +77,11 @@ def serve(
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters
         with _no_arguments():
             from tendsto_serving.models import MODELS
+            from tendsto_serving.origins import origins_of
         if unknown := set(models) - set(MODELS):
             raise InputError(f"model: {unknown.pop()!r} is not one of {', '.join(MODELS)}")
         Tokens(settings)
+        origins_of(settings)
         Engine(settings).close()  # Wrong settings are reported once, here, and not by each worker.
         metrics_port = _serve_metrics(host, metrics_port)
         config = uvicorn.Config(

@@ -14,6 +14,11 @@ from tendsto.records.database import sqlite_url
 _PREFIX = "TENDSTO_"
 
 
+def listed(text: str | None) -> tuple[str, ...]:
+    """The entries of a setting that separates them with commas."""
+    return tuple(entry for part in (text or "").split(",") if (entry := part.strip()))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """`docs/operations.md` describes each. With none given, everything lives under `home`."""
@@ -29,13 +34,22 @@ class Settings:
     retention_days: int = 30
     catalog: Path | None = None
     jwt_key: str | None = field(default=None, repr=False)
+    jwt_old_key: str | None = field(default=None, repr=False)
     jwks_url: str | None = None
     jwt_audience: str = "tendsto"
     jwt_issuer: str | None = None
+    jwt_subject_claim: str = "sub"
+    jwt_audience_claim: str = "aud"
+    jwt_role_claim: str = "role"
+    jwt_roles: str | None = None
+    jwt_leeway_seconds: int = 60
+    cors_origins: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.retention_days, int) or not 7 <= self.retention_days <= 36_500:
             raise InputError("TENDSTO_RETENTION_DAYS: give a whole number from 7 to 36500")
+        if self.jwt_leeway_seconds not in range(601):
+            raise InputError("TENDSTO_JWT_LEEWAY_SECONDS: give a whole number from 0 to 600")
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -52,7 +66,8 @@ class Settings:
     def environment(self) -> dict[str, str]:
         """This process's environment, for a child that is to have these settings and no others."""
         others = {name: text for name, text in os.environ.items() if not name.startswith(_PREFIX)}
-        return others | {_PREFIX + name.upper(): str(it) for name, it in vars(self).items() if it}
+        own = {name: it for name, it in vars(self).items() if it is not None}
+        return others | {_PREFIX + name.upper(): str(it) for name, it in own.items()}
 
     @property
     def records_url(self) -> str:

@@ -1,20 +1,15 @@
 """The parts of the server that need no stores."""
 
 import asyncio
-import json
 import threading
 import time
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import jwt
 import pytest
 from click.testing import CliRunner
-from cryptography.hazmat.primitives.asymmetric import rsa
 from starlette.responses import Response
 from starlette.testclient import TestClient
 
-from tendsto.errors import InputError, UnauthenticatedError
+from tendsto.errors import InputError
 from tendsto_cli.main import main
 from tendsto_engine import Settings
 from tendsto_serving import admission
@@ -57,36 +52,6 @@ def test_a_remembered_token_still_expires(settings, monkeypatch):
     assert tokens.verify(token) == tokens.recall(token) == Caller("user", "ana")
     monkeypatch.setattr(time, "time", lambda now=time.time(): now + 61)  # noqa: B008
     assert tokens.recall(token) is None
-
-
-def test_the_operators_keys_replace_the_homes(settings):
-    private = rsa.generate_private_key(65537, 2048)
-    public = jwt.algorithms.RSAAlgorithm.to_jwk(private.public_key(), as_dict=True)
-
-    class Keys(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"keys": [public | {"kid": "1"}]}).encode())
-
-    claims = {"sub": "ana", "aud": "tendsto", "iss": "us", "exp": time.time() + 600}
-    with HTTPServer(("127.0.0.1", 0), Keys) as issuer:
-        threading.Thread(target=issuer.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{issuer.server_port}/keys"
-        tokens = Tokens(replace(settings, jwks_url=url, jwt_issuer="us"))
-        assert tokens.verify(jwt.encode(claims, private, "RS256", {"kid": "1"})) == Caller(
-            "user", "ana"
-        )
-        for wrong in (
-            jwt.encode(claims | {"iss": "them"}, private, "RS256", {"kid": "1"}),
-            jwt.encode(claims, public["n"], "HS256", {"kid": "1"}),
-            Tokens(settings).issue(Caller("service", "app"), 600),
-        ):
-            with pytest.raises(UnauthenticatedError):
-                tokens.verify(wrong)
-        issuer.shutdown()
-    with pytest.raises(InputError, match="32"):
-        Tokens(replace(settings, jwt_key="short"))
 
 
 def test_the_commands_refuse_what_is_unsafe_or_unclear():

@@ -7,6 +7,7 @@ import httpx
 import numpy as np
 import pytest
 from kserve import InferenceRESTClient, InferInput, InferRequest, RESTConfig
+from kserve.protocol.infer_type import RequestedOutput
 
 from tendsto.significance import Significance
 
@@ -50,6 +51,50 @@ def test_kserves_client_gets_the_same_over_both_protocols(server, newcomer, bina
     inputs = [tensor(name, np.array([it]), "INT64", binary) for name, it in (("a", A), ("b", B))]
     v2 = infer(server, "v2", "significance", InferRequest("significance", inputs))
     assert v1["predictions"][0]["p_value"] == v2.outputs[0].as_numpy()[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("asked", "binary"),
+    [
+        ({}, False),
+        ({"outputs": [{"name": "p_value"}]}, False),
+        ({"outputs": [{"name": "p_value", "parameters": {"binary_data": True}}]}, True),
+        ({"parameters": {"binary_data_output": True}}, True),
+        ({"parameters": {"binary_data_output": True}, "outputs": [{"name": "p_value"}]}, True),
+        (
+            {
+                "parameters": {"binary_data_output": True},
+                "outputs": [{"name": "p_value", "parameters": {"binary_data": False}}],
+            },
+            False,
+        ),
+    ],
+)
+def test_v2_answers_in_the_form_that_is_asked_for(server, asked, binary):
+    inputs = [
+        {"name": name, "datatype": "INT64", "shape": [1, 100], "data": it}
+        for name, it in (("a", A), ("b", B))
+    ]
+    response = server.post("/v2/models/significance/infer", {"inputs": inputs} | asked)
+    length = int(response.headers.get("inference-header-content-length", len(response.content)))
+    head, raw = response.content[:length], response.content[length:]
+    [output] = json.loads(head)["outputs"]
+    assert b"null" not in head
+    assert ("data" in output, len(raw)) == (not binary, 8 * binary)
+    assert [*output.get("data", np.frombuffer(raw, "<f8"))] == [*Significance.load().p_values(A, B)]
+
+
+def test_v2_gives_text_as_binary_and_refuses_an_output_that_it_lacks(server, newcomer):
+    def request(output):
+        inputs = [tensor("user_id", np.array([user_id], object), "BYTES", True)]
+        return InferRequest("insights", inputs, request_outputs=[output])
+
+    user_id = newcomer()
+    binary = RequestedOutput("predictions", {"binary_data": True})
+    [line] = infer(server, "v2", "insights", request(binary)).outputs[0].data
+    assert json.loads(line)["user_id"] == user_id
+    with pytest.raises(httpx.HTTPStatusError, match="insights has only predictions"):
+        infer(server, "v2", "insights", request(RequestedOutput("cards")))
 
 
 def test_an_app_sends_days_and_feedback_and_sees_the_feed_change(server):

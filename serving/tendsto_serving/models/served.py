@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar
 import kserve
 import msgspec
 import numpy as np
+from kserve.protocol.infer_type import RequestedOutput
 
 from tendsto.errors import InputError
 from tendsto_engine import Engine
@@ -53,13 +54,22 @@ class Served(kserve.Model, Generic[_Instance]):
         caller.must_be(*self.ROLES)
         if not isinstance(payload, kserve.InferRequest):
             return msgspec.json.encode({"predictions": await self._answer(payload, caller)})
-        predictions = await self._answer(_v1_body(payload), caller)
-        return kserve.InferResponse(
-            payload.id or str(uuid.uuid4()),
-            self.name,
-            self.outputs(predictions),
-            use_binary_outputs=payload.use_binary_outputs,
-        )
+        wanted = self._wanted(payload)  # First, since an answer counts as shown.
+        outputs = self.outputs(await self._answer(_v1_body(payload), caller))
+        id_ = payload.id or str(uuid.uuid4())
+        return _Response(id_, self.name, outputs, requested_outputs=wanted)
+
+    def _wanted(self, request: kserve.InferRequest) -> list[RequestedOutput]:
+        """An output that does not say whether it is binary follows the request."""
+        names = [it.name for it in self.outputs([])]
+        binary = {it.name: it.binary_data for it in request.request_outputs or ()}
+        if not binary.keys() <= set(names):
+            raise InputError(f"outputs: {self.name} has only {', '.join(names)}")
+        default = request.use_binary_outputs
+        return [
+            RequestedOutput(name, {"binary_data": default if it is None else it})
+            for name, it in (binary or dict.fromkeys(names)).items()
+        ]
 
     async def _answer(self, body: bytes, caller: Caller) -> list[Any]:
         instances = decode(body, self.v1_body).instances
@@ -76,6 +86,18 @@ class Served(kserve.Model, Generic[_Instance]):
         return [
             {"name": it.name, "datatype": it.datatype, "shape": [-1]} for it in self.outputs([])
         ]
+
+
+class _Response(kserve.InferResponse):
+    """KServe's says `"model_version": null`, where the protocol has a string or nothing."""
+
+    def to_rest(self) -> tuple[Any, int | None]:
+        body, length = super().to_rest()
+        if length is None:
+            return body, None
+        head = msgspec.json.decode(body[:length])
+        head = msgspec.json.encode({key: it for key, it in head.items() if it is not None})
+        return head + body[length:], len(head)
 
 
 def envelope(model: str, field: str, kind: Any) -> Any:

@@ -2,10 +2,12 @@
 
 import datetime as dt
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 import msgspec
 
+from tendsto.errors import InputError
 from tendsto_engine import Engine
 from tendsto_engine.feed.digests import Digest, DigestRequest, build_digests
 from tendsto_engine.feed.refresh import rehearse
@@ -40,6 +42,8 @@ class SummariesModel(Served[DigestRequest]):
     async def answer(self, instances: list[DigestRequest], caller: Caller) -> list[Any]:
         for instance in instances:
             caller.must_reach(instance.user_id)
+            if instance.generator == "neural" and not find_spec("torch"):
+                raise InputError("generator: this server has no PyTorch, so ask for rules")
         digests = await self._digests(instances)
         if fallbacks := sum(digest.fallbacks for digest in digests):
             NEURAL_FALLBACKS.inc(fallbacks)

@@ -1,24 +1,37 @@
 """`tendsto status`."""
 
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
 import click
-import msgspec
+
+from tendsto.errors import TendstoError
+from tendsto_cli.findings import report
+
+if TYPE_CHECKING:
+    from tendsto_engine import Settings
+    from tendsto_engine.operations.status import Finding
 
 
 @click.command("status")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each check.")
-@click.pass_context
-def command(context: click.Context, as_json: bool) -> None:
+def command(as_json: bool) -> None:
     """Check the stores, models, runs and drift. Exits with 1 if something needs you."""
     from tendsto_engine import Settings
     from tendsto_engine.operations.status import status
 
-    problems = 0
-    for finding in status(Settings.from_environment()):
-        problems += finding.remedy is not None
-        if as_json:
-            click.echo(msgspec.json.encode(finding._asdict()))
-            continue
-        click.echo(f"{'!' if finding.remedy else ' '} {finding.subject:<20}{finding.state}")
-        if finding.remedy:
-            click.echo(f"{'':<22}{finding.remedy}")
-    context.exit(min(problems, 1))
+    settings = Settings.from_environment()
+    report(chain(status(settings), _provider(settings)), as_json=as_json)
+
+
+def _provider(settings: "Settings") -> "Iterator[Finding]":
+    from tendsto_engine.operations.status import Finding
+    from tendsto_serving.tokens import Tokens
+
+    if settings.jwks_url:
+        try:
+            Tokens(settings).check_provider()
+            yield Finding("tokens", f"the provider's, with roles in {settings.jwt_role_claim}")
+        except TendstoError as error:
+            yield Finding("tokens", str(error), "Correct the setting, or allow a way out to it.")

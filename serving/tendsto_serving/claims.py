@@ -1,0 +1,102 @@
+"""Where a token says who is calling. Each identity provider has its own place for that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, get_args
+
+from tendsto.errors import ForbiddenError, InputError, UnauthenticatedError
+from tendsto.names import check_id
+from tendsto_engine.settings import Settings, listed
+
+Role = Literal["service", "reviewer", "editor", "user"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """`name` is the token's subject: for the role `user`, the person's id.
+
+    Of several roles, `role` is the one that stands first in `ROLES`.
+    """
+
+    role: Role
+    name: str
+    other_roles: tuple[Role, ...] = ()
+
+    def must_be(self, *roles: Role) -> None:
+        if not any(it in roles for it in (self.role, *self.other_roles)):
+            wanted = " or ".join(roles)
+            raise ForbiddenError(f"this needs a token with the role {wanted}, not {self.role}")
+
+    def must_reach(self, user_id: str) -> None:
+        own = self.name == user_id and "user" in (self.role, *self.other_roles)
+        if self.role != "service" and not own:
+            raise ForbiddenError("user_id: this token does not reach that person")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims:
+    """The names of three claims, and the provider's names for our roles.
+
+    >>> token = {"sub": "ana", "aud": "tendsto", "realm_access": {"roles": ["other", "editor"]}}
+    >>> Claims(role="realm_access.roles").caller(token)
+    Caller(role='editor', name='ana', other_roles=())
+    """
+
+    subject: str = "sub"
+    role: str = "role"
+    audience: str = "aud"
+    audiences: tuple[str, ...] = ("tendsto",)
+    role_names: Mapping[str, Role] = field(default_factory=lambda: {it: it for it in ROLES})
+
+    @classmethod
+    def of_the_provider(cls, settings: Settings) -> Self:
+        names: dict[str, Role] = {}
+        for pair in listed(settings.jwt_roles) or (f"{it}={it}" for it in ROLES):
+            theirs, _, ours = pair.rpartition("=")
+            if not theirs or ours not in ROLES:
+                raise InputError(f"TENDSTO_JWT_ROLES: {pair!r} is not THEIRS={'|'.join(ROLES)}")
+            names[theirs] = ours
+        if not (audiences := listed(settings.jwt_audience)):
+            raise InputError("TENDSTO_JWT_AUDIENCE: name at least one")
+        return cls(
+            subject=settings.jwt_subject_claim,
+            role=settings.jwt_role_claim,
+            audience=settings.jwt_audience_claim,
+            audiences=audiences,
+            role_names=names,
+        )
+
+    def caller(self, claims: Mapping[str, Any]) -> Caller:
+        """Of a token whose signature and times hold."""
+        audiences = _at(claims, self.audience)
+        if not any(it in self.audiences for it in _as_list(audiences)):
+            raise UnauthenticatedError(f"the token's {self.audience} is not this server's audience")
+        if not isinstance(name := _at(claims, self.subject), str):
+            raise UnauthenticatedError(f"the token has no {self.subject}")
+        try:
+            check_id(name)
+        except InputError as error:
+            raise UnauthenticatedError(f"the token's subject is no id: {error}") from None
+        role, *others = self._roles(_at(claims, self.role)) or ["user"]
+        return Caller(role, name, tuple(others))
+
+    def _roles(self, said: object) -> list[Role]:
+        """A list holds other applications' roles too. A single role has to be one of ours."""
+        held = {self.role_names.get(it) for it in _as_list(said) if isinstance(it, str)} - {None}
+        if not (held or said is None or isinstance(said, list)):
+            known = ", ".join(self.role_names)
+            raise UnauthenticatedError(f"the token's {self.role} is not one of {known}")
+        return [it for it in ROLES if it in held]
+
+
+def _at(claims: Mapping[str, Any], path: str) -> object:
+    """A claim of just that name, as Auth0's URLs are, or else one that dots lead into."""
+    if path in claims:
+        return claims[path]
+    outer, _, rest = path.partition(".")
+    return _at(inner, rest) if isinstance(inner := claims.get(outer), dict) else None
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
