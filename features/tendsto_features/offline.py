@@ -1,24 +1,28 @@
 """The history of the features, in Parquet files or a PostgreSQL table. Feast reads both."""
 
-import getpass
 import io
 import math
 import os
 import uuid
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
+import pandas as pd
 import polars as pl
+import psycopg
 import sqlalchemy as sa
-from feast import FileSource
+from feast import FeatureStore, FileSource
 from feast.data_source import DataSource
+from feast.infra.offline_stores.contrib.postgres_offline_store import postgres
 from feast.infra.offline_stores.contrib.postgres_offline_store.postgres_source import (
     PostgreSQLSource,
 )
+from feast.infra.offline_stores.offline_utils import get_feature_view_query_context
 from filelock import FileLock, Timeout
 from sqlalchemy.dialects.postgresql import ARRAY
 
@@ -30,6 +34,7 @@ from tendsto_features.row import Row, unpack
 
 _NAME = "insight_history"
 _TIME = "event_timestamp"
+_FEATURES = [f"{_NAME}:{name}" for name in ARRAYS]
 _PATIENCE_SECONDS = 50
 _SMALL_FILES = 100
 _SMALL_ROWS = 500
@@ -45,8 +50,8 @@ class Offline(Protocol):
     def erase(self, user_ids: Collection[str]) -> None: ...
     def user_ids(self) -> set[str]: ...
     def forget_before(self, moment: datetime) -> None: ...
-    def steady(self) -> AbstractContextManager[object]:
-        """Keeps the history in place while it is read."""
+    def join(self, feast: FeatureStore, keys: pd.DataFrame) -> pd.DataFrame:
+        """`keys` and their arrays, as they were at each `event_timestamp`."""
 
 
 def _frame(rows: Sequence[Row]) -> pl.DataFrame:
@@ -93,6 +98,10 @@ class ParquetHistory:
             yield
         except OSError as error:
             raise UnavailableError(f"the offline store is not available ({error})") from None
+
+    def join(self, feast: FeatureStore, keys: pd.DataFrame) -> pd.DataFrame:
+        with self.steady():
+            return feast.get_historical_features(keys, _FEATURES).to_df()
 
     def append(self, rows: Sequence[Row]) -> None:
         """Never waits for a reader. A request that finds new data writes a file for one person."""
@@ -155,7 +164,7 @@ _TABLE = sa.Table(
     *(sa.Column(name, ARRAY(sa.Integer), nullable=False) for name in ARRAYS),
 )
 
-# Feast puts the ids of a join into a table, which stays if the join is killed.
+# Feast's SDK puts the ids of a join into a table, which stays if the join is killed.
 _JOINS = sa.text(
     "SELECT relname, obj_description(pg_class.oid, 'pg_class') FROM pg_class "
     "JOIN pg_attribute ON attrelid = pg_class.oid AND attname = 'user_id' "
@@ -174,17 +183,22 @@ class PostgresHistory:
             raise InputError("the offline store's URL is postgresql://USER:PASSWORD@HOST/NAME")
 
     def config(self) -> dict[str, Any]:
-        url = self._database.url
-        return {
-            "type": "postgres",
-            "host": url.host or url.query.get("host", "localhost"),
-            "port": url.port or 5432,
-            "database": url.database,
-            "user": url.username or getpass.getuser(),
-            "password": url.password or "",
-            "sslmode": url.query.get("sslmode", "prefer"),
-            "sslrootcert_path": url.query.get("sslrootcert"),
-        }
+        """For Feast's SDK, which takes one server: the one that we have found."""
+        with self._database.reading() as connection:
+            schema = connection.scalar(sa.select(sa.func.current_schema()))
+            found = cast(psycopg.Connection, connection.connection.driver_connection).info
+            options = self._database.url.query
+            return {
+                "type": "postgres",
+                "host": found.host,
+                "port": found.port,
+                "database": found.dbname,
+                "db_schema": schema or "public",
+                "user": found.user,
+                "password": found.password,
+                "sslmode": options.get("sslmode", "prefer"),
+                **{f"{it}_path": options.get(it) for it in ("sslrootcert", "sslcert", "sslkey")},
+            }
 
     def source(self) -> DataSource:
         return PostgreSQLSource(name=_NAME, table=_NAME, timestamp_field=_TIME)
@@ -194,8 +208,33 @@ class PostgresHistory:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(_NAME))))
             _TABLE.create(connection, checkfirst=True)
 
-    def steady(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def join(self, feast: FeatureStore, keys: pd.DataFrame) -> pd.DataFrame:
+        """Feast's own query, on our connection and with the keys as parameters.
+
+        Feast would create a table of them, and send an option that PgBouncer refuses.
+        """
+        view, span = feast.get_feature_view(_NAME), (keys[_TIME].min(), keys[_TIME].max())
+        [context] = get_feature_view_query_context(
+            _FEATURES, [view], feast.registry, feast.project, span
+        )
+        columns = {
+            "user_id": "text",
+            "insight_id": "text",
+            "asked_at": "int8",
+            _TIME: "timestamptz",
+        }
+        arrays = ", ".join(f"%({name})s::{kind}[]" for name, kind in columns.items())
+        query = postgres.build_point_in_time_query(
+            [asdict(context)],
+            f"SELECT * FROM unnest({arrays}) AS keys({', '.join(columns)})",
+            _TIME,
+            columns.keys(),
+            postgres.MULTIPLE_FEATURE_VIEW_POINT_IN_TIME_JOIN,
+            use_cte=True,
+        )
+        with self._database.reading() as connection:
+            rows = connection.exec_driver_sql(query, {it: keys[it].tolist() for it in columns})
+            return pd.DataFrame(rows.all(), columns=[*rows.keys()])
 
     def append(self, rows: Sequence[Row]) -> None:
         literals = (

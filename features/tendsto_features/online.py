@@ -1,6 +1,5 @@
 """The online store, through Feast's own reader and writer, plus the deletion that Feast lacks."""
 
-import json
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -11,39 +10,22 @@ from pathlib import Path
 from typing import Any, cast
 
 import msgspec
-import redis
 from feast import RepoConfig
 from feast.infra.key_encoding_utils import serialize_entity_key
 from feast.infra.online_stores.helpers import get_online_store_from_config
 from feast.infra.online_stores.online_store import OnlineStore
-from feast.infra.online_stores.sqlite import SqliteOnlineStore
 from feast.protos.feast.types.EntityKey_pb2 import EntityKey
 from feast.protos.feast.types.Value_pb2 import Int32List, StringList, Value
 
-from tendsto.errors import InputError, UnavailableError
+from tendsto.errors import UnavailableError
 from tendsto.records import files
 from tendsto.records.database import Database, sqlite_url
+from tendsto_features import redis_server
 from tendsto_features.definitions import ARRAYS, feed_row, person_insights
 from tendsto_features.row import Row, unpack
 from tendsto_features.snapshots import renew_files
 
 _DECODER = msgspec.msgpack.Decoder(Row)
-_TIMEOUTS = {"socket_timeout": 3, "socket_connect_timeout": 1}
-
-
-def redis_config(url: str) -> dict[str, Any]:
-    """Feast's form of a `redis://` or `rediss://` URL."""
-    if not url.startswith(("redis://", "rediss://")):
-        raise InputError("a Redis URL is redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss://")
-    parts = redis.ConnectionPool.from_url(url, **_TIMEOUTS).connection_kwargs
-    address = f"{parts.get('host', 'localhost')}:{parts.get('port', 6379)}"
-    wanted = ("db", "username", "password", "ssl_ca_certs", *_TIMEOUTS)
-    options = {key: parts[key] for key in wanted if key in parts} | {"ssl": url[5] == "s"}
-    # Feast expands $NAME, splits at commas and then reads each value as JSON.
-    escapes = {ord(","): r"\u002c", ord("$"): r"\u0024"}
-    listed = (f"{key}={json.dumps(value).translate(escapes)}" for key, value in options.items())
-    # Writers hold the person's lock, which orders them. Feast would order them by their clocks.
-    return {"type": "redis", "connection_string": ",".join([address, *listed]), "skip_dedup": True}
 
 
 class Online:
@@ -51,7 +33,7 @@ class Online:
 
     def __init__(self, config: RepoConfig, folder: Path, redis_url: str | None) -> None:
         self._config, self._project = config, config.project.encode()
-        self._redis = redis.Redis.from_url(redis_url, **_TIMEOUTS) if redis_url else None
+        self._redis = redis_server.connect(redis_url) if redis_url else None
         self._erasures = f"{config.project}:erasures"
         self._tables = [f"{config.project}_{view.name}" for view in (feed_row, person_insights)]
         self._sqlite_url = sqlite_url(folder / "online.sqlite")
@@ -80,7 +62,7 @@ class Online:
         version = self._config.entity_key_serialization_version
         keys = [serialize_entity_key(_key(user_id), version) for user_id in user_ids]
         if self._redis:
-            with _our_errors():
+            with redis_server.our_errors(self._redis):
                 for key in keys:
                     self._redis.delete(key + self._project)  # One hash holds every view.
             return
@@ -93,7 +75,7 @@ class Online:
         version = self._config.entity_key_serialization_version
         start = serialize_entity_key(_key("x"), version)[:-5]  # Then come a length and the id.
         if self._redis:
-            with _our_errors():
+            with redis_server.our_errors(self._redis):
                 found = self._redis.scan_iter(start + b"*" + self._project, 1000)
                 keys = {key.removesuffix(self._project) for key in found}
         else:
@@ -105,26 +87,38 @@ class Online:
     def note_erasures(self, digests: Collection[str]) -> None:
         """Redis keeps them beside the rows, so that an older snapshot shows what it has missed."""
         if self._redis and digests:
-            with _our_errors():
+            with redis_server.our_errors(self._redis):
                 self._redis.hset(self._erasures, mapping=dict.fromkeys(digests, ""))
 
     def has_missed(self, digests: Collection[str]) -> bool:
         if not (self._redis and digests):
             return False
-        with _our_errors():
+        with redis_server.our_errors(self._redis):
             noted = set(cast(list[bytes], self._redis.hkeys(self._erasures)))
         return any(digest.encode() not in noted for digest in digests)
 
     def scrub(self) -> bool:
         """Take erased rows out of the store's files. False if that has to be tried again."""
         if self._redis:
-            with _our_errors():
+            with redis_server.our_errors(self._redis):
                 return renew_files(self._redis)
         with self._file() as file:
             with file.reading() as connection:
                 query = "SELECT name FROM sqlite_master WHERE type = 'index'"
                 indexes = connection.exec_driver_sql(query).scalars().all()
             return files.scrub(file, indexes=indexes)
+
+    def check(self) -> None:
+        if self._redis:
+            with redis_server.our_errors(self._redis):
+                redis_server.try_a_write(self._redis, self._config.project)
+        self.read([""])
+
+    def is_evicting(self) -> bool:
+        if not self._redis:
+            return False
+        with redis_server.our_errors(self._redis):
+            return redis_server.is_evicting(self._redis)
 
     def prepare(self) -> None:
         """Let readers go on while someone writes, which Feast's SQLite file does not by default."""
@@ -138,22 +132,23 @@ class Online:
     @contextmanager
     def _store(self) -> Iterator[OnlineStore]:
         """Feast's store has one SQLite connection, so each thread gets a store of its own."""
-        with _our_errors():
+        with redis_server.our_errors(self._redis) if self._redis else _sqlite_errors():
             if not hasattr(self._local, "store"):
-                store = get_online_store_from_config(self._config.online_store)
-                if isinstance(store, SqliteOnlineStore):  # Or replaced rows stay in free pages.
+                store: Any = get_online_store_from_config(self._config.online_store)
+                if self._redis:  # One pool, so that a failover is noticed once for all threads.
+                    store._client = self._redis
+                else:  # Or a row that is replaced stays in the file's free pages.
                     store._get_conn(self._config).execute("PRAGMA secure_delete = ON")
                 self._local.store = store
             yield self._local.store
 
 
 @contextmanager
-def _our_errors() -> Iterator[None]:
+def _sqlite_errors() -> Iterator[None]:
     try:
         yield
-    except (redis.RedisError, sqlite3.OperationalError) as error:
-        reason = error if isinstance(error, sqlite3.Error) else type(error).__name__
-        raise UnavailableError(f"the online store is not available ({reason})") from None
+    except sqlite3.OperationalError as error:
+        raise UnavailableError(f"the online store is not available ({error})") from None
 
 
 def _key(user_id: str) -> EntityKey:

@@ -15,10 +15,10 @@ from filelock import FileLock
 
 from tendsto.errors import UnavailableError
 from tendsto.preference import Item
-from tendsto_features import definitions
+from tendsto_features import definitions, redis_server
 from tendsto_features.definitions import ARRAYS
 from tendsto_features.offline import Offline, ParquetHistory, PostgresHistory
-from tendsto_features.online import Online, redis_config
+from tendsto_features.online import Online
 
 
 class Features:
@@ -37,7 +37,7 @@ class Features:
         config = yaml.safe_load(files(__package__).joinpath("feature_store.yaml").read_bytes())
         config["offline_store"] = self.offline.config()
         if redis_url:
-            config["online_store"] = redis_config(redis_url)
+            config["online_store"] = redis_server.feast_config(redis_url)
         try:
             self._open(folder, config, redis_url)
         except (OSError, sqlite3.OperationalError) as error:
@@ -75,9 +75,7 @@ class Features:
             return []
         keys = pd.DataFrame(sorted(set(wanted)), columns=["user_id", "insight_id", "asked_at"])
         keys["event_timestamp"] = pd.to_datetime(keys["asked_at"], unit="us", utc=True)
-        names = [f"insight_history:{name}" for name in ARRAYS]
-        with self.offline.steady():
-            joined = self._feast.get_historical_features(keys, names).to_df()
+        joined = self.offline.join(self._feast, keys)
         columns = joined[["user_id", "insight_id", "asked_at", *ARRAYS]].dropna()
         found = {
             (user_id, insight_id, time): _item(*arrays)

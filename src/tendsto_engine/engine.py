@@ -77,10 +77,12 @@ class Engine:
             return self._features
 
     def check(self) -> None:
-        """Raise `UnavailableError` unless the stores of the request path answer."""
+        """Raise `UnavailableError` unless the stores of the request path answer and take writes."""
         with self.records.reading() as connection:
             self.check_units(connection)
-        self.features.online.read([""])
+            if not self.records.is_sqlite:  # There it would wait for the one writer.
+                connection.exec_driver_sql("DELETE FROM people WHERE false")
+        self.features.online.check()
 
     def check_units(self, connection: sa.Connection) -> None:
         """After reading numbers, which a process with another catalogue may have stored since."""

@@ -20,8 +20,12 @@ from tests.support.processes import Redis, run_here, wait_until
 
 BOTH = ["person-1", "person-2"]
 JOIN = f"""
-from tendsto_engine import Engine
-Engine().features.as_they_were([(it, "x", 10**15) for it in {BOTH}])
+import pandas as pd
+from feast import FeatureStore
+from tendsto_engine import Settings
+keys = pd.DataFrame(dict(user_id={BOTH}, insight_id="x", event_timestamp=pd.Timestamp.utcnow()))
+store = FeatureStore(repo_path=str(Settings.from_environment().home / "features"))
+store.get_historical_features(keys, ["insight_history:state_vector"]).to_df()
 """
 
 

@@ -16,8 +16,16 @@ from tendsto.records.locks import file_lock
 
 _PATIENCE_SECONDS = 60
 _GIVING_WAY_SECONDS = 0.1
-# Without these, a server that has dropped off the network is waited for for hours.
-_POSTGRES_TIMEOUTS = {"connect_timeout": 3, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+_POSTGRES_DEFAULTS = {
+    # Without these three, a server that has dropped off the network is waited for for hours.
+    "connect_timeout": "3",
+    "keepalives_idle": "10",
+    "tcp_user_timeout": "20000",
+    "target_session_attrs": "read-write",  # Of several hosts, the primary.
+}
+_READ_ONLY = "25006"
+_NO_RIGHT = "its role lacks a right: run migrate as the owner, or give the role a schema of its own"
+_REASONS = {_READ_ONLY: "it is read-only", "42501": _NO_RIGHT, "3F000": _NO_RIGHT}
 
 
 class Database:
@@ -26,18 +34,20 @@ class Database:
     def __init__(self, url: str) -> None:
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        arguments = {"timeout": _PATIENCE_SECONDS} if self.is_sqlite else _POSTGRES_TIMEOUTS
         self._engine = sa.create_engine(
             self.url,
-            connect_args=arguments,
+            connect_args={"timeout": _PATIENCE_SECONDS} if self.is_sqlite else {},
             hide_parameters=True,
             isolation_level="AUTOCOMMIT",
             pool_size=8,
             max_overflow=16,
+            pool_pre_ping=not self.is_sqlite,  # After a failover, every idle connection is dead.
         )
         self._threads_turn = threading.Lock()
-        if self.is_sqlite:
-            sa.event.listen(self._engine, "connect", _prepare_sqlite)
+        sa.event.listen(
+            self._engine, "connect", _prepare_sqlite if self.is_sqlite else _mind_a_pooler
+        )
+        sa.event.listen(self._engine, "handle_error", _leave_a_standby)
 
     @property
     def file(self) -> Path:
@@ -49,10 +59,9 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
-            cause = getattr(error, "orig", None)
-            # SQLite's messages are fixed phrases. PostgreSQL's can name hosts and users.
-            reason = cause if isinstance(cause, sqlite3.Error) else type(cause or error).__name__
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            if (reason := _why_unavailable(error)) is None:
+                raise
             raise UnavailableError(f"the database is not available ({reason})") from None
 
     @contextmanager
@@ -116,7 +125,8 @@ def parse_url(url: str) -> sa.URL:
     except (sa.exc.ArgumentError, ValueError):
         parsed = sa.URL.create("unknown")
     if parsed.get_backend_name() in ("postgres", "postgresql"):
-        return parsed.set(drivername="postgresql+psycopg")
+        query = _POSTGRES_DEFAULTS | dict(parsed.query)
+        return parsed.set(drivername="postgresql+psycopg", query=query)
     if parsed.get_backend_name() != "sqlite" or parsed.database in (None, "", ":memory:"):
         raise InputError("a database URL is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
     return parsed
@@ -125,6 +135,35 @@ def parse_url(url: str) -> sa.URL:
 def insert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An insert that can say what to do on a conflict."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _why_unavailable(error: sa.exc.SQLAlchemyError) -> str | None:
+    """SQLite's messages are fixed phrases. PostgreSQL's can name hosts and users."""
+    cause = getattr(error, "orig", None)
+    if reason := _REASONS.get(getattr(cause, "sqlstate", "")):
+        return reason
+    if not isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError | sa.exc.TimeoutError):
+        return None
+    if isinstance(cause, sqlite3.Error):
+        return str(cause)
+    return _REASONS[_READ_ONLY] if "read-only" in str(cause) else type(cause or error).__name__
+
+
+def _mind_a_pooler(connection: Any, _: Any) -> None:
+    """A pooler may run a statement in a session where it was not prepared.
+
+    Preparing makes feeds quicker, so it stays unless the process id that we were
+    greeted with is not the session's. A pooler has to make one up.
+    """
+    if connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,):
+        connection.prepare_threshold = None
+    connection.rollback()
+
+
+def _leave_a_standby(context: sa.engine.ExceptionContext) -> None:
+    """Every connection of the pool is made anew, and so may find the new primary."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:

@@ -141,6 +141,26 @@ def out_of_date(
     return list(connection.scalars(query.order_by(people.c.id)))
 
 
+def everyone(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(people.c.user_id)))
+
+
+def up_to_date(connection: sa.Connection, recipe: int, *, after: str, limit: int) -> list[str]:
+    """A page of the others, in the order of their ids."""
+    query = sa.select(people.c.user_id).where(~unmined(recipe), people.c.user_id > after)
+    return list(connection.scalars(query.order_by(people.c.user_id).limit(limit)))
+
+
+def some_up_to_date(connection: sa.Connection, recipe: int, limit: int) -> list[str]:
+    query = sa.select(people.c.user_id).where(~unmined(recipe))
+    return list(connection.scalars(query.order_by(sa.func.random()).limit(limit)))
+
+
+def mark_unmined(connection: sa.Connection, user_ids: Collection[str]) -> None:
+    locked = [it.id for it in find(connection, user_ids, lock=True).values()]
+    connection.execute(people.update().where(people.c.id.in_(locked)).values(mined=0))
+
+
 def mark_all_unmined(connection: sa.Connection) -> None:
     connection.execute(people.update().values(mined=0))
 

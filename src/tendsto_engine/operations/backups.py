@@ -77,7 +77,11 @@ def restore(settings: Settings, folder: Path, *, replace: bool = False) -> None:
 
 
 def rebuild_features(engine: Engine) -> Done:
-    """Make everyone's features again from the records."""
+    """Make everyone's features again from the records, and drop those of anyone else."""
+    held = engine.features.user_ids()  # First, so that no newcomer is taken for a stranger.
+    with engine.records.reading() as connection:
+        held -= people.everyone(connection)
+    engine.features.erase(held)
     with engine.records.writing() as connection:
         people.mark_all_unmined(connection)
     return mine_shard(engine)

@@ -12,6 +12,7 @@ from tendsto.records import FORMAT_VERSION, changes, erasure, people, runs
 from tendsto.registry import KINDS
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.watch import last_verdict
+from tendsto_engine.operations.lost_features import share_lost
 from tendsto_engine.operations.upkeep import count_to_mine
 from tendsto_engine.settings import Settings
 
@@ -35,7 +36,7 @@ def status(settings: Settings) -> Iterator[Finding]:
     except TendstoError as error:
         yield Finding("records", str(error), "Check the disk, the database and the settings.")
         return
-    redis_remedy = "Start Redis, or correct TENDSTO_REDIS_URL."
+    redis_remedy = "Start or mend that store, or correct its URL."
     local_remedy = "Check the disk, or delete features/ in the home and run: tendsto rebuild"
     checks: list[tuple[str, Callable[[Engine], Iterator[Finding]], str]] = [
         ("records", _records, "Start the database, or correct TENDSTO_DATABASE_URL."),
@@ -74,9 +75,15 @@ def _records(engine: Engine) -> Iterator[Finding]:
 def _features(engine: Engine) -> Iterator[Finding]:
     engine.check()
     kind = "Redis" if engine.settings.redis_url else "SQLite"
-    behind = count_to_mine(engine)
-    waiting = f"{behind:,} to be mined at their next request or daily run"
-    yield Finding("features", f"{kind}, {waiting if behind else 'everyone up to date'}")
+    behind, lost = count_to_mine(engine), share_lost(engine)
+    if behind or not lost:
+        waiting = f"{behind:,} to be mined at their next request or daily run"
+        yield Finding("features", f"{kind}, {waiting if behind else 'everyone up to date'}")
+    if lost and engine.features.online.is_evicting():
+        yield Finding("features", f"Redis is full, so about {lost:.1%} are mined when they ask")
+    elif lost:
+        remedy = "They are mined when they ask, or now: tendsto run daily"
+        yield Finding("features", f"{kind} has lost the rows of about {lost:.1%}", remedy)
 
 
 def _models(engine: Engine) -> Iterator[Finding]:
