@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: install demo test bench lock
+.PHONY: install demo test test-image bench lock
 
 install: .venv/platform
 
@@ -15,6 +15,11 @@ test: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest
+
+# Needs buildah and root. Builds the images, and runs the manifests' pods and the steps in them.
+test-image: .venv/dev
+	TENDSTO_TEST_IMAGES=1 $(BIN)/pytest tests/infra/in_images.py tests/infra/test_pods.py \
+		tests/infra/test_upkeep.py
 
 bench: .venv/dev
 	$(BIN)/python -m benchmarks

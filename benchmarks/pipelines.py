@@ -121,6 +121,15 @@ def sizing(people=1_000, readers=200, days=10):
         for what, cost in stored.items()
     ]
     publish("pipelines-sizing", ["", "A person", "1 million", "10 million"], rows)
+    saved = stored[f"Feast's history: {kept} days of daily mining"] * (1 - 7 / kept)
+    on_disk = sum(stored.values()) - stored["Redis"]
+    capacities = {
+        "Redis, 3 GiB": 3 * 2**30 / stored["Redis"],
+        "PostgreSQL, 100 GiB": 50 * 2**30 / on_disk,
+        "The same with `TENDSTO_RETENTION_DAYS=7`": 50 * 2**30 / (on_disk - saved),
+    }
+    rows = [[store, f"{round(count, -3):,.0f}"] for store, count in capacities.items()]
+    publish("pipelines-capacity", ["Bundled store", "People"], rows)
 
 
 def _timed(job):

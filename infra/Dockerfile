@@ -1,31 +1,42 @@
-# One image for the server, the pipeline steps and MLflow. From the project's root:
+# From the project's root:
 #
 #   docker build -f infra/Dockerfile -t tendsto:0.1.0 .
+#   docker build -f infra/Dockerfile -t tendsto:0.1.0-serving --target serving .
 #   docker build -f infra/Dockerfile -t tendsto:0.1.0-cuda --build-arg TORCH=cuda .
 #   docker build -f infra/Dockerfile -t tendsto:0.1.0-torchserve --target torchserve .
 
+ARG TORCH=cpu
+
 FROM python:3.11-slim-bookworm AS base
 
-FROM base AS build
-RUN pip install --no-cache-dir uv==0.14.0 && uv venv /opt/venv
+FROM base AS builder
+# KServe needs psutil 5, which has no wheel for Arm. It is compiled on every processor, so that a
+# test of one build is a test of both.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends gcc libc6-dev \
+    && pip install --no-cache-dir uv==0.14.0 \
+    && uv venv /opt/venv
 ENV VIRTUAL_ENV=/opt/venv UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 WORKDIR /source
-COPY pyproject.toml requirements.lock ./
+COPY pyproject.toml requirements.lock infra/image/trim ./
+RUN uv pip install --no-binary psutil -c requirements.lock -r pyproject.toml --extra serving \
+    && sh trim /opt/venv
+
+FROM builder AS serving-packages
+COPY . .
+RUN uv pip install --no-deps .
+
+FROM builder AS all-packages
 # PyTorch's ordinary Linux wheel brings CUDA's libraries, so both images have the same base.
-ARG TORCH=cpu
-RUN case "$TORCH" in \
-        cpu) export UV_TORCH_BACKEND=cpu ;; \
-        cuda) ;; \
-        *) echo "TORCH is cpu or cuda" >&2; exit 2 ;; \
-    esac \
+ARG TORCH
+RUN if [ "$TORCH" = cpu ]; then export UV_TORCH_BACKEND=cpu; fi \
     && uv pip install -c requirements.lock -r pyproject.toml --extra platform
 COPY . .
 RUN uv pip install --no-deps .
 
-FROM base AS tendsto
+FROM base AS runtime
 RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home tendsto \
     && install -d -o tendsto -g tendsto /var/cache/kernels
-COPY --from=build /opt/venv /opt/venv
 COPY --chmod=755 infra/image /opt/image
 # Kernels that were compiled for the builder's own CPU would be of no use on other nodes.
 # On Arm, build with CPU=generic.
@@ -40,9 +51,22 @@ ENV PATH=/opt/venv/bin:$PATH \
     MLFLOW_DISABLE_TELEMETRY=true
 USER 10001:10001
 WORKDIR /tmp
-RUN python /opt/image/compile_kernels.py
 ENTRYPOINT ["/opt/image/entrypoint"]
 CMD ["tendsto", "--help"]
+
+FROM runtime AS serving
+COPY --from=serving-packages /opt/venv /opt/venv
+RUN python /opt/image/compile_kernels.py
+
+FROM runtime AS for-cpu
+
+FROM runtime AS for-cuda
+# GKE mounts the driver here and tells no one. NVIDIA's own runtime refuses a driver before 580.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_REQUIRE_CUDA="cuda>=13.0"
+
+FROM for-$TORCH AS tendsto
+COPY --from=all-packages /opt/venv /opt/venv
+RUN python /opt/image/compile_kernels.py
 
 FROM tendsto AS torchserve
 USER 0

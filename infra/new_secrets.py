@@ -2,7 +2,7 @@
 
     python3 infra/new_secrets.py | kubectl create -f -
 
-`create` refuses to replace a Secret, so a second run cannot lock anyone out of the stores.
+`create` refuses to replace a Secret, so a second run only adds those that are missing.
 """
 
 import json
@@ -13,6 +13,11 @@ contents = {
     "tendsto-stores": {
         "TENDSTO_DATABASE_URL": f"postgresql://engine:{postgres}@tendsto-postgres:5432/tendsto",
         "TENDSTO_REDIS_URL": f"redis://:{redis}@tendsto-redis:6379/0",
+    },
+    "tendsto-registry": {
+        "MLFLOW_TRACKING_USERNAME": "tendsto",
+        "MLFLOW_TRACKING_PASSWORD": secrets.token_hex(24),
+        "MLFLOW_FLASK_SERVER_SECRET_KEY": secrets.token_hex(32),
     },
     "tendsto-tokens": {"TENDSTO_JWT_KEY": secrets.token_urlsafe(48)},
     "tendsto-postgres": {"POSTGRES_PASSWORD": secrets.token_hex(24), "ENGINE_PASSWORD": postgres},

@@ -122,3 +122,15 @@ def page():
         yield tab
         browser.close()
     assert not errors
+
+
+@pytest.fixture
+def kubeflow(monkeypatch, tmp_path):
+    """A stand-in for the Kubeflow Pipelines API."""
+    from kfp import Client
+
+    from tests.support.kubeflow import stand_in
+
+    monkeypatch.setattr(Client, "_LOCAL_KFP_CONTEXT", str(tmp_path / "none"))
+    with stand_in() as server:
+        yield server

@@ -7,9 +7,12 @@ from tendsto_components.component import component
 def plan_mining(people_per_shard: int) -> list[str]:
     """As many shards as the people with new data fill. There is always a first."""
     from tendsto_components.step import say, shards_for, step
+    from tendsto_engine.operations.lost_features import mark_lost
     from tendsto_engine.operations.upkeep import count_to_mine
 
     with step() as engine:
+        if lost := mark_lost(engine):
+            say(f"people whose features the online store has lost: {lost:,}")
         say(f"people to mine: {(people := count_to_mine(engine)):,}")
         return shards_for(max(people, 1), people_per_shard)
 
@@ -28,8 +31,8 @@ def mine(shard: str) -> None:
 
 
 @component
-def plan_heads(people_per_shard: int) -> list[str]:
-    """The shards of heads that have answers to catch up on. With none, no GPU is asked for."""
+def plan_heads(heads_per_shard: int, device: str) -> list[str]:
+    """The shards for this device. A CPU does a tenth of a shard before a GPU's node has started."""
     from tendsto_components.step import say, shards_for, step
     from tendsto_engine.operations.upkeep import count_to_teach
 
@@ -37,7 +40,8 @@ def plan_heads(people_per_shard: int) -> list[str]:
         say(f"heads to train: {(people := count_to_teach(engine)):,}")
         if engine.models.stale:
             say("the preference champion cannot be had, so heads are left as they are")
-        return shards_for(people, people_per_shard)
+        suited = "cpu" if people * 10 < heads_per_shard else "cuda"
+        return shards_for(people, heads_per_shard) if device in (suited, "auto") else []
 
 
 @component

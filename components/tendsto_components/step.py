@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -44,7 +45,7 @@ def step() -> Iterator["Engine"]:
             stack = "".join(traceback.format_tb(error.__traceback__))
             for line in (f"error: {type(error).__name__}", *stack.splitlines()):
                 say(line)
-        sys.exit(1)
+        sys.exit(os.EX_TEMPFAIL if isinstance(error, UnavailableError) else 1)
 
 
 def report(shard: str, work: str, done: "Done") -> None:

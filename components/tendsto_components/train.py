@@ -4,8 +4,40 @@ from tendsto_components.component import component
 
 
 @component
-def train_model(name: str, wanted: list[str], preset: str, day: str, device: str) -> None:
-    """Make or draw the data, train, evaluate, register, and promote a winner.
+def plan_training(models: list[str], preset: str, day: str, device: str) -> list[str]:
+    """The models of each pod on this device. One that is built on another shares its pod.
+
+    No GPU is asked for only to find that a model has too little data.
+    """
+    from tendsto.model import Terms
+    from tendsto.registry import KINDS
+    from tendsto_components.step import day_of, say, step
+    from tendsto_engine.lifecycle.contest import passed_over
+
+    def suits(names: list[str]) -> bool:
+        return device in ("auto", "cuda" if any(KINDS[it].gpu for it in names) else "cpu")
+
+    def has_data(name: str) -> bool:
+        with step() as engine:
+            if outcome := passed_over(engine, name, Terms(day=day_of(day), preset=preset)):
+                say(f"{name}: {outcome.reason}")
+            return not outcome
+
+    pods: list[list[str]] = []
+    for name in (it for it in KINDS if it in models):
+        if with_base := [names for names in pods if KINDS[name].base in names]:
+            with_base[0].append(name)
+        else:
+            pods.append([name])
+    pods = [
+        [it for it in names if device != "cuda" or has_data(it)] for names in filter(suits, pods)
+    ]
+    return [" ".join(names) for names in pods if names]
+
+
+@component
+def train_models(names: str, preset: str, day: str, device: str) -> None:
+    """For each in turn: make or draw the data, train, evaluate, register, and promote a winner.
 
     It is one step so that neither a training set nor what was learned from it passes through KFP.
     """
@@ -13,8 +45,8 @@ def train_model(name: str, wanted: list[str], preset: str, day: str, device: str
     from tendsto_components.step import day_of, say, step
     from tendsto_engine.lifecycle.contest import run_contest
 
-    if name in wanted:
-        with step() as engine:
+    for name in names.split():
+        with step() as engine:  # A new engine has the champion that was promoted just now.
             terms = Terms(day=day_of(day), preset=preset, device=device)
             say(f"{name}: {run_contest(engine, name, terms).reason}")
 

@@ -8,3 +8,7 @@ resources:
   - server.yaml
   - mlflow.yaml
   - network.yaml
+  - console.yaml
+configMapGenerator:
+  - name: tendsto-mlflow-login
+    files: [login.ini]

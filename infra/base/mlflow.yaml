@@ -60,6 +60,7 @@ spec:
             - --host=0.0.0.0
             - --port=5000
             - --workers=1
+            - --app-name=basic-auth
             - --backend-store-uri=sqlite:////registry/mlflow.sqlite
             - --serve-artifacts
             - --artifacts-destination=/registry/artifacts
@@ -69,6 +70,11 @@ spec:
             - {name: MLFLOW_DISABLE_TELEMETRY, value: "true"}
             # A registry has no jobs, and their runners are several processes.
             - {name: MLFLOW_SERVER_ENABLE_JOB_EXECUTION, value: "false"}
+            - {name: MLFLOW_AUTH_CONFIG_PATH, value: /login/login.ini}
+            - {name: MLFLOW_AUTH_ADMIN_USERNAME, value: $(MLFLOW_TRACKING_USERNAME)}
+            - {name: MLFLOW_AUTH_ADMIN_PASSWORD, value: $(MLFLOW_TRACKING_PASSWORD)}
+          envFrom:
+            - secretRef: {name: tendsto-registry}
           ports:
             - {name: http, containerPort: 5000}
           resources:
@@ -83,8 +89,11 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: registry, mountPath: /registry}
+            - {name: login, mountPath: /login}
             - {name: tmp, mountPath: /tmp}
       volumes:
+        - name: login
+          configMap: {name: tendsto-mlflow-login}
         - name: tmp
           emptyDir: {}
   volumeClaimTemplates:

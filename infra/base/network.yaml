@@ -44,7 +44,7 @@ spec:
             matchExpressions:
               - {key: app.kubernetes.io/component, operator: In, values: [postgres, redis, mlflow]}
 ---
-# MLflow has no login, so this is all that guards the registry.
+# Policies only add up, so another in the namespace may let more in. Each store has a password too.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -9,7 +9,7 @@ spec:
   protocolVersions: [v1, v2]
   containers:
     - name: kserve-container
-      image: tendsto:0.1.0
+      image: tendsto:0.1.0-serving
       args: [tendsto, serve, --host, 0.0.0.0, --port, "8080", --metrics-port, "9090"]
       ports:
         - {name: http, containerPort: 8080, protocol: TCP}
@@ -17,6 +17,7 @@ spec:
       envFrom:
         - configMapRef: {name: tendsto-settings}
         - secretRef: {name: tendsto-stores}
+        - secretRef: {name: tendsto-registry}
         - secretRef: {name: tendsto-tokens}
       env:
         # The libraries would start a thread for each of the node's cores.
@@ -32,7 +33,7 @@ spec:
         periodSeconds: 5
         timeoutSeconds: 5
         failureThreshold: 60
-      # Fails while PostgreSQL or Redis is down, which no restart would mend.
+      # Fails while PostgreSQL or Redis is down or takes no writes, which no restart would mend.
       readinessProbe:
         httpGet: {path: /v2/health/ready, port: 8080}
         periodSeconds: 5

@@ -2,6 +2,7 @@
 # Name: tendsto-daily
 # Description: Mine the people whose data has changed, train the heads that are behind, and tidy.
 # Inputs:
+#    heads_per_shard: int [Default: 1000000.0]
 #    people_per_shard: int [Default: 10000.0]
 components:
   comp-for-loop-1:
@@ -18,7 +19,7 @@ components:
           retryPolicy:
             backoffDuration: 30s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 72000s
             maxRetryCount: 2
           taskInfo:
             name: mine
@@ -45,7 +46,7 @@ components:
           retryPolicy:
             backoffDuration: 30s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 72000s
             maxRetryCount: 2
           taskInfo:
             name: train-heads
@@ -54,6 +55,33 @@ components:
         pipelinechannel--plan-heads-Output:
           parameterType: LIST
         pipelinechannel--plan-heads-Output-loop-item:
+          parameterType: STRING
+  comp-for-loop-3:
+    dag:
+      tasks:
+        train-heads-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-train-heads-2
+          inputs:
+            parameters:
+              device:
+                runtimeValue:
+                  constant: cpu
+              shard:
+                componentInputParameter: pipelinechannel--plan-heads-2-Output-loop-item
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 72000s
+            maxRetryCount: 2
+          taskInfo:
+            name: train-heads-2
+    inputDefinitions:
+      parameters:
+        pipelinechannel--plan-heads-2-Output:
+          parameterType: LIST
+        pipelinechannel--plan-heads-2-Output-loop-item:
           parameterType: STRING
   comp-mine:
     executorLabel: exec-mine
@@ -65,7 +93,21 @@ components:
     executorLabel: exec-plan-heads
     inputDefinitions:
       parameters:
-        people_per_shard:
+        device:
+          parameterType: STRING
+        heads_per_shard:
+          parameterType: NUMBER_INTEGER
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: LIST
+  comp-plan-heads-2:
+    executorLabel: exec-plan-heads-2
+    inputDefinitions:
+      parameters:
+        device:
+          parameterType: STRING
+        heads_per_shard:
           parameterType: NUMBER_INTEGER
     outputDefinitions:
       parameters:
@@ -91,6 +133,14 @@ components:
           parameterType: STRING
         shard:
           parameterType: STRING
+  comp-train-heads-2:
+    executorLabel: exec-train-heads-2
+    inputDefinitions:
+      parameters:
+        device:
+          parameterType: STRING
+        shard:
+          parameterType: STRING
 deploymentSpec:
   executors:
     exec-mine:
@@ -102,6 +152,10 @@ deploymentSpec:
         - mine
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -121,11 +175,20 @@ deploymentSpec:
           , mine_shard(engine, number, shards))\n        if number == 0:  # Feast\
           \ is open here, and takes seconds to open in a step of its own.\n      \
           \      forget_old_history(engine)\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
         image: tendsto:0.1.0
         resources:
+          cpuLimit: 1.0
           cpuRequest: 1.0
           memoryLimit: 2.147483648
           memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 2Gi
           resourceMemoryRequest: 2Gi
@@ -138,6 +201,10 @@ deploymentSpec:
         - plan_heads
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -149,22 +216,84 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_heads(people_per_shard: int) -> list[str]:\n    \"\"\"The\
-          \ shards of heads that have answers to catch up on. With none, no GPU is\
-          \ asked for.\"\"\"\n    from tendsto_components.step import say, shards_for,\
-          \ step\n    from tendsto_engine.operations.upkeep import count_to_teach\n\
-          \n    with step() as engine:\n        say(f\"heads to train: {(people :=\
-          \ count_to_teach(engine)):,}\")\n        if engine.models.stale:\n     \
-          \       say(\"the preference champion cannot be had, so heads are left as\
-          \ they are\")\n        return shards_for(people, people_per_shard)\n\n"
+          \ *\n\ndef plan_heads(heads_per_shard: int, device: str) -> list[str]:\n\
+          \    \"\"\"The shards for this device. A CPU does a tenth of a shard before\
+          \ a GPU's node has started.\"\"\"\n    from tendsto_components.step import\
+          \ say, shards_for, step\n    from tendsto_engine.operations.upkeep import\
+          \ count_to_teach\n\n    with step() as engine:\n        say(f\"heads to\
+          \ train: {(people := count_to_teach(engine)):,}\")\n        if engine.models.stale:\n\
+          \            say(\"the preference champion cannot be had, so heads are left\
+          \ as they are\")\n        suited = \"cpu\" if people * 10 < heads_per_shard\
+          \ else \"cuda\"\n        return shards_for(people, heads_per_shard) if device\
+          \ in (suited, \"auto\") else []\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
         image: tendsto:0.1.0
         resources:
-          cpuRequest: 0.5
-          memoryLimit: 1.073741824
-          memoryRequest: 1.073741824
-          resourceCpuRequest: '0.5'
-          resourceMemoryLimit: 1Gi
-          resourceMemoryRequest: 1Gi
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
+    exec-plan-heads-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - plan_heads
+        - --disable_artifact_previews
+        command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef plan_heads(heads_per_shard: int, device: str) -> list[str]:\n\
+          \    \"\"\"The shards for this device. A CPU does a tenth of a shard before\
+          \ a GPU's node has started.\"\"\"\n    from tendsto_components.step import\
+          \ say, shards_for, step\n    from tendsto_engine.operations.upkeep import\
+          \ count_to_teach\n\n    with step() as engine:\n        say(f\"heads to\
+          \ train: {(people := count_to_teach(engine)):,}\")\n        if engine.models.stale:\n\
+          \            say(\"the preference champion cannot be had, so heads are left\
+          \ as they are\")\n        suited = \"cpu\" if people * 10 < heads_per_shard\
+          \ else \"cuda\"\n        return shards_for(people, heads_per_shard) if device\
+          \ in (suited, \"auto\") else []\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
+        image: tendsto:0.1.0
+        resources:
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
     exec-plan-mining:
       container:
         args:
@@ -174,6 +303,10 @@ deploymentSpec:
         - plan_mining
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -188,17 +321,29 @@ deploymentSpec:
           \ *\n\ndef plan_mining(people_per_shard: int) -> list[str]:\n    \"\"\"\
           As many shards as the people with new data fill. There is always a first.\"\
           \"\"\n    from tendsto_components.step import say, shards_for, step\n  \
-          \  from tendsto_engine.operations.upkeep import count_to_mine\n\n    with\
-          \ step() as engine:\n        say(f\"people to mine: {(people := count_to_mine(engine)):,}\"\
-          )\n        return shards_for(max(people, 1), people_per_shard)\n\n"
+          \  from tendsto_engine.operations.lost_features import mark_lost\n    from\
+          \ tendsto_engine.operations.upkeep import count_to_mine\n\n    with step()\
+          \ as engine:\n        if lost := mark_lost(engine):\n            say(f\"\
+          people whose features the online store has lost: {lost:,}\")\n        say(f\"\
+          people to mine: {(people := count_to_mine(engine)):,}\")\n        return\
+          \ shards_for(max(people, 1), people_per_shard)\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
         image: tendsto:0.1.0
         resources:
-          cpuRequest: 0.5
-          memoryLimit: 1.073741824
-          memoryRequest: 1.073741824
-          resourceCpuRequest: '0.5'
-          resourceMemoryLimit: 1Gi
-          resourceMemoryRequest: 1Gi
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
     exec-tidy:
       container:
         args:
@@ -208,6 +353,10 @@ deploymentSpec:
         - tidy
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -225,14 +374,23 @@ deploymentSpec:
           \ import forget_old_records\n\n    with step() as engine:\n        if heads\
           \ := forget_old_records(engine):\n            say(f\"heads of other models\
           \ forgotten: {heads:,}\")\n        note_finish(engine, \"daily\")\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
         image: tendsto:0.1.0
         resources:
-          cpuRequest: 0.5
-          memoryLimit: 1.073741824
-          memoryRequest: 1.073741824
-          resourceCpuRequest: '0.5'
-          resourceMemoryLimit: 1Gi
-          resourceMemoryRequest: 1Gi
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
     exec-train-heads:
       container:
         args:
@@ -242,6 +400,10 @@ deploymentSpec:
         - train_heads
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -259,6 +421,13 @@ deploymentSpec:
           \ import teach_shard\n\n    with step() as engine:\n        report(shard,\
           \ \"trained the heads of\", teach_shard(engine, *shard_of(shard), device))\n\
           \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
         image: tendsto:0.1.0-cuda
         resources:
           accelerator:
@@ -266,9 +435,58 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 2.0
           cpuRequest: 2.0
           memoryLimit: 8.589934592
           memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
+          resourceCpuRequest: '2'
+          resourceMemoryLimit: 8Gi
+          resourceMemoryRequest: 8Gi
+    exec-train-heads-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - train_heads
+        - --disable_artifact_previews
+        command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef train_heads(shard: str, device: str) -> None:\n    \"\"\"Train\
+          \ a shard's heads as one tensor computation.\"\"\"\n    from tendsto_components.step\
+          \ import report, shard_of, step\n    from tendsto_engine.operations.upkeep\
+          \ import teach_shard\n\n    with step() as engine:\n        report(shard,\
+          \ \"trained the heads of\", teach_shard(engine, *shard_of(shard), device))\n\
+          \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
+        image: tendsto:0.1.0
+        resources:
+          cpuLimit: 2.0
+          cpuRequest: 2.0
+          memoryLimit: 8.589934592
+          memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
           resourceCpuRequest: '2'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 8Gi
@@ -317,21 +535,61 @@ root:
             inputParameter: pipelinechannel--plan-heads-Output
         taskInfo:
           name: for-loop-2
+      for-loop-3:
+        componentRef:
+          name: comp-for-loop-3
+        dependentTasks:
+        - plan-heads-2
+        inputs:
+          parameters:
+            pipelinechannel--plan-heads-2-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: plan-heads-2
+        iteratorPolicy:
+          parallelismLimit: 16
+        parameterIterator:
+          itemInput: pipelinechannel--plan-heads-2-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--plan-heads-2-Output
+        taskInfo:
+          name: for-loop-3
       plan-heads:
         cachingOptions: {}
         componentRef:
           name: comp-plan-heads
         inputs:
           parameters:
-            people_per_shard:
-              componentInputParameter: people_per_shard
+            device:
+              runtimeValue:
+                constant: cuda
+            heads_per_shard:
+              componentInputParameter: heads_per_shard
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
           name: plan-heads
+      plan-heads-2:
+        cachingOptions: {}
+        componentRef:
+          name: comp-plan-heads-2
+        inputs:
+          parameters:
+            device:
+              runtimeValue:
+                constant: cpu
+            heads_per_shard:
+              componentInputParameter: heads_per_shard
+        retryPolicy:
+          backoffDuration: 30s
+          backoffFactor: 2.0
+          backoffMaxDuration: 72000s
+          maxRetryCount: 2
+        taskInfo:
+          name: plan-heads-2
       plan-mining:
         cachingOptions: {}
         componentRef:
@@ -343,7 +601,7 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
           name: plan-mining
@@ -354,15 +612,20 @@ root:
         dependentTasks:
         - for-loop-1
         - for-loop-2
+        - for-loop-3
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
           name: tidy
   inputDefinitions:
     parameters:
+      heads_per_shard:
+        defaultValue: 1000000.0
+        isOptional: true
+        parameterType: NUMBER_INTEGER
       people_per_shard:
         defaultValue: 10000.0
         isOptional: true
@@ -425,15 +688,25 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-plan-heads:
           activeDeadlineSeconds: '7200'
           configMapAsEnv:
@@ -485,15 +758,95 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-plan-heads-2:
+          activeDeadlineSeconds: '7200'
+          configMapAsEnv:
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_HOME
+              envVar: TENDSTO_HOME
+            - configMapKey: TENDSTO_REGISTRY_URL
+              envVar: TENDSTO_REGISTRY_URL
+            - configMapKey: TENDSTO_TOMBSTONES
+              envVar: TENDSTO_TOMBSTONES
+            - configMapKey: TENDSTO_WORKSPACE
+              envVar: TENDSTO_WORKSPACE
+            optional: false
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_CATALOG
+              envVar: TENDSTO_CATALOG
+            - configMapKey: TENDSTO_RETENTION_DAYS
+              envVar: TENDSTO_RETENTION_DAYS
+            optional: true
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: pipeline
+              app.kubernetes.io/part-of: tendsto
+          pvcMount:
+          - constant: tendsto-shared
+            mountPath: /shared
+            pvcNameParameter:
+              runtimeValue:
+                constant: tendsto-shared
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TENDSTO_DATABASE_URL
+              secretKey: TENDSTO_DATABASE_URL
+            - envVar: TENDSTO_REDIS_URL
+              secretKey: TENDSTO_REDIS_URL
+            optional: false
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: TENDSTO_OFFLINE_URL
+              secretKey: TENDSTO_OFFLINE_URL
+            optional: true
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-plan-mining:
           activeDeadlineSeconds: '7200'
           configMapAsEnv:
@@ -545,15 +898,25 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-tidy:
           activeDeadlineSeconds: '7200'
           configMapAsEnv:
@@ -605,15 +968,25 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-train-heads:
           activeDeadlineSeconds: '43200'
           configMapAsEnv:
@@ -641,9 +1014,6 @@ platforms:
             - configMapKey: TENDSTO_RETENTION_DAYS
               envVar: TENDSTO_RETENTION_DAYS
             optional: true
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.present: 'true'
           podMetadata:
             labels:
               app.kubernetes.io/component: pipeline
@@ -668,16 +1038,97 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
           tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
+          - key: nvidia.com/gpu
             operator: Exists
+        exec-train-heads-2:
+          activeDeadlineSeconds: '43200'
+          configMapAsEnv:
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_HOME
+              envVar: TENDSTO_HOME
+            - configMapKey: TENDSTO_REGISTRY_URL
+              envVar: TENDSTO_REGISTRY_URL
+            - configMapKey: TENDSTO_TOMBSTONES
+              envVar: TENDSTO_TOMBSTONES
+            - configMapKey: TENDSTO_WORKSPACE
+              envVar: TENDSTO_WORKSPACE
+            optional: false
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_CATALOG
+              envVar: TENDSTO_CATALOG
+            - configMapKey: TENDSTO_RETENTION_DAYS
+              envVar: TENDSTO_RETENTION_DAYS
+            optional: true
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: pipeline
+              app.kubernetes.io/part-of: tendsto
+          pvcMount:
+          - constant: tendsto-shared
+            mountPath: /shared
+            pvcNameParameter:
+              runtimeValue:
+                constant: tendsto-shared
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TENDSTO_DATABASE_URL
+              secretKey: TENDSTO_DATABASE_URL
+            - envVar: TENDSTO_REDIS_URL
+              secretKey: TENDSTO_REDIS_URL
+            optional: false
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: TENDSTO_OFFLINE_URL
+              secretKey: TENDSTO_OFFLINE_URL
+            optional: true
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+    pipelineConfig:
+      activeDeadlineSeconds: 72000

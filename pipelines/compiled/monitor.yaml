@@ -34,7 +34,7 @@ components:
           retryPolicy:
             backoffDuration: 30s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 72000s
             maxRetryCount: 2
           taskInfo:
             name: retrain
@@ -65,6 +65,10 @@ deploymentSpec:
         - check_drift
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -85,11 +89,20 @@ deploymentSpec:
           \ (f\"; see {page}\" if page else \"\"))\n        note_finish(engine, \"\
           monitor\")\n        return str(verdict.day) if verdict.retrain else \"no\"\
           \n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
         image: tendsto:0.1.0
         resources:
+          cpuLimit: 1.0
           cpuRequest: 1.0
           memoryLimit: 2.147483648
           memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
           resourceCpuRequest: '1'
           resourceMemoryLimit: 2Gi
           resourceMemoryRequest: 2Gi
@@ -102,6 +115,10 @@ deploymentSpec:
         - retrain
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -122,6 +139,13 @@ deploymentSpec:
           \ device=device)\n        outcome = run_contest(engine, \"preference\",\
           \ terms)\n        say(f\"preference: {outcome.reason}\")\n        if outcome.version:\n\
           \            move_reference(engine, terms.day)\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
         image: tendsto:0.1.0-cuda
         resources:
           accelerator:
@@ -129,9 +153,11 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 2.0
           cpuRequest: 2.0
           memoryLimit: 8.589934592
           memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
           resourceCpuRequest: '2'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 8Gi
@@ -153,7 +179,7 @@ root:
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
           name: check-drift
@@ -243,15 +269,25 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-retrain:
           activeDeadlineSeconds: '43200'
           configMapAsEnv:
@@ -279,9 +315,6 @@ platforms:
             - configMapKey: TENDSTO_RETENTION_DAYS
               envVar: TENDSTO_RETENTION_DAYS
             optional: true
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.present: 'true'
           podMetadata:
             labels:
               app.kubernetes.io/component: pipeline
@@ -306,16 +339,27 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
           tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
+          - key: nvidia.com/gpu
             operator: Exists
+    pipelineConfig:
+      activeDeadlineSeconds: 72000

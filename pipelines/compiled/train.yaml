@@ -8,76 +8,132 @@
 components:
   comp-finish-training:
     executorLabel: exec-finish-training
-  comp-train-model:
-    executorLabel: exec-train-model
+  comp-for-loop-1:
+    dag:
+      tasks:
+        train-models:
+          cachingOptions: {}
+          componentRef:
+            name: comp-train-models
+          inputs:
+            parameters:
+              day:
+                componentInputParameter: pipelinechannel--day
+              device:
+                runtimeValue:
+                  constant: cuda
+              names:
+                componentInputParameter: pipelinechannel--plan-training-Output-loop-item
+              preset:
+                componentInputParameter: pipelinechannel--preset
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 72000s
+            maxRetryCount: 2
+          taskInfo:
+            name: train-models
+    inputDefinitions:
+      parameters:
+        pipelinechannel--day:
+          parameterType: STRING
+        pipelinechannel--plan-training-Output:
+          parameterType: LIST
+        pipelinechannel--plan-training-Output-loop-item:
+          parameterType: STRING
+        pipelinechannel--preset:
+          parameterType: STRING
+  comp-for-loop-2:
+    dag:
+      tasks:
+        train-models-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-train-models-2
+          inputs:
+            parameters:
+              day:
+                componentInputParameter: pipelinechannel--day
+              device:
+                runtimeValue:
+                  constant: cpu
+              names:
+                componentInputParameter: pipelinechannel--plan-training-2-Output-loop-item
+              preset:
+                componentInputParameter: pipelinechannel--preset
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 72000s
+            maxRetryCount: 2
+          taskInfo:
+            name: train-models-2
+    inputDefinitions:
+      parameters:
+        pipelinechannel--day:
+          parameterType: STRING
+        pipelinechannel--plan-training-2-Output:
+          parameterType: LIST
+        pipelinechannel--plan-training-2-Output-loop-item:
+          parameterType: STRING
+        pipelinechannel--preset:
+          parameterType: STRING
+  comp-plan-training:
+    executorLabel: exec-plan-training
     inputDefinitions:
       parameters:
         day:
           parameterType: STRING
         device:
           parameterType: STRING
-        name:
-          parameterType: STRING
+        models:
+          parameterType: LIST
         preset:
           parameterType: STRING
-        wanted:
+    outputDefinitions:
+      parameters:
+        Output:
           parameterType: LIST
-  comp-train-model-2:
-    executorLabel: exec-train-model-2
+  comp-plan-training-2:
+    executorLabel: exec-plan-training-2
     inputDefinitions:
       parameters:
         day:
           parameterType: STRING
         device:
           parameterType: STRING
-        name:
-          parameterType: STRING
+        models:
+          parameterType: LIST
         preset:
           parameterType: STRING
-        wanted:
+    outputDefinitions:
+      parameters:
+        Output:
           parameterType: LIST
-  comp-train-model-3:
-    executorLabel: exec-train-model-3
+  comp-train-models:
+    executorLabel: exec-train-models
     inputDefinitions:
       parameters:
         day:
           parameterType: STRING
         device:
           parameterType: STRING
-        name:
+        names:
           parameterType: STRING
         preset:
           parameterType: STRING
-        wanted:
-          parameterType: LIST
-  comp-train-model-4:
-    executorLabel: exec-train-model-4
+  comp-train-models-2:
+    executorLabel: exec-train-models-2
     inputDefinitions:
       parameters:
         day:
           parameterType: STRING
         device:
           parameterType: STRING
-        name:
+        names:
           parameterType: STRING
         preset:
           parameterType: STRING
-        wanted:
-          parameterType: LIST
-  comp-train-model-5:
-    executorLabel: exec-train-model-5
-    inputDefinitions:
-      parameters:
-        day:
-          parameterType: STRING
-        device:
-          parameterType: STRING
-        name:
-          parameterType: STRING
-        preset:
-          parameterType: STRING
-        wanted:
-          parameterType: LIST
 deploymentSpec:
   executors:
     exec-finish-training:
@@ -89,6 +145,10 @@ deploymentSpec:
         - finish_training
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -104,23 +164,36 @@ deploymentSpec:
           \ alert on a pipeline that has stopped running.\"\"\"\n    from tendsto_components.step\
           \ import note_finish, step\n\n    with step() as engine:\n        note_finish(engine,\
           \ \"train\")\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
         image: tendsto:0.1.0
         resources:
-          cpuRequest: 0.5
-          memoryLimit: 1.073741824
-          memoryRequest: 1.073741824
-          resourceCpuRequest: '0.5'
-          resourceMemoryLimit: 1Gi
-          resourceMemoryRequest: 1Gi
-    exec-train-model:
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
+    exec-plan-training:
       container:
         args:
         - --executor_input
         - '{{$}}'
         - --function_to_execute
-        - train_model
+        - plan_training
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -132,16 +205,142 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_model(name: str, wanted: list[str], preset: str, day: str,\
-          \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
+          \ *\n\ndef plan_training(models: list[str], preset: str, day: str, device:\
+          \ str) -> list[str]:\n    \"\"\"The models of each pod on this device. One\
+          \ that is built on another shares its pod.\n\n    No GPU is asked for only\
+          \ to find that a model has too little data.\n    \"\"\"\n    from tendsto.model\
+          \ import Terms\n    from tendsto.registry import KINDS\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ passed_over\n\n    def suits(names: list[str]) -> bool:\n        return\
+          \ device in (\"auto\", \"cuda\" if any(KINDS[it].gpu for it in names) else\
+          \ \"cpu\")\n\n    def has_data(name: str) -> bool:\n        with step()\
+          \ as engine:\n            if outcome := passed_over(engine, name, Terms(day=day_of(day),\
+          \ preset=preset)):\n                say(f\"{name}: {outcome.reason}\")\n\
+          \            return not outcome\n\n    pods: list[list[str]] = []\n    for\
+          \ name in (it for it in KINDS if it in models):\n        if with_base :=\
+          \ [names for names in pods if KINDS[name].base in names]:\n            with_base[0].append(name)\n\
+          \        else:\n            pods.append([name])\n    pods = [\n        [it\
+          \ for it in names if device != \"cuda\" or has_data(it)] for names in filter(suits,\
+          \ pods)\n    ]\n    return [\" \".join(names) for names in pods if names]\n\
+          \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
+        image: tendsto:0.1.0
+        resources:
+          cpuLimit: 2.0
+          cpuRequest: 2.0
+          memoryLimit: 8.589934592
+          memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
+          resourceCpuRequest: '2'
+          resourceMemoryLimit: 8Gi
+          resourceMemoryRequest: 8Gi
+    exec-plan-training-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - plan_training
+        - --disable_artifact_previews
+        command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef plan_training(models: list[str], preset: str, day: str, device:\
+          \ str) -> list[str]:\n    \"\"\"The models of each pod on this device. One\
+          \ that is built on another shares its pod.\n\n    No GPU is asked for only\
+          \ to find that a model has too little data.\n    \"\"\"\n    from tendsto.model\
+          \ import Terms\n    from tendsto.registry import KINDS\n    from tendsto_components.step\
+          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
+          \ passed_over\n\n    def suits(names: list[str]) -> bool:\n        return\
+          \ device in (\"auto\", \"cuda\" if any(KINDS[it].gpu for it in names) else\
+          \ \"cpu\")\n\n    def has_data(name: str) -> bool:\n        with step()\
+          \ as engine:\n            if outcome := passed_over(engine, name, Terms(day=day_of(day),\
+          \ preset=preset)):\n                say(f\"{name}: {outcome.reason}\")\n\
+          \            return not outcome\n\n    pods: list[list[str]] = []\n    for\
+          \ name in (it for it in KINDS if it in models):\n        if with_base :=\
+          \ [names for names in pods if KINDS[name].base in names]:\n            with_base[0].append(name)\n\
+          \        else:\n            pods.append([name])\n    pods = [\n        [it\
+          \ for it in names if device != \"cuda\" or has_data(it)] for names in filter(suits,\
+          \ pods)\n    ]\n    return [\" \".join(names) for names in pods if names]\n\
+          \n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
+        image: tendsto:0.1.0
+        resources:
+          cpuLimit: 2.0
+          cpuRequest: 2.0
+          memoryLimit: 8.589934592
+          memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
+          resourceCpuRequest: '2'
+          resourceMemoryLimit: 8Gi
+          resourceMemoryRequest: 8Gi
+    exec-train-models:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - train_models
+        - --disable_artifact_previews
+        command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef train_models(names: str, preset: str, day: str, device: str)\
+          \ -> None:\n    \"\"\"For each in turn: make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
           \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
           \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
-          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \ run_contest\n\n    for name in names.split():\n        with step() as\
+          \ engine:  # A new engine has the champion that was promoted just now.\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
         image: tendsto:0.1.0-cuda
         resources:
           accelerator:
@@ -149,21 +348,27 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuLimit: 2.0
           cpuRequest: 2.0
           memoryLimit: 8.589934592
           memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
           resourceCpuRequest: '2'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 8Gi
-    exec-train-model-2:
+    exec-train-models-2:
       container:
         args:
         - --executor_input
         - '{{$}}'
         - --function_to_execute
-        - train_model
+        - train_models
         - --disable_artifact_previews
         command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
         - sh
         - -ec
         - 'program_path=$(mktemp -d)
@@ -175,145 +380,31 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_model(name: str, wanted: list[str], preset: str, day: str,\
-          \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
+          \ *\n\ndef train_models(names: str, preset: str, day: str, device: str)\
+          \ -> None:\n    \"\"\"For each in turn: make or draw the data, train, evaluate,\
           \ register, and promote a winner.\n\n    It is one step so that neither\
           \ a training set nor what was learned from it passes through KFP.\n    \"\
           \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
           \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
-          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
+          \ run_contest\n\n    for name in names.split():\n        with step() as\
+          \ engine:  # A new engine has the champion that was promoted just now.\n\
           \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
           \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
           )\n\n"
-        image: tendsto:0.1.0-cuda
-        resources:
-          accelerator:
-            count: '1'
-            resourceCount: '1'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 2.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '2'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
-    exec-train-model-3:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - train_model
-        - --disable_artifact_previews
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_model(name: str, wanted: list[str], preset: str, day: str,\
-          \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
-          \ register, and promote a winner.\n\n    It is one step so that neither\
-          \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
-          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
-          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
-          \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
-          \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
-          )\n\n"
-        image: tendsto:0.1.0-cuda
-        resources:
-          accelerator:
-            count: '1'
-            resourceCount: '1'
-            resourceType: nvidia.com/gpu
-            type: nvidia.com/gpu
-          cpuRequest: 2.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
-          resourceCpuRequest: '2'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
-    exec-train-model-4:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - train_model
-        - --disable_artifact_previews
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_model(name: str, wanted: list[str], preset: str, day: str,\
-          \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
-          \ register, and promote a winner.\n\n    It is one step so that neither\
-          \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
-          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
-          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
-          \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
-          \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
-          )\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '2'
+        - name: NUMBA_NUM_THREADS
+          value: '2'
+        - name: POLARS_MAX_THREADS
+          value: '2'
         image: tendsto:0.1.0
         resources:
+          cpuLimit: 2.0
           cpuRequest: 2.0
           memoryLimit: 8.589934592
           memoryRequest: 8.589934592
-          resourceCpuRequest: '2'
-          resourceMemoryLimit: 8Gi
-          resourceMemoryRequest: 8Gi
-    exec-train-model-5:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - train_model
-        - --disable_artifact_previews
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_model(name: str, wanted: list[str], preset: str, day: str,\
-          \ device: str) -> None:\n    \"\"\"Make or draw the data, train, evaluate,\
-          \ register, and promote a winner.\n\n    It is one step so that neither\
-          \ a training set nor what was learned from it passes through KFP.\n    \"\
-          \"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
-          \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
-          \ run_contest\n\n    if name in wanted:\n        with step() as engine:\n\
-          \            terms = Terms(day=day_of(day), preset=preset, device=device)\n\
-          \            say(f\"{name}: {run_contest(engine, name, terms).reason}\"\
-          )\n\n"
-        image: tendsto:0.1.0
-        resources:
-          cpuRequest: 2.0
-          memoryLimit: 8.589934592
-          memoryRequest: 8.589934592
+          resourceCpuLimit: '2'
           resourceCpuRequest: '2'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 8Gi
@@ -329,49 +420,65 @@ root:
         componentRef:
           name: comp-finish-training
         dependentTasks:
-        - train-model
-        - train-model-2
-        - train-model-3
-        - train-model-4
-        - train-model-5
+        - for-loop-1
+        - for-loop-2
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
           name: finish-training
-      train-model:
-        cachingOptions: {}
+      for-loop-1:
         componentRef:
-          name: comp-train-model
-        inputs:
-          parameters:
-            day:
-              componentInputParameter: day
-            device:
-              runtimeValue:
-                constant: cuda
-            name:
-              runtimeValue:
-                constant: significance
-            preset:
-              componentInputParameter: preset
-            wanted:
-              componentInputParameter: models
-        retryPolicy:
-          backoffDuration: 30s
-          backoffFactor: 2.0
-          backoffMaxDuration: 3600s
-          maxRetryCount: 2
-        taskInfo:
-          name: train significance
-      train-model-2:
-        cachingOptions: {}
-        componentRef:
-          name: comp-train-model-2
+          name: comp-for-loop-1
         dependentTasks:
-        - train-model
+        - plan-training
+        inputs:
+          parameters:
+            pipelinechannel--day:
+              componentInputParameter: day
+            pipelinechannel--plan-training-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: plan-training
+            pipelinechannel--preset:
+              componentInputParameter: preset
+        iteratorPolicy:
+          parallelismLimit: 16
+        parameterIterator:
+          itemInput: pipelinechannel--plan-training-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--plan-training-Output
+        taskInfo:
+          name: for-loop-1
+      for-loop-2:
+        componentRef:
+          name: comp-for-loop-2
+        dependentTasks:
+        - plan-training-2
+        inputs:
+          parameters:
+            pipelinechannel--day:
+              componentInputParameter: day
+            pipelinechannel--plan-training-2-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: plan-training-2
+            pipelinechannel--preset:
+              componentInputParameter: preset
+        iteratorPolicy:
+          parallelismLimit: 16
+        parameterIterator:
+          itemInput: pipelinechannel--plan-training-2-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--plan-training-2-Output
+        taskInfo:
+          name: for-loop-2
+      plan-training:
+        cachingOptions: {}
+        componentRef:
+          name: comp-plan-training
         inputs:
           parameters:
             day:
@@ -379,95 +486,39 @@ root:
             device:
               runtimeValue:
                 constant: cuda
-            name:
-              runtimeValue:
-                constant: preference
+            models:
+              componentInputParameter: models
             preset:
               componentInputParameter: preset
-            wanted:
-              componentInputParameter: models
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
-          name: train preference
-      train-model-3:
+          name: plan-training
+      plan-training-2:
         cachingOptions: {}
         componentRef:
-          name: comp-train-model-3
+          name: comp-plan-training-2
         inputs:
           parameters:
             day:
               componentInputParameter: day
             device:
               runtimeValue:
-                constant: cuda
-            name:
-              runtimeValue:
-                constant: summaries
+                constant: cpu
+            models:
+              componentInputParameter: models
             preset:
               componentInputParameter: preset
-            wanted:
-              componentInputParameter: models
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 72000s
           maxRetryCount: 2
         taskInfo:
-          name: train summaries
-      train-model-4:
-        cachingOptions: {}
-        componentRef:
-          name: comp-train-model-4
-        inputs:
-          parameters:
-            day:
-              componentInputParameter: day
-            device:
-              runtimeValue:
-                constant: auto
-            name:
-              runtimeValue:
-                constant: reviews
-            preset:
-              componentInputParameter: preset
-            wanted:
-              componentInputParameter: models
-        retryPolicy:
-          backoffDuration: 30s
-          backoffFactor: 2.0
-          backoffMaxDuration: 3600s
-          maxRetryCount: 2
-        taskInfo:
-          name: train reviews
-      train-model-5:
-        cachingOptions: {}
-        componentRef:
-          name: comp-train-model-5
-        inputs:
-          parameters:
-            day:
-              componentInputParameter: day
-            device:
-              runtimeValue:
-                constant: auto
-            name:
-              runtimeValue:
-                constant: tagger
-            preset:
-              componentInputParameter: preset
-            wanted:
-              componentInputParameter: models
-        retryPolicy:
-          backoffDuration: 30s
-          backoffFactor: 2.0
-          backoffMaxDuration: 3600s
-          maxRetryCount: 2
-        taskInfo:
-          name: train tagger
+          name: plan-training-2
   inputDefinitions:
     parameters:
       day:
@@ -545,16 +596,26 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
-        exec-train-model:
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-plan-training:
           activeDeadlineSeconds: '43200'
           configMapAsEnv:
           - configMapName: tendsto-settings
@@ -581,9 +642,6 @@ platforms:
             - configMapKey: TENDSTO_RETENTION_DAYS
               envVar: TENDSTO_RETENTION_DAYS
             optional: true
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.present: 'true'
           podMetadata:
             labels:
               app.kubernetes.io/component: pipeline
@@ -608,154 +666,169 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-plan-training-2:
+          activeDeadlineSeconds: '43200'
+          configMapAsEnv:
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_HOME
+              envVar: TENDSTO_HOME
+            - configMapKey: TENDSTO_REGISTRY_URL
+              envVar: TENDSTO_REGISTRY_URL
+            - configMapKey: TENDSTO_TOMBSTONES
+              envVar: TENDSTO_TOMBSTONES
+            - configMapKey: TENDSTO_WORKSPACE
+              envVar: TENDSTO_WORKSPACE
+            optional: false
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_CATALOG
+              envVar: TENDSTO_CATALOG
+            - configMapKey: TENDSTO_RETENTION_DAYS
+              envVar: TENDSTO_RETENTION_DAYS
+            optional: true
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: pipeline
+              app.kubernetes.io/part-of: tendsto
+          pvcMount:
+          - constant: tendsto-shared
+            mountPath: /shared
+            pvcNameParameter:
+              runtimeValue:
+                constant: tendsto-shared
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TENDSTO_DATABASE_URL
+              secretKey: TENDSTO_DATABASE_URL
+            - envVar: TENDSTO_REDIS_URL
+              secretKey: TENDSTO_REDIS_URL
+            optional: false
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: TENDSTO_OFFLINE_URL
+              secretKey: TENDSTO_OFFLINE_URL
+            optional: true
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-train-models:
+          activeDeadlineSeconds: '43200'
+          configMapAsEnv:
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_HOME
+              envVar: TENDSTO_HOME
+            - configMapKey: TENDSTO_REGISTRY_URL
+              envVar: TENDSTO_REGISTRY_URL
+            - configMapKey: TENDSTO_TOMBSTONES
+              envVar: TENDSTO_TOMBSTONES
+            - configMapKey: TENDSTO_WORKSPACE
+              envVar: TENDSTO_WORKSPACE
+            optional: false
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_CATALOG
+              envVar: TENDSTO_CATALOG
+            - configMapKey: TENDSTO_RETENTION_DAYS
+              envVar: TENDSTO_RETENTION_DAYS
+            optional: true
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: pipeline
+              app.kubernetes.io/part-of: tendsto
+          pvcMount:
+          - constant: tendsto-shared
+            mountPath: /shared
+            pvcNameParameter:
+              runtimeValue:
+                constant: tendsto-shared
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TENDSTO_DATABASE_URL
+              secretKey: TENDSTO_DATABASE_URL
+            - envVar: TENDSTO_REDIS_URL
+              secretKey: TENDSTO_REDIS_URL
+            optional: false
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: TENDSTO_OFFLINE_URL
+              secretKey: TENDSTO_OFFLINE_URL
+            optional: true
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
           tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
+          - key: nvidia.com/gpu
             operator: Exists
-        exec-train-model-2:
-          activeDeadlineSeconds: '43200'
-          configMapAsEnv:
-          - configMapName: tendsto-settings
-            configMapNameParameter:
-              runtimeValue:
-                constant: tendsto-settings
-            keyToEnv:
-            - configMapKey: TENDSTO_HOME
-              envVar: TENDSTO_HOME
-            - configMapKey: TENDSTO_REGISTRY_URL
-              envVar: TENDSTO_REGISTRY_URL
-            - configMapKey: TENDSTO_TOMBSTONES
-              envVar: TENDSTO_TOMBSTONES
-            - configMapKey: TENDSTO_WORKSPACE
-              envVar: TENDSTO_WORKSPACE
-            optional: false
-          - configMapName: tendsto-settings
-            configMapNameParameter:
-              runtimeValue:
-                constant: tendsto-settings
-            keyToEnv:
-            - configMapKey: TENDSTO_CATALOG
-              envVar: TENDSTO_CATALOG
-            - configMapKey: TENDSTO_RETENTION_DAYS
-              envVar: TENDSTO_RETENTION_DAYS
-            optional: true
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.present: 'true'
-          podMetadata:
-            labels:
-              app.kubernetes.io/component: pipeline
-              app.kubernetes.io/part-of: tendsto
-          pvcMount:
-          - constant: tendsto-shared
-            mountPath: /shared
-            pvcNameParameter:
-              runtimeValue:
-                constant: tendsto-shared
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: TENDSTO_DATABASE_URL
-              secretKey: TENDSTO_DATABASE_URL
-            - envVar: TENDSTO_REDIS_URL
-              secretKey: TENDSTO_REDIS_URL
-            optional: false
-            secretName: tendsto-stores
-            secretNameParameter:
-              runtimeValue:
-                constant: tendsto-stores
-          - keyToEnv:
-            - envVar: TENDSTO_OFFLINE_URL
-              secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
-            optional: true
-            secretName: tendsto-stores
-            secretNameParameter:
-              runtimeValue:
-                constant: tendsto-stores
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-train-model-3:
-          activeDeadlineSeconds: '43200'
-          configMapAsEnv:
-          - configMapName: tendsto-settings
-            configMapNameParameter:
-              runtimeValue:
-                constant: tendsto-settings
-            keyToEnv:
-            - configMapKey: TENDSTO_HOME
-              envVar: TENDSTO_HOME
-            - configMapKey: TENDSTO_REGISTRY_URL
-              envVar: TENDSTO_REGISTRY_URL
-            - configMapKey: TENDSTO_TOMBSTONES
-              envVar: TENDSTO_TOMBSTONES
-            - configMapKey: TENDSTO_WORKSPACE
-              envVar: TENDSTO_WORKSPACE
-            optional: false
-          - configMapName: tendsto-settings
-            configMapNameParameter:
-              runtimeValue:
-                constant: tendsto-settings
-            keyToEnv:
-            - configMapKey: TENDSTO_CATALOG
-              envVar: TENDSTO_CATALOG
-            - configMapKey: TENDSTO_RETENTION_DAYS
-              envVar: TENDSTO_RETENTION_DAYS
-            optional: true
-          nodeSelector:
-            labels:
-              nvidia.com/gpu.present: 'true'
-          podMetadata:
-            labels:
-              app.kubernetes.io/component: pipeline
-              app.kubernetes.io/part-of: tendsto
-          pvcMount:
-          - constant: tendsto-shared
-            mountPath: /shared
-            pvcNameParameter:
-              runtimeValue:
-                constant: tendsto-shared
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: TENDSTO_DATABASE_URL
-              secretKey: TENDSTO_DATABASE_URL
-            - envVar: TENDSTO_REDIS_URL
-              secretKey: TENDSTO_REDIS_URL
-            optional: false
-            secretName: tendsto-stores
-            secretNameParameter:
-              runtimeValue:
-                constant: tendsto-stores
-          - keyToEnv:
-            - envVar: TENDSTO_OFFLINE_URL
-              secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
-            optional: true
-            secretName: tendsto-stores
-            secretNameParameter:
-              runtimeValue:
-                constant: tendsto-stores
-          tolerations:
-          - effect: NoSchedule
-            key: nvidia.com/gpu
-            operator: Exists
-        exec-train-model-4:
+        exec-train-models-2:
           activeDeadlineSeconds: '43200'
           configMapAsEnv:
           - configMapName: tendsto-settings
@@ -806,72 +879,24 @@ platforms:
           - keyToEnv:
             - envVar: TENDSTO_OFFLINE_URL
               secretKey: TENDSTO_OFFLINE_URL
-            - envVar: MLFLOW_TRACKING_USERNAME
-              secretKey: MLFLOW_TRACKING_USERNAME
-            - envVar: MLFLOW_TRACKING_PASSWORD
-              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: true
-            secretName: tendsto-stores
-            secretNameParameter:
-              runtimeValue:
-                constant: tendsto-stores
-        exec-train-model-5:
-          activeDeadlineSeconds: '43200'
-          configMapAsEnv:
-          - configMapName: tendsto-settings
-            configMapNameParameter:
-              runtimeValue:
-                constant: tendsto-settings
-            keyToEnv:
-            - configMapKey: TENDSTO_HOME
-              envVar: TENDSTO_HOME
-            - configMapKey: TENDSTO_REGISTRY_URL
-              envVar: TENDSTO_REGISTRY_URL
-            - configMapKey: TENDSTO_TOMBSTONES
-              envVar: TENDSTO_TOMBSTONES
-            - configMapKey: TENDSTO_WORKSPACE
-              envVar: TENDSTO_WORKSPACE
-            optional: false
-          - configMapName: tendsto-settings
-            configMapNameParameter:
-              runtimeValue:
-                constant: tendsto-settings
-            keyToEnv:
-            - configMapKey: TENDSTO_CATALOG
-              envVar: TENDSTO_CATALOG
-            - configMapKey: TENDSTO_RETENTION_DAYS
-              envVar: TENDSTO_RETENTION_DAYS
-            optional: true
-          podMetadata:
-            labels:
-              app.kubernetes.io/component: pipeline
-              app.kubernetes.io/part-of: tendsto
-          pvcMount:
-          - constant: tendsto-shared
-            mountPath: /shared
-            pvcNameParameter:
-              runtimeValue:
-                constant: tendsto-shared
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: TENDSTO_DATABASE_URL
-              secretKey: TENDSTO_DATABASE_URL
-            - envVar: TENDSTO_REDIS_URL
-              secretKey: TENDSTO_REDIS_URL
-            optional: false
             secretName: tendsto-stores
             secretNameParameter:
               runtimeValue:
                 constant: tendsto-stores
           - keyToEnv:
-            - envVar: TENDSTO_OFFLINE_URL
-              secretKey: TENDSTO_OFFLINE_URL
             - envVar: MLFLOW_TRACKING_USERNAME
               secretKey: MLFLOW_TRACKING_USERNAME
             - envVar: MLFLOW_TRACKING_PASSWORD
               secretKey: MLFLOW_TRACKING_PASSWORD
-            optional: true
-            secretName: tendsto-stores
+            optional: false
+            secretName: tendsto-registry
             secretNameParameter:
               runtimeValue:
-                constant: tendsto-stores
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+    pipelineConfig:
+      activeDeadlineSeconds: 72000

@@ -8,24 +8,36 @@ from kfp import dsl
 from tendsto.registry import KINDS
 from tendsto_components.daily import mine, plan_heads, plan_mining, tidy, train_heads
 from tendsto_components.monitor import check_drift, retrain
-from tendsto_components.train import finish_training, train_model
+from tendsto_components.train import finish_training, plan_training, train_models
 from tendsto_pipelines.cluster import SHARD, SMALL, TRAINING, Cluster
 
 _MODELS = list(KINDS)
 _Definition = Callable[..., None]
 
 
+def _as_planned(
+    cluster: Cluster, plan: Callable[[str], Any], step: Callable[[Any, str], Any]
+) -> list[Any]:
+    """For each device, a plan that is made on a CPU, and then a pod for each of its entries."""
+    tasks = []
+    for device in ("cuda", "cpu") if cluster.gpu else ("auto",):
+        with dsl.ParallelFor(plan(device).output, parallelism=cluster.parallelism) as entry:
+            tasks.append(cluster.place(step(entry, device), TRAINING, trains=device == "cuda"))
+    return tasks
+
+
 def _daily(cluster: Cluster) -> _Definition:
-    def daily(people_per_shard: int = 10_000) -> None:
+    def daily(people_per_shard: int = 10_000, heads_per_shard: int = 1_000_000) -> None:
         """Mine the people whose data has changed, train the heads that are behind, and tidy."""
         shards = cluster.place(plan_mining(people_per_shard=people_per_shard), SMALL)
         with dsl.ParallelFor(shards.output, parallelism=cluster.parallelism) as shard:
             mined = cluster.place(mine(shard=shard), SHARD)
-        shards = cluster.place(plan_heads(people_per_shard=people_per_shard), SMALL)
-        with dsl.ParallelFor(shards.output, parallelism=cluster.parallelism) as shard:
-            task = train_heads(shard=shard, device=cluster.device)
-            trained = cluster.place(task, TRAINING, trains=True)
-        cluster.place(tidy(), SMALL).after(mined, trained)
+        trained = _as_planned(
+            cluster,
+            lambda on: cluster.place(plan_heads(heads_per_shard=heads_per_shard, device=on), SMALL),
+            lambda shard, on: train_heads(shard=shard, device=on),
+        )
+        cluster.place(tidy(), SMALL).after(mined, *trained)
 
     return daily
 
@@ -33,15 +45,13 @@ def _daily(cluster: Cluster) -> _Definition:
 def _train(cluster: Cluster) -> _Definition:
     def train(models: list[str] = _MODELS, preset: str = "full", day: str = "") -> None:
         """Train a challenger of each model, and promote those that beat their champions."""
-        tasks = {}
-        for name, kind in KINDS.items():
-            device = cluster.device if kind.gpu else "auto"
-            task = train_model(name=name, wanted=models, preset=preset, day=day, device=device)
-            tasks[name] = cluster.place(task, TRAINING, trains=kind.gpu)
-            task.set_display_name(f"train {name}")
-            if kind.base:
-                task.after(tasks[kind.base])
-        cluster.place(finish_training(), SMALL).after(*tasks.values())
+        terms = {"preset": preset, "day": day}
+        trained = _as_planned(
+            cluster,
+            lambda on: cluster.place(plan_training(models=models, device=on, **terms), TRAINING),
+            lambda names, on: train_models(names=names, device=on, **terms),
+        )
+        cluster.place(finish_training(), SMALL).after(*trained)
 
     return train
 
@@ -61,5 +71,7 @@ def build(name: str, cluster: Cluster) -> Any:
     """A pipeline, to compile or, after `kfp.local.init`, to call."""
     definition = {"daily": _daily, "train": _train, "monitor": _monitor}[name](cluster)
     # A preview would copy rows of any dataset that a later step puts out.
-    config = dsl.PipelineConfig(artifact_previews=False)
+    config = dsl.PipelineConfig(
+        artifact_previews=False, active_deadline_seconds=cluster.hours * 3600
+    )
     return dsl.pipeline(definition, name=f"tendsto-{name}", pipeline_config=config)

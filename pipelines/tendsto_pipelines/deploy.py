@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import tempfile
 import time
 import warnings
@@ -19,7 +20,7 @@ from kfp_server_api import ApiException
 
 from tendsto.errors import InputError, TendstoError, UnavailableError
 from tendsto_pipelines import NAMES
-from tendsto_pipelines.cluster import Cluster
+from tendsto_pipelines.cluster import LEAST_BACKEND, Cluster
 from tendsto_pipelines.compile import compile_pipeline
 
 SCHEDULES = {"daily": "0 0 2 * * *", "monitor": "0 0 5 * * *", "train": "0 0 8 * * 0"}
@@ -50,6 +51,8 @@ def deploy(kubeflow: Kubeflow, cluster: Cluster, *, dry_run: bool = False) -> It
     A version is named after its content, so a second call changes nothing. A dry run compiles the
     pipelines and says what is wanted, without calling the server.
     """
+    if not dry_run:
+        backend_version(kubeflow)
     with tempfile.TemporaryDirectory() as scratch:
         for name in NAMES:
             file = compile_pipeline(name, cluster, Path(scratch))
@@ -73,6 +76,7 @@ def run_remotely(
     parameters: Mapping[str, object],
 ) -> None:
     """Start one run of this code's pipeline, and wait for its end."""
+    backend_version(kubeflow)
     with tempfile.TemporaryDirectory() as scratch, _connected(kubeflow) as client:
         run = client.run_pipeline(
             client.create_experiment(_EXPERIMENT, namespace=kubeflow.namespace).experiment_id,
@@ -87,6 +91,20 @@ def run_remotely(
     if state != "SUCCEEDED":
         raise TendstoError(f"run {run.run_id} ended as {state}")
     say(f"run {run.run_id} succeeded")
+
+
+def backend_version(kubeflow: Kubeflow) -> str | None:
+    """Raises if it is too old. A build that is no release gives none, and is let try."""
+    with _connected(kubeflow) as client:
+        tag = client.health().get("tag_name", "")
+    if not (found := re.match(r"v?(\d+)\.(\d+)\.\d+", tag)):
+        return None
+    if (int(found[1]), int(found[2])) < LEAST_BACKEND:
+        least = ".".join(map(str, LEAST_BACKEND))
+        raise InputError(
+            f"Kubeflow Pipelines is {found[0]}, and the pipelines need {least} or later"
+        )
+    return found[0]
 
 
 def _last_state(client: Any, run: str) -> str:
@@ -163,6 +181,12 @@ class _Client(kfp.Client):
     def get_kfp_healthz(self, sleep_duration: int = 0) -> Any:
         """Once. KFP's own tries a wrong token for 25 seconds, and then calls that a timeout."""
         return self._healthz_api.healthz_service_get_healthz()
+
+    def health(self) -> Any:
+        """The whole answer, as the SDK's model of it lacks the version."""
+        return json.loads(
+            self._healthz_api.healthz_service_get_healthz(_preload_content=False).data
+        )
 
 
 @contextmanager

@@ -110,9 +110,12 @@ def test_heads_follow_a_new_model_and_the_old_ones_go(
     engine, populate, run, new_model, monkeypatch
 ):
     populate(engine, 5, days=3)
-    assert run(daily.plan_heads, 2)[0] == []
+    assert run(daily.plan_heads, 2, "auto")[0] == []
     model = new_model()
-    assert run(daily.plan_heads, 4)[0] == ["1/2", "2/2"]
+    devices = "cuda", "cpu", "auto"
+    many, few = ([run(daily.plan_heads, n, on)[0] for on in devices] for n in (4, 51))
+    assert many == [["1/2", "2/2"], [], ["1/2", "2/2"]]
+    assert few == [[], ["1/1"], ["1/1"]]
     with engine.records.writing() as connection:
         damaged = schema.feedback.update().where(schema.feedback.c.person == 5)
         connection.execute(damaged, {"item": b"x"})
@@ -169,16 +172,16 @@ def test_what_is_old_is_forgotten_and_answers_stay(engine, populate, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("error", "said"),
+    ("error", "status", "said"),
     [
-        (UnavailableError("the database is away"), "error: the database is away"),
-        (InputError("ana slept 412 minutes"), "error: InputError"),
-        (KeyError("ana slept 412 minutes"), "error: KeyError"),
+        (UnavailableError("the database is away"), os.EX_TEMPFAIL, "error: the database is away"),
+        (InputError("ana slept 412 minutes"), 1, "error: InputError"),
+        (KeyError("ana slept 412 minutes"), 1, "error: KeyError"),
     ],
 )
-def test_a_failed_step_logs_nothing_of_a_person(error, said, capsys):
+def test_a_failed_step_logs_nothing_of_a_person(error, status, said, capsys):
     with pytest.raises(SystemExit) as stop, step():
         raise error
     output = capsys.readouterr()
-    assert (stop.value.code, output.out.splitlines()[0]) == (1, f"tendsto: {said}")
+    assert (stop.value.code, output.out.splitlines()[0]) == (status, f"tendsto: {said}")
     assert "slept" not in output.out + output.err

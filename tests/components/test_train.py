@@ -121,7 +121,7 @@ def test_retraining_on_too_little_starts_no_cool_down(engine, capsys):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: train.train_model.python_func("preference", ["preference"], "quick", "", "cuda"),
+        lambda: train.train_models.python_func("preference", "quick", "", "cuda"),
         lambda: daily.train_heads.python_func("1/1", "cuda"),
     ],
 )
@@ -132,9 +132,18 @@ def test_a_missing_gpu_fails_the_step(engine, call, capsys, monkeypatch):
     assert "a CUDA device was asked for" in capsys.readouterr().out
 
 
-def test_a_model_that_is_not_wanted_is_left_alone(engine, capsys):
-    train.train_model.python_func("significance", ["tagger"], "quick", "", "cuda")
-    assert not capsys.readouterr().out
+@pytest.mark.parametrize(
+    ("wanted", "device", "pods"),
+    [
+        ("tagger", "cuda", []),
+        ("tagger summaries", "cpu", ["tagger"]),
+        ("preference", "cuda", []),  # No one has answered yet.
+        ("summaries preference significance", "cuda", ["significance", "summaries"]),
+        ("preference reviews significance", "auto", ["significance preference", "reviews"]),
+    ],
+)
+def test_only_a_model_that_will_train_on_a_gpu_gets_one(engine, wanted, device, pods):
+    assert train.plan_training.python_func(wanted.split(), "quick", "", device) == pods
 
 
 def test_verdicts_train_the_detector_until_it_has_nothing_more_to_learn(engine, monkeypatch):

@@ -2,23 +2,31 @@ import gzip
 import json
 import os
 import secrets
+import shlex
+import shutil
 import subprocess
+import tempfile
 import time
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from tests.infra.manifests import need
+from tests.infra.images import TARGETS, built
+from tests.infra.manifests import build, need, new_secrets, of_kind
+from tests.infra.node import Node
 from tests.support.paths import SHARED
-from tests.support.processes import Process, free_port, wait_until
+from tests.support.processes import Postgres, Process, free_port, postgres_programs, wait_until
 
 
 class Kubectl:
     """Reaches only the API server that the tests started."""
 
     def __init__(self, folder, url, token):
-        self._options = [f"--kubeconfig={folder}/kubeconfig", f"--cache-dir={folder}/cache"]
+        options = [f"--kubeconfig={folder}/kubeconfig", f"--cache-dir={folder}/cache"]
+        self.command = [shutil.which("kubectl"), *options]
         cluster = {"server": url, "certificate-authority": str(folder / "apiserver.crt")}
         config = {
             "clusters": [{"name": "tests", "cluster": cluster}],
@@ -29,8 +37,19 @@ class Kubectl:
         (folder / "kubeconfig").write_text(json.dumps(config))
 
     def __call__(self, *arguments, text=None):
-        command = ["kubectl", *self._options, *arguments]
+        command = [*self.command, *arguments]
         return subprocess.run(command, input=text, capture_output=True, text=True)
+
+    def on_the_path(self, folder, cases):
+        """A PATH whose kubectl reaches this server. `cases` stand in for the kubelet, in shell."""
+        script = f'#!/bin/sh\ncase "$*" in\n{cases}\nesac\nexec {shlex.join(self.command)} "$@"\n'
+        (folder / "kubectl").write_text(script)
+        (folder / "kubectl").chmod(0o755)
+        return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+    def new_namespace(self, name, **labels):
+        metadata = {"name": name, "labels": labels}
+        assert self.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}]) == ""
 
     def wait_for(self, what):
         wait_until(lambda: time.sleep(1) or self("get", what).returncode == 0)
@@ -41,7 +60,7 @@ class Kubectl:
         return self("apply", "--server-side", "--filename=-", *arguments, text=text).stderr
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def kubectl(tmp_path_factory):
     """A real kube-apiserver with KServe's kinds. It runs no controller and no webhook."""
     need("etcd", "kube-apiserver", "kubectl")
@@ -69,21 +88,30 @@ def kubectl(tmp_path_factory):
             client.wait_for("--raw=/readyz")
             text = "\n---\n".join(gzip.decompress(it.read_bytes()).decode() for it in definitions)
             client("create", "--filename=-", text=text).check_returncode()
-            assert client.apply(map(_without_schema, ["PodMonitor", "PrometheusRule"])) == ""
-            client.wait_for("inferenceservices,servingruntimes,podmonitors,prometheusrules")
+            assert client.apply(_without_schema(*it) for it in _OTHER_KINDS) == ""
+            others = ",".join(plural for _, plural, _ in _OTHER_KINDS)
+            client.wait_for(f"inferenceservices,servingruntimes,{others}")
             yield client
         finally:
             server.kill()
 
 
-def _without_schema(kind):
-    """For the Prometheus Operator's kinds. Their metadata is checked; promtool checks the rules."""
+_OTHER_KINDS = [
+    ("PodMonitor", "podmonitors", "monitoring.coreos.com"),
+    ("PrometheusRule", "prometheusrules", "monitoring.coreos.com"),
+    ("Prometheus", "prometheuses", "monitoring.coreos.com"),
+    ("HTTPRoute", "httproutes", "gateway.networking.k8s.io"),
+]
+
+
+def _without_schema(kind, plural, group):
+    """Their metadata is checked; promtool checks the rules."""
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    group, plural = "monitoring.coreos.com", f"{kind.lower()}s"
+    approval = {"api-approved.kubernetes.io": "unapproved, a stand-in"}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural}.{group}"},
+        "metadata": {"name": f"{plural}.{group}", "annotations": approval},
         "spec": {
             "group": group,
             "scope": "Namespaced",
@@ -91,3 +119,79 @@ def _without_schema(kind):
             "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
         },
     }
+
+
+@pytest.fixture(scope="package")
+def images():
+    """Under `make test-image`, the real ones. Otherwise pods run on this machine's Python."""
+    with ExitStack() as stack:
+        wanted = TARGETS if os.environ.get("TENDSTO_TEST_IMAGES") else ()
+        yield {tag: stack.enter_context(built(tag)) for tag in wanted}
+
+
+@pytest.fixture(scope="package")
+def node(tmp_path_factory, images):
+    need("redis-server")
+    if not postgres_programs():
+        pytest.skip("PostgreSQL is not installed")
+    objects = [*build("torchserve"), *build("canary"), *new_secrets()]
+    node = Node(objects, tmp_path_factory, images)
+    with ExitStack() as running:
+        postgres = start_postgres(node, objects, running)
+        node.publish("tendsto-postgres", {5432: postgres.port})
+        node.running["tendsto-postgres"] = postgres
+        for name in ("tendsto-redis", "tendsto-mlflow"):
+            *first, main = node.containers(name)
+            for container in first:
+                container.run()
+            node.publish(name, running.enter_context(main).ports)
+            node.running[name] = main
+        yield node
+
+
+def start_postgres(node, objects, running):
+    """Does what the image's entry point would, and then passes the manifest's options."""
+    [spec] = node.pods["tendsto-postgres"]["spec"]["containers"]
+    folder = running.enter_context(tempfile.TemporaryDirectory())
+    postgres = Postgres(folder)
+    postgres.command += spec["args"][1:]
+    rules = ["host all tendsto,postgres samehost trust", "host all all samehost scram-sha-256"]
+    Path(folder, "pg_hba.conf").write_text("\n".join(rules))
+    running.enter_context(postgres)
+    [script] = filter(
+        None, (it["data"].get("engine.sql") for it in of_kind(objects, "ConfigMap").values())
+    )
+    url = f"postgresql://tendsto@127.0.0.1:{postgres.port}/postgres"
+    psql = [postgres_programs() / "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", url]
+    script = f"CREATE ROLE postgres SUPERUSER LOGIN;\n{script}"
+    subprocess.run(psql, input=script, env=node.environment(spec), text=True, check=True)
+    return postgres
+
+
+@pytest.fixture(scope="package")
+def server(node):
+    with node.containers("tendsto")[0] as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def console(node):
+    return node.containers("tendsto-console")[0]
+
+
+@pytest.fixture(scope="package")
+def post(server):
+    """Posts with a token that was made as the docs say, and gives `ana` four weeks of steps."""
+    token = server.run("tendsto", "token", "--role", "service").strip()
+
+    def post(path, body, to=server):
+        response = to.request("POST", path, json=body, headers={"authorization": f"Bearer {token}"})
+        assert response.is_success, response.text
+        return response.json()
+
+    days = [
+        {"user_id": "ana", "date": f"2026-03-{day:02}", "measure": "steps", "value": 300 * day}
+        for day in range(1, 29)
+    ]
+    post("/v1/observations", {"observations": days})
+    return post

@@ -42,10 +42,14 @@ def of_kind(objects, *kinds):
 def pods_of(objects):
     """A Pod for each workload, under its name."""
     pods = {}
-    for name, workload in of_kind(objects, "Deployment", "StatefulSet", "Job").items():
-        template = workload["spec"]["template"]
-        claims = [it["metadata"] for it in workload["spec"].get("volumeClaimTemplates", [])]
-        volumes = template["spec"].get("volumes", []) + [it | {"emptyDir": {}} for it in claims]
+    for name, workload in of_kind(objects, "Deployment", "StatefulSet", "Job", "CronJob").items():
+        template = workload["spec"].get("jobTemplate", workload)["spec"]["template"]
+        volumes = template["spec"].get("volumes", []) + [
+            {"name": claim, "persistentVolumeClaim": {"claimName": f"{claim}-{name}-0"}}
+            for claim in (
+                it["metadata"]["name"] for it in workload["spec"].get("volumeClaimTemplates", [])
+            )
+        ]
         spec = template["spec"] | {"volumes": volumes}
         pods[name] = _pod(name, template["metadata"]["labels"], spec)
     for name, service in of_kind(objects, "InferenceService").items():

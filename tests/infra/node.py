@@ -54,18 +54,23 @@ class Container(Process):
         url = f"http://127.0.0.1:{self.ports[port] if port else self.port}{path}"
         return httpx.request(method, url, timeout=240, trust_env=False, verify=False, **options)
 
-    def run(self):
-        """For a container that ends by itself. Returns what it printed."""
-        done = subprocess.run(self.command, capture_output=True, text=True, **self.options)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    def run(self, *command, status=0, **environment):
+        """Its own command to its end or, like `kubectl exec`, another. Returns what it printed."""
+        command = [*self.command[: -len(self.spec["args"])], *command] if command else self.command
+        options = self.options | {"env": self.options["env"] | environment}
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert done.returncode == status, done.stderr
+        return done.stderr if status else done.stdout
 
 
 class Node:
-    def __init__(self, objects, folders):
+    """A container whose image is among `images` runs inside it, with its volumes mounted."""
+
+    def __init__(self, objects, folders, images):
         self.pods, self._objects, self._folders = pods_of(objects), objects, folders
-        self._claims = folders.mktemp("claims")
-        self.addresses = {}
+        self.claims, self._images = folders.mktemp("claims"), images
+        self.secrets = {name: it["stringData"] for name, it in of_kind(objects, "Secret").items()}
+        self.addresses, self.running = {}, {}
 
     def publish(self, name, ports):
         """Let the Service of this name lead to a running pod, if it selects that pod."""
@@ -78,11 +83,16 @@ class Node:
         """A new pod's containers, the init containers first."""
         pod, scratch = self.pods[name]["spec"], self._folders.mktemp("pod")
         volumes = {
-            it["name"]: self._claims / claim["claimName"]
+            it["name"]: self.claims / claim["claimName"]
             if (claim := it.get("persistentVolumeClaim"))
             else scratch / it["name"]
             for it in pod["volumes"]
         }
+        for volume in (it for it in pod["volumes"] if "configMap" in it):
+            files = of_kind(self._objects, "ConfigMap")[volume["configMap"]["name"]]["data"]
+            (folder := volumes[volume["name"]]).mkdir()
+            for file, text in files.items():
+                (folder / file).write_text(text)
         specs = [*pod.get("initContainers", []), *pod["containers"]]
         return [self._container(spec, volumes, scratch) for spec in specs]
 
@@ -90,10 +100,10 @@ class Node:
         given = {}
         for source in spec.get("envFrom", []):
             if "secretRef" in source:
-                given |= of_kind(self._objects, "Secret")[source["secretRef"]["name"]]["stringData"]
+                given |= self.secrets[source["secretRef"]["name"]]
             else:
                 given |= of_kind(self._objects, "ConfigMap")[source["configMapRef"]["name"]]["data"]
-        return given | {it["name"]: it["value"] for it in spec.get("env", [])}
+        return given | {it["name"]: _expand(it["value"], given) for it in spec.get("env", [])}
 
     def _container(self, spec, volumes, scratch):
         mounts = {
@@ -104,7 +114,8 @@ class Node:
             folder.mkdir(parents=True, exist_ok=True)
         ports = {it["containerPort"]: free_port() for it in spec.get("ports", [])}
         given = self.environment(spec)
-        places = self.addresses | mounts | ports | {f"$({key})": it for key, it in given.items()}
+        image = self._images.get(spec["image"])
+        places = self.addresses | ports | ({} if image else mounts)
         # Only tendsto's server, which checks tokens, gets to listen beyond loopback.
         if spec["args"][:2] != ["tendsto", "serve"]:
             places["0.0.0.0"] = "127.0.0.1"
@@ -118,6 +129,13 @@ class Node:
             return pattern.sub(lambda found: swaps[found[1]], text)
 
         tmp = str(mounts.get("/tmp", scratch))
-        image = {"PATH": _PATH, "HOME": tmp, "TMPDIR": tmp}
-        environment = image | {key: translate(it) for key, it in given.items()}
-        return Container(spec, ports, map(translate, spec["args"]), env=environment, cwd=tmp)
+        command = [translate(_expand(it, given)) for it in spec["args"]]
+        own = {"PATH": _PATH, "HOME": tmp, "TMPDIR": tmp, "PYTHONPATH": os.getenv("PYTHONPATH", "")}
+        if image:
+            own, command = image.environment, [*image.entered(mounts), *command]
+        environment = own | {key: translate(it) for key, it in given.items()}
+        return Container(spec, ports, command, env=environment, cwd=tmp)
+
+
+def _expand(text, variables):
+    return re.sub(r"\$\((\w+)\)", lambda found: variables[found[1]], text)

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tomllib
 
+from tendsto_pipelines.cluster import USER
+from tendsto_pipelines.preflight.nodes import LEAST_DRIVER
 from tests.infra.manifests import INFRA, build, pods_of
 from tests.support.paths import ROOT
 
@@ -30,7 +32,15 @@ def test_pods_run_as_the_images_user_as_pipeline_steps_do():
         for pod in pods_of(build("torchserve")).values()
         if pod["spec"]["containers"][0]["image"].startswith("tendsto:")
     }
-    assert users == set(re.findall(r"^USER (\d+):", DOCKERFILE, re.M)) == {"10001"}
+    assert users == set(re.findall(r"^USER (\d+):", DOCKERFILE, re.M)) == {str(USER)}
+
+
+def test_the_cuda_image_and_the_check_ask_for_the_driver_of_the_locked_pytorch():
+    cuda = re.search(r"^cuda-toolkit==(\d+\.\d+)", (ROOT / "requirements.lock").read_text(), re.M)[
+        1
+    ]
+    assert f'NVIDIA_REQUIRE_CUDA="cuda>={cuda}"' in DOCKERFILE
+    assert {"12": 525, "13": 580}[cuda[:2]] == LEAST_DRIVER  # From NVIDIA's table.
 
 
 def test_a_container_takes_its_kernels_from_a_copy_of_the_images(tmp_path):

@@ -6,9 +6,12 @@ import subprocess
 from importlib.metadata import version
 
 import pytest
+import yaml
 
 from tendsto_pipelines import cluster as steps
+from tendsto_pipelines.preflight.kubectl import selects
 from tests.infra.manifests import INFRA, OVERLAYS, build, need, new_secrets, of_kind, pods_of
+from tests.support.steps import COMPILED, steps_of
 
 RESTRICTED = {f"pod-security.kubernetes.io/{it}": "restricted" for it in ("enforce", "warn")}
 
@@ -16,8 +19,7 @@ RESTRICTED = {f"pod-security.kubernetes.io/{it}": "restricted" for it in ("enfor
 @pytest.fixture(scope="module")
 def installed(kubectl):
     """Each overlay in turn, in one namespace that admits only restricted pods."""
-    metadata = {"name": "health", "labels": RESTRICTED}
-    assert kubectl.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}]) == ""
+    kubectl.new_namespace("health", **RESTRICTED)
     assert kubectl.apply(new_secrets(), "--namespace=health") == ""
     return {name: kubectl.apply(build(name), "--namespace=health") for name in OVERLAYS}
 
@@ -30,6 +32,29 @@ def test_every_pod_is_valid_and_restricted(kubectl, installed):
     pods = {name: pod for overlay in OVERLAYS for name, pod in pods_of(build(overlay)).items()}
     assert {"tendsto", "tendsto-canary", "tendsto-torchserve"} < set(pods)
     assert kubectl.apply(pods.values(), "--namespace=health", "--dry-run=server") == ""
+
+
+def test_every_step_is_restricted(kubectl, installed):
+    """As the backend's `applySecurityContextToExecutorTemplate` and its driver make the pod."""
+    hardened = {
+        "allowPrivilegeEscalation": False,
+        "capabilities": {"drop": ["ALL"]},
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+
+    def pod(name, image, context):
+        numbers = {key: int(it) if isinstance(it, str) else it for key, it in context.items()}
+        container = {"name": "main", "image": image, "securityContext": hardened | numbers}
+        spec = {"containers": [container], "serviceAccountName": "tendsto-pipelines"}
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
+
+    pods = [
+        pod(name, container["image"], config["securityContext"])
+        for file in COMPILED.iterdir()
+        for name, (*_, container, config) in steps_of(file).items()
+    ]
+    refusals = kubectl.apply([*pods, pod("bare", "any", {})], "-n", "health", "--dry-run=server")
+    assert re.findall(r'pods "(\S+)" is forbidden', refusals) == ["bare"]
 
 
 def test_the_api_server_refuses_mistakes(kubectl, installed):
@@ -75,9 +100,10 @@ def test_the_canary_is_one_that_kserve_admits_and_routes_to():
 
 def test_steps_find_their_settings_and_the_servers_tombstones():
     objects = [*build("standalone"), *new_secrets()]
-    settings = of_kind(objects, "ConfigMap")[steps.CONFIG_MAP]["data"]
-    assert set(steps.CONFIG_KEYS) <= set(settings)
-    assert set(steps.SECRET_KEYS) <= set(of_kind(objects, "Secret")[steps.SECRET]["stringData"])
+    settings = of_kind(objects, "ConfigMap")["tendsto-settings"]["data"]
+    for kind, name, required, _ in steps.SOURCES:
+        source = of_kind(objects, kind)[name]
+        assert set(required) <= set(source.get("data") or source["stringData"])
     assert settings["TENDSTO_TOMBSTONES"].startswith(f"{steps.SHARED_PATH}/")
     claim = of_kind(objects, "PersistentVolumeClaim")[steps.SHARED_VOLUME]
     assert claim["spec"]["accessModes"] == ["ReadWriteMany"]
@@ -87,13 +113,6 @@ def test_steps_find_their_settings_and_the_servers_tombstones():
         assert volume["persistentVolumeClaim"] == {"claimName": steps.SHARED_VOLUME}
         mount = {"name": volume["name"], "mountPath": steps.SHARED_PATH}
         assert mount in pod["containers"][0]["volumeMounts"]
-
-
-def selects(selector, labels):
-    return selector.get("matchLabels", {}).items() <= labels.items() and all(
-        (labels.get(it["key"]) in it["values"]) == (it["operator"] == "In")
-        for it in selector.get("matchExpressions", [])
-    )
 
 
 def allows(policies, way, pod, peer, port):
@@ -129,7 +148,8 @@ def test_the_network_policies_leave_exactly_these_paths_open():
         for name, pod in pods.items()
         for port in (it["containerPort"] for it in pod["spec"]["containers"][0].get("ports", []))
     }
-    ours = {"tendsto", "tendsto-migrate", "tendsto-export", "step"}
+    ours = {"tendsto", "tendsto-migrate", "tendsto-export", "tendsto-console", "step"}
+    ours |= {f"tendsto-{a}-{b}" for a in ("back-up", "restore") for b in ("records", "registry")}
     assert reaching == {
         ("tendsto", 8080): {"gateway"},
         ("tendsto", 9090): {"prometheus"},
@@ -144,13 +164,20 @@ def test_the_network_policies_leave_exactly_these_paths_open():
     )
 
 
-def test_one_setting_moves_every_image_of_this_version_to_a_registry(tmp_path):
+@pytest.mark.parametrize("pytorch", [False, True])
+def test_one_setting_moves_every_image_of_this_version_to_a_registry(tmp_path, pytorch):
     need("kustomize")
     own = {
         "resources": [os.path.relpath(INFRA / "overlays/torchserve", tmp_path)],
+        "components": [os.path.relpath(INFRA / "components/pytorch", tmp_path)] * pytorch,
         "images": [{"name": "tendsto", "newName": "example.org/tendsto"}],
     }
     (tmp_path / "kustomization.yaml").write_text(json.dumps(own))
     built = subprocess.check_output(["kustomize", "build", tmp_path], text=True)
     image = f"example.org/tendsto:{version('tendsto')}"
-    assert set(re.findall(r"image: (\S*tendsto\S*)", built)) == {image, f"{image}-torchserve"}
+    suffixes = "-serving", "-torchserve"
+    [server] = pods_of(list(yaml.safe_load_all(built)))["tendsto"]["spec"]["containers"]
+    assert server["image"] == (image if pytorch else f"{image}-serving")
+    assert set(re.findall(r"image: (\S*tendsto\S*)", built)) == {
+        f"{image}{it}" for it in ("", *suffixes)
+    }

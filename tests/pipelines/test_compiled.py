@@ -1,26 +1,13 @@
+from dataclasses import fields
+
 import pytest
 import yaml
 
+from tendsto_engine import Settings
 from tendsto_pipelines import NAMES
-from tendsto_pipelines.cluster import Cluster
+from tendsto_pipelines.cluster import SOURCES, Cluster
 from tendsto_pipelines.compile import compile_pipeline
-from tests.support.paths import ROOT
-
-COMPILED = ROOT / "pipelines/compiled"
-
-
-def steps_of(file):
-    """Each step's task, component, container and Kubernetes settings, by the task's name."""
-    spec, platform = yaml.safe_load_all(file.read_text())
-    pods = platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
-    steps = {}
-    for graph in (spec["root"], *spec["components"].values()):
-        for name, task in graph.get("dag", {}).get("tasks", {}).items():
-            component = spec["components"][task["componentRef"]["name"]]
-            if executor := component.get("executorLabel"):
-                container = spec["deploymentSpec"]["executors"][executor]["container"]
-                steps[name] = task, component, container, pods[executor]
-    return steps
+from tests.support.steps import COMPILED, steps_of
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -34,13 +21,26 @@ def test_the_committed_yaml_is_current(name, tmp_path):
 def test_every_step_is_fit_for_a_cluster(name):
     text = (COMPILED / f"{name}.yaml").read_text()
     assert "pip install" not in text
+    _, platform = yaml.safe_load_all(text)
+    deadline = platform["platforms"]["kubernetes"]["pipelineConfig"]["activeDeadlineSeconds"]
+    assert deadline < 24 * 3600  # So a step that finds no node never blocks the next run.
     for task, component, container, pod in steps_of(COMPILED / f"{name}.yaml").values():
         assert not task["cachingOptions"].get("enableCache")
-        assert task["retryPolicy"]["maxRetryCount"] == 2
+        # 2.17 rejects a `policy`, and Argo ends the retries at the last of these.
+        assert task["retryPolicy"] == {
+            "maxRetryCount": 2,
+            "backoffDuration": "30s",
+            "backoffFactor": 2,
+            "backoffMaxDuration": f"{deadline}s",
+        }
+        assert container["command"][:4] == ["python3", "-m", "tendsto_components.retry", "2"]
         assert "artifacts" not in component.get("outputDefinitions", {})
         assert {"resourceCpuRequest", "resourceMemoryLimit"} <= container["resources"].keys()
         assert "--disable_artifact_previews" in container["args"]
-        assert "env" not in container  # kfp.local would lay it over the real settings.
+        assert {it["value"] for it in container["env"]} == {
+            container["resources"]["resourceCpuLimit"]
+        }
+        assert "nodeSelector" not in pod  # No label is on every cluster's nodes.
         assert pod["secretAsEnv"][0]["secretName"] == "tendsto-stores"
         assert pod["pvcMount"][0]["constant"] == "tendsto-shared"
 
@@ -49,7 +49,7 @@ def test_every_step_is_fit_for_a_cluster(name):
     ("name", "training"),
     [
         ("daily", {"train-heads"}),
-        ("train", {"train-model", "train-model-2", "train-model-3"}),
+        ("train", {"train-models"}),
         ("monitor", {"retrain"}),
     ],
 )
@@ -61,21 +61,25 @@ def test_steps_that_ask_for_a_gpu_insist_on_it(name, training, tmp_path):
             assert {
                 container["image"] == "gpu",
                 container["resources"].get("accelerator", {}).get("resourceCount") == "1",
-                "nodeSelector" in pod,
                 "tolerations" in pod,
-                device == {"runtimeValue": {"constant": "cuda"}},
+                device == {"runtimeValue": {"constant": "cuda"}} and "plan" not in step,
             } == {gpu and step in training}
 
 
+def test_steps_are_given_every_setting_that_is_not_the_servers_alone():
+    given = {key for it in SOURCES for key in (*it.required, *it.optional)}
+    names = (it.name for it in fields(Settings) if not it.name.startswith(("jw", "cors", "pins")))
+    assert {f"TENDSTO_{name.upper()}" for name in names} <= given
+
+
 def test_the_shapes_of_the_graphs():
-    daily, train, monitor = (
+    daily, _, monitor = (
         next(yaml.safe_load_all((COMPILED / f"{name}.yaml").read_text())) for name in NAMES
     )
     loops = {name for name, it in daily["root"]["dag"]["tasks"].items() if "iteratorPolicy" in it}
-    assert len(loops) == 2
+    assert len(loops) == 3
     assert set(daily["root"]["dag"]["tasks"]["tidy"]["dependentTasks"]) == loops
     # Older backends cannot collect a loop's outputs.
     assert not any("dag" in it and "outputDefinitions" in it for it in daily["components"].values())
-    assert train["root"]["dag"]["tasks"]["train-model-2"]["dependentTasks"] == ["train-model"]
     [branch] = [it for it in monitor["root"]["dag"]["tasks"].values() if "triggerPolicy" in it]
     assert "!= 'no'" in branch["triggerPolicy"]["condition"].replace('"', "'")

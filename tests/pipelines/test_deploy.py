@@ -2,6 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from tendsto_cli.main import main
+from tests.support.steps import steps_of
 
 
 @pytest.fixture
@@ -64,6 +65,32 @@ def test_a_dry_run_needs_no_token_and_a_real_one_does(tendsto, kubeflow):
     assert tendsto("deploy", TENDSTO_KFP_TOKEN="sesame").exit_code == 0
 
 
+def test_an_old_backend_is_refused_before_anything_is_sent(tendsto, kubeflow):
+    kubeflow.version = "2.16.1"
+    for refused in (tendsto("deploy"), tendsto("run", "daily")):
+        assert "is 2.16.1, and the pipelines need 2.17 or later" in refused.stderr
+    assert kubeflow.pipelines == kubeflow.runs == []
+    kubeflow.version = "unknown"
+    assert tendsto("deploy").exit_code == 0
+
+
+def test_placement_is_a_setting(tendsto, kubeflow, tmp_path):
+    options = """--gpu-resource amd.com/gpu --gpu-selector pool=gpus --gpu-toleration spot
+        --selector example.org/pool=batch --toleration batch --hours 3"""
+    assert tendsto("deploy", *options.split()).exit_code == 0
+    (file := tmp_path / "monitor.yaml").write_text(scheduled(kubeflow)["tendsto-monitor"])
+    placed = {
+        name: (pod["nodeSelector"]["labels"], [it["key"] for it in pod["tolerations"]])
+        for name, (*_, pod) in steps_of(file).items()
+    }
+    assert placed == {
+        "check-drift": ({"example.org/pool": "batch"}, ["batch"]),
+        "retrain": ({"pool": "gpus"}, ["nvidia.com/gpu", "spot"]),
+    }
+    assert "resourceType: amd.com/gpu" in file.read_text()
+    assert "activeDeadlineSeconds: 10800" in file.read_text()
+
+
 @pytest.mark.parametrize(("ending", "status"), [("SUCCEEDED", 0), ("FAILED", 1), ("CANCELED", 1)])
 def test_one_run(tendsto, kubeflow, ending, status):
     kubeflow.ending = ending
@@ -81,6 +108,8 @@ def test_one_run(tendsto, kubeflow, ending, status):
         ("run daily --preset quick", "--preset is not an option of daily"),
         ("run train --model taste", "'taste' is not one of"),
         ("run weekly", "'weekly' is not one of"),
+        ("deploy --dry-run --gpu-selector pool", "'pool' is not a KEY=VALUE"),
+        ("deploy --check --dry-run", "not both"),
         ("deploy", "give --host"),
         ("run daily --no-gpu", "--no-gpu is for Kubeflow"),
     ],

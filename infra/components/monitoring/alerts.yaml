@@ -3,6 +3,8 @@ apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   name: tendsto
+  labels:
+    release: kube-prometheus-stack  # That chart heeds only what bears the name of its release.
 spec:
   groups:
     - name: tendsto
@@ -21,7 +23,7 @@ spec:
           for: 2m
           labels: {severity: critical}
           annotations:
-            summary: Most servers cannot reach PostgreSQL or Redis.
+            summary: Most servers cannot read and write PostgreSQL and Redis.
         # By `app`, so that a canary's failures are not lost among the others' successes.
         - alert: TendstoErrors
           expr: |
@@ -64,6 +66,32 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: A pipeline has never succeeded.
+        - alert: TendstoTrainingLate
+          expr: time() - max by (namespace) (tendsto_pipeline_finished_timestamp_seconds{pipeline="train"}) > 8 * 86400
+          labels: {severity: warning}
+          annotations:
+            summary: The weekly training has not succeeded for 8 days.
+        - alert: TendstoTrainingNeverRan
+          expr: absent(tendsto_pipeline_finished_timestamp_seconds{pipeline="train"})
+          for: 8d
+          labels: {severity: warning}
+          annotations:
+            summary: The weekly training has never succeeded.
+        # This and the next read kube-state-metrics. A run's pods are named after its pipeline.
+        - alert: TendstoStepPending
+          expr: kube_pod_status_phase{phase="Pending", pod=~"tendsto-(daily|train|monitor).*"} == 1
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: A pipeline step has waited 30 minutes to start. Run tendsto deploy --check.
+        - alert: TendstoBackupLate
+          expr: |
+            time() - max by (namespace, cronjob) (
+              kube_cronjob_status_last_successful_time{cronjob=~"tendsto-back-up-.*"}
+                or kube_cronjob_created{cronjob=~"tendsto-back-up-.*"}) > 36 * 3600
+          labels: {severity: critical}
+          annotations:
+            summary: No backup has been made for 36 hours.
         # Drift for a day or two is the monitor's business, and starts retraining.
         - alert: TendstoDriftPersists
           expr: max by (namespace, signal) (tendsto_drift_detected) == 1

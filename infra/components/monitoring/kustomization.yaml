@@ -3,3 +3,9 @@ kind: Component
 resources:
   - scrape.yaml
   - alerts.yaml
+configMapGenerator:
+  - name: tendsto-dashboard
+    files: [tendsto.json=dashboard.json]
+    options:
+      disableNameSuffixHash: true
+      labels: {grafana_dashboard: "1"}

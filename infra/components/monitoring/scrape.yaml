@@ -2,6 +2,8 @@ apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
   name: tendsto
+  labels:
+    release: kube-prometheus-stack  # That chart heeds only what bears the name of its release.
 spec:
   selector:
     matchLabels:

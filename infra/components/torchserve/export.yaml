@@ -30,6 +30,7 @@ spec:
           args: [tendsto, export, torchserve, /shared/torchserve]
           envFrom:
             - configMapRef: {name: tendsto-settings}
+            - secretRef: {name: tendsto-registry}
           resources:
             requests: {cpu: 250m, memory: 1Gi}
             limits: {memory: 2Gi}

@@ -6,3 +6,8 @@ resources:
   - network.yaml
 components:
   - ../../components/monitoring
+  - ../../components/backups
+patches:
+  # Whoever runs PostgreSQL backs it up.
+  - target: {kind: CronJob, name: "tendsto-.*-records"}
+    patch: "{$patch: delete, apiVersion: batch/v1, kind: CronJob, metadata: {name: any}}"

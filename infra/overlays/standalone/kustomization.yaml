@@ -5,3 +5,4 @@ resources:
   - ../../base
 components:
   - ../../components/stores
+  - ../../components/backups

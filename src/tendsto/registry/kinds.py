@@ -20,8 +20,9 @@ class Kind(NamedTuple):
     """The figure of `evaluate` that decides a promotion."""
     lower_is_better: bool = False
     gpu: bool = False
+    """Whether a cluster gives its training an accelerator."""
     base: str | None = None
-    """The model whose champion it is built on."""
+    """The model whose champion it is built on, which stands before it in `KINDS`."""
     shipped: bool = True
     """Whether a version 1 comes with the package."""
 

@@ -10,7 +10,7 @@ from tendsto_cli.kubeflow import kubeflow_options, target
 from tendsto_pipelines import NAMES
 
 _PARAMETERS = {
-    "daily": {"people_per_shard"},
+    "daily": {"people_per_shard", "heads_per_shard"},
     "train": {"models", "preset", "day"},
     "monitor": {"preset", "day"},
 }
@@ -19,6 +19,7 @@ _PARAMETERS = {
 @click.command("run")
 @click.argument("name", type=click.Choice(NAMES))
 @click.option("--people-per-shard", type=click.IntRange(min=1), help="daily.  [default: 10000]")
+@click.option("--heads-per-shard", type=click.IntRange(min=1), help="daily.  [default: 1000000]")
 @click.option("--model", "models", multiple=True, help="train: only this one. May be repeated.")
 @click.option(
     "--preset",
@@ -35,6 +36,7 @@ _PARAMETERS = {
 def command(
     name: str,
     people_per_shard: int | None,
+    heads_per_shard: int | None,
     models: tuple[str, ...],
     preset: str | None,
     day: dt.datetime | None,
@@ -59,6 +61,7 @@ def command(
         kind_of(model)
     given = {
         "people_per_shard": people_per_shard,
+        "heads_per_shard": heads_per_shard,
         "models": list(models),
         "preset": preset or (name == "train" and not host and "quick"),
         "day": day and day.date().isoformat(),

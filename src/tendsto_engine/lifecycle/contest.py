@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tendsto.model import Model, Terms, TooLittleDataError
+from tendsto.model import Model, Split, Terms, TooLittleDataError
 from tendsto.registry import kind_of
 from tendsto.statistics.holdout import chance_margin
 from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.models import Versioned
 from tendsto_engine.lifecycle.training_data import TRAINING_DATA
 
 
@@ -22,6 +23,32 @@ class Outcome(NamedTuple):
     reason: str
 
 
+def passed_over(engine: Engine, name: str, terms: Terms) -> Outcome | None:
+    """What a contest would say if there is too little data for one. Nothing is trained."""
+    if name not in TRAINING_DATA:
+        return None
+    entry = _enter(engine, name, terms, engine.models.champion(name))
+    return entry if isinstance(entry, Outcome) else None
+
+
+def _enter(
+    engine: Engine, name: str, terms: Terms, champion: Versioned[Any] | None
+) -> tuple[Split[Any], Terms, dict[str, str]] | Outcome:
+    """A challenger's data, its full terms and its lineage."""
+    kind = kind_of(name)
+    lineage = {"origin": "train", "preset": terms.preset, "day": str(terms.day)}
+    terms = replace(terms, catalog=engine.catalog, champion=champion and champion.model)
+    if kind.base and (base := engine.models.get(kind.base)):
+        terms, lineage[f"{kind.base}_version"] = replace(terms, base=base.model), base.version
+    rows: Sequence[Any] = ()
+    if name in TRAINING_DATA:
+        rows, lineage["data"] = TRAINING_DATA[name](engine, terms.day)
+    try:
+        return kind.model.split(rows, terms), terms, lineage
+    except TooLittleDataError as error:
+        return Outcome(None, False, f"passed over: {error}")
+
+
 def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
     """Register a challenger, win or lose. It and the champion are scored on the same rows."""
     kind, registry = kind_of(name), engine.models.registry
@@ -30,18 +57,10 @@ def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
         from tendsto.training import pick_device
 
         pick_device(terms.device)  # A missing GPU is an error, even with too little data.
-    lineage = {"origin": "train", "preset": terms.preset, "day": str(terms.day)}
     champion = engine.models.champion(name)
-    terms = replace(terms, catalog=engine.catalog, champion=champion and champion.model)
-    if kind.base and (base := engine.models.get(kind.base)):
-        terms, lineage[f"{kind.base}_version"] = replace(terms, base=base.model), base.version
-    rows: Sequence[Any] = ()
-    if name in TRAINING_DATA:
-        rows, lineage["data"] = TRAINING_DATA[name](engine, terms.day)
-    try:
-        split = kind.model.split(rows, terms)
-    except TooLittleDataError as error:
-        return Outcome(None, False, f"passed over: {error}")
+    if isinstance(entry := _enter(engine, name, terms, champion), Outcome):
+        return entry
+    split, terms, lineage = entry
     model = kind.model.train(split.training, terms)
 
     def score(model: Model[Any], rows: Sequence[Any]) -> float:

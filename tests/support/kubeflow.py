@@ -4,12 +4,12 @@ import email
 import json
 import threading
 import uuid
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import kfp_server_api as api
-import pytest
 import yaml
 from google.protobuf.json_format import ParseDict
 from kfp.pipeline_spec.pipeline_spec_pb2 import PipelineSpec, PlatformSpec
@@ -22,6 +22,7 @@ class StandIn:
         self.pipelines, self.versions, self.experiments = [], [], []
         self.schedules, self.runs, self.uploads = [], [], {}
         self.token, self.fails, self.ending = None, None, "SUCCEEDED"
+        self.version = "2.17.0"
 
     def answer(self, method, path, query, body):
         new_id = str(uuid.uuid4())
@@ -41,7 +42,7 @@ class StandIn:
 
         match method, *path.removeprefix("/apis/v2beta1/").split("/"):
             case "GET", "healthz":
-                return api.V2beta1GetHealthzResponse(multi_user=False)
+                return {"commit_sha": "0", "tag_name": self.version, "multi_user": False}
             case "GET", "pipelines":
                 found = listed(self.pipelines, namespace=query.get("namespace"))
                 return api.V2beta1ListPipelinesResponse(found)
@@ -92,10 +93,8 @@ class StandIn:
         return self.versions[-1]
 
 
-@pytest.fixture
-def kubeflow(monkeypatch, tmp_path):
-    from kfp import Client
-
+@contextmanager
+def stand_in():
     state = StandIn()
 
     class Handler(BaseHTTPRequestHandler):
@@ -123,9 +122,10 @@ def kubeflow(monkeypatch, tmp_path):
         def log_message(self, *_):
             pass
 
-    monkeypatch.setattr(Client, "_LOCAL_KFP_CONTEXT", str(tmp_path / "none"))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         state.url = f"http://127.0.0.1:{server.server_port}"
-        yield state
-        server.shutdown()
+        try:
+            yield state
+        finally:
+            server.shutdown()

@@ -1,0 +1,88 @@
+# backups.sh JOB SHELF [REGISTRY]
+#
+# A backup is a folder on the shelf, named after its time. A restore takes $BACKUP, or the newest.
+set -euo pipefail
+shopt -s nullglob
+umask 077
+job=$1 shelf=$2 registry=${3-}
+
+fail() { echo "$1" >&2; exit 1; }
+
+# Has a command fill a folder, which gets its name only when it is whole. Then old backups go.
+shelve() {
+    mkdir -p "$shelf"
+    find "$shelf" -maxdepth 1 -name '.draft-*' -mmin +720 -exec rm -r {} +
+    draft=$(mktemp -d "$shelf/.draft-XXXXXX")
+    trap 'rm -rf "$draft"' EXIT
+    "$1" "$draft"
+    sync --file-system "$draft"
+    name=$(date -u +%Y-%m-%dT%H-%M-%SZ)
+    mv -T "$draft" "$shelf/$name"
+    find "$shelf" -mindepth 1 -maxdepth 1 ! -name "$name" -mmin "+$((KEEP_DAYS * 1440))" \
+        -exec rm -r {} +
+    echo "made $name; on the shelf:" $(ls "$shelf")
+}
+
+choose() {
+    local all=("$shelf"/*)
+    ((${#all[@]})) || fail "there is no backup"
+    backup=$shelf/${BACKUP:-${all[-1]##*/}}
+    [[ -d $backup ]] || fail "there is no such backup, only: ${all[*]##*/}"
+}
+
+add_files() {
+    mkdir -p "$2"
+    [[ ! -d $1 ]] || cp -RT "$1" "$2"
+}
+
+# Features are left out, as they are made from the records.
+dump_records() {
+    pg_dump --format=custom --no-owner --no-privileges --exclude-table-data=insight_history \
+        --file="$1/records.dump" --dbname="$TENDSTO_DATABASE_URL"
+    pg_restore --file=/dev/null "$1/records.dump"
+    add_files "$TENDSTO_TOMBSTONES" "$1/tombstones"
+}
+
+back_up_records() { shelve dump_records; }
+
+restore_records() {
+    choose
+    local sql=(psql --no-psqlrc --quiet --no-align --tuples-only --set=ON_ERROR_STOP=1
+        --set=VERBOSITY=sqlstate --dbname="$TENDSTO_DATABASE_URL")
+    others=$("${sql[@]}" --command="SELECT count(*) FROM pg_stat_activity
+        WHERE datname = current_database() AND usename = user AND pid <> pg_backend_pid()")
+    ((others == 0)) || fail "the records are in use: stop the server, the runs and the console"
+    # From every backup: an older one lacks later erasures, and the shared volume may be lost too.
+    for each in "$shelf"/*; do add_files "$each/tombstones" "$TENDSTO_TOMBSTONES"; done
+    # One transaction, which a dump that breaks off does not commit. Tables of a later release go.
+    {
+        echo "BEGIN; SET client_min_messages = warning; DROP OWNED BY CURRENT_USER;"
+        pg_restore --no-owner --no-privileges --file=- "$backup/records.dump"
+        echo "COMMIT; ANALYZE;"
+    } | "${sql[@]}" >/dev/null
+    echo "restored ${backup##*/}"
+}
+
+copy_sqlite() {
+    python -c 'import sys; from sqlite3 import connect
+connect(f"file:{sys.argv[1]}?mode=ro", uri=True).backup(connect(sys.argv[2]))' "$@"
+}
+
+# The database first, since a version's files are written before its row.
+copy_registry() {
+    copy_sqlite "$registry/mlflow.sqlite" "$1/mlflow.sqlite"
+    add_files "$registry/artifacts" "$1/artifacts"
+}
+
+back_up_registry() { shelve copy_registry; }
+
+restore_registry() {
+    choose
+    add_files "$backup/artifacts" "$registry/artifacts"
+    copy_sqlite "$backup/mlflow.sqlite" "$registry/restored"
+    rm -f "$registry"/mlflow.sqlite-*
+    mv "$registry/restored" "$registry/mlflow.sqlite"
+    echo "restored ${backup##*/}"
+}
+
+"$job"

@@ -1,0 +1,7 @@
+# Serves from the whole image, for neural summaries and for a tagger that is a network.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - target: {kind: ServingRuntime, name: tendsto}
+    patch: |
+      - {op: replace, path: /spec/containers/0/image, value: "tendsto:0.1.0"}

@@ -1,0 +1,62 @@
+"""Whether the objects that steps and jobs rely on are there."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+from tendsto_engine.operations.status import Finding
+from tendsto_pipelines.cluster import SHARED_VOLUME, SOURCES, USER
+from tendsto_pipelines.preflight.kubectl import Kubectl, name_of
+
+APPLY = "Apply your overlay of infra/."
+_OVERDUE = dt.timedelta(hours=36)
+
+
+def settings(kubectl: Kubectl) -> Iterator[Finding]:
+    for kind, name, required, _ in SOURCES:
+        keys = (kubectl.one(kind, name) or {}).get("data", {})
+        if missing := [key for key in required if key not in keys]:
+            create = "Run: python3 infra/new_secrets.py | kubectl create -f -"
+            remedy = "Add that." if keys else create if kind == "Secret" else APPLY
+            yield Finding("settings", f"the {kind} {name} lacks {', '.join(missing)}", remedy)
+        else:
+            yield Finding("settings", f"the {kind} {name} is complete")
+
+
+def account(kubectl: Kubectl, name: str | None) -> Iterator[Finding]:
+    if name and not kubectl.one("serviceaccount", name):
+        yield Finding("account", f"there is no {name}", f"Correct --service-account. {APPLY}")
+    else:
+        yield Finding("account", name or "Kubeflow's own")
+
+
+def step_user(kubectl: Kubectl) -> Iterator[Finding]:
+    """Kubeflow's own setting overrules ours, and no other user can read the tombstones."""
+    named, key = "metadata.name=pipeline-install-config", "defaultSecurityContextRunAsUser"
+    configs = kubectl.all("configmaps", "--all-namespaces", f"--field-selector={named}")
+    user = next(filter(None, (it.get("data", {}).get(key) for it in configs)), str(USER))
+    remedy = f"Clear {key} in Kubeflow's pipeline-install-config, or make it {USER}."
+    yield Finding("step user", user, None if user == str(USER) else remedy)
+
+
+def volume(kubectl: Kubectl) -> Iterator[Finding]:
+    if not (claim := kubectl.one("persistentvolumeclaim", SHARED_VOLUME)):
+        yield Finding("volume", f"there is no claim {SHARED_VOLUME}", APPLY)
+        return
+    bound = claim["status"]["phase"] == "Bound"
+    fit = bound and "ReadWriteMany" in claim["status"].get("accessModes", [])
+    remedy = "Patch the claim with a storage class that offers ReadWriteMany."
+    yield Finding(
+        "volume", f"{SHARED_VOLUME} is {claim['status']['phase']}", None if fit else remedy
+    )
+
+
+def backups(kubectl: Kubectl) -> Iterator[Finding]:
+    jobs = [it for it in kubectl.all("cronjobs") if name_of(it).startswith("tendsto-back-up-")]
+    if not jobs:
+        yield Finding("backups", "none is scheduled", "Add components/backups to your overlay.")
+    for job in jobs:
+        last, name = job["status"].get("lastSuccessfulTime"), name_of(job)
+        since = dt.datetime.fromisoformat(last or job["metadata"]["creationTimestamp"])
+        late = job["spec"].get("suspend") or dt.datetime.now(dt.UTC) - since > _OVERDUE
+        remedy = f"See why it does not run: kubectl describe cronjob {name}" if late else None
+        yield Finding("backups", f"{name} last succeeded: {last or 'never'}", remedy)

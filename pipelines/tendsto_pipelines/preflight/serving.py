@@ -1,0 +1,60 @@
+"""KServe, and the stores and the identity provider as a server finds them."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from tendsto.errors import UnavailableError
+from tendsto_engine.operations.status import Finding
+from tendsto_pipelines.preflight.kubectl import Kubectl
+
+_SERVICES, _ROUTES = "inferenceservices.serving.kserve.io", "httproutes.gateway.networking.k8s.io"
+_LEAST_KSERVE = (0, 20)
+
+
+def controller(kubectl: Kubectl) -> Iterator[Finding]:
+    remedy = "Install KServe {}.{} or later.".format(*_LEAST_KSERVE)
+    selector = "--selector=control-plane=kserve-controller-manager"
+    images = " ".join(
+        container["image"]
+        for deployment in kubectl.all("deployments", "--all-namespaces", selector)
+        for container in deployment["spec"]["template"]["spec"]["containers"]
+    )
+    if not kubectl.knows(_SERVICES):
+        yield Finding("kserve", "not installed", remedy)
+    elif found := re.search(r"kserve-controller:v?((\d+)\.(\d+)\S*)", images):
+        old = (int(found[2]), int(found[3])) < _LEAST_KSERVE
+        yield Finding("kserve", found[1], remedy if old else None)
+    else:
+        yield Finding("kserve", "installed, with no version in its image's name")
+
+
+def canary(kubectl: Kubectl) -> Iterator[Finding]:
+    """KServe 0.20 starts a canary and calls it ready, but leaves it out of the route."""
+    service = kubectl.knows(_SERVICES) and kubectl.one(_SERVICES, "tendsto")
+    if not service or not (canaries := service["spec"].get("canary")):
+        return
+    route = kubectl.one(_ROUTES, "tendsto") if kubectl.knows(_ROUTES) else None
+    rules = route["spec"]["rules"] if route else []
+    weights = {it["name"]: it.get("weight") for rule in rules for it in rule.get("backendRefs", [])}
+    remedy = "It takes KServe 0.21 or later, with enableGatewayApi, and a canary that is ready."
+    for name in (it["predictor"]["name"] for it in canaries):
+        weight = weights.get(f"tendsto-{name}-predictor") or 0
+        yield Finding("canary", f"{name} gets {weight}% of requests", None if weight else remedy)
+
+
+def autoscaling(kubectl: Kubectl) -> Iterator[Finding]:
+    if kubectl.one("apiservice", "v1beta1.metrics.k8s.io"):
+        yield Finding("autoscaling", "the metrics API is there")
+    else:
+        yield Finding("autoscaling", "there is no metrics API", "Install the metrics server.")
+
+
+def seen_from_the_server(kubectl: Kubectl) -> Iterator[Finding]:
+    """Only there are the settings, the certificates and the network policies the real ones."""
+    pod = "deployment/tendsto-predictor", "--container=kserve-container"
+    lines = kubectl("exec", *pod, "--", "tendsto", "status", "--json", may_fail=True).splitlines()
+    try:
+        yield from [Finding(**json.loads(line)) for line in lines]
+    except (ValueError, TypeError):
+        raise UnavailableError("the server's `tendsto status` is of another version") from None
