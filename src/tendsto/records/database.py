@@ -67,14 +67,14 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """One transaction: on disk when the block ends, or not there at all."""
-        with self._turn() if self.is_sqlite else nullcontext(), self.reading() as connection:
+        with self.turn() if self.is_sqlite else nullcontext(), self.reading() as connection:
             # SQLite has no row locks, and cannot wait for its one lock once it has begun to read.
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection  # On an error, the pool rolls the transaction back.
             connection.exec_driver_sql("COMMIT")
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def turn(self) -> Iterator[None]:
         """Hands SQLite's one lock over at once, where its own writers would sleep up to 0.1 s."""
         with (
             self._file_lock("queue", _GIVING_WAY_SECONDS, shared=True),

@@ -57,7 +57,7 @@ def shrink(database: Database) -> None:
         unused = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
     for _ in range(math.ceil(unused / _PAGES_AT_ONCE)):
         database.give_way()
-        with database.reading() as connection:
+        with database.turn(), database.reading() as connection:
             # Only a script runs this pragma to its end. A statement frees one page.
             script = f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE})"
             connection.connection.cursor().executescript(script)
@@ -72,9 +72,10 @@ def room(database: Database) -> float:
 def _empty_log(database: Database) -> bool:
     """A checkpoint bars writers while it waits for readers, so it waits only briefly each time."""
     for _ in range(_LOG_TRIES):
+        with database.reading() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()  # Bars no one.
         with _step(database) as connection:
             connection.exec_driver_sql(f"PRAGMA busy_timeout = {_STEP_MILLISECONDS}")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
             if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
                 return True
     return False
@@ -84,6 +85,6 @@ def _empty_log(database: Database) -> bool:
 def _step(database: Database) -> Iterator[sa.Connection]:
     """A connection whose settings go with it, once each waiting writer has tried again."""
     time.sleep(_STEP_MILLISECONDS / 1000)
-    with database.reading() as connection:
+    with database.turn(), database.reading() as connection:
         connection.detach()
         yield connection
