@@ -12,7 +12,6 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import polars as pl
 from msgspec.structs import replace
 
 from benchmarks.harness import publish
@@ -47,12 +46,10 @@ def stalls():
 def ingest_memory():
     rows = []
     for count in (PEOPLE // 4, PEOPLE):
-        rows.append([f"{count:,}"])
-        for suffix in ("parquet", "csv"):
-            with TemporaryDirectory() as home:
-                cost = command(Settings(home=Path(home)), "ingest", file_of(count, suffix))
-            rows[-1].append(f"{cost.peak_bytes / 2**20:.0f} MB")
-    publish("serving-ingest-memory", ["People", "Parquet", "CSV"], rows)
+        with TemporaryDirectory() as home:
+            cost = command(Settings(home=Path(home)), "ingest", file_of(count))
+        rows.append([f"{count:,}", f"{cost.peak_bytes / 2**20:.0f} MB"])
+    publish("serving-ingest-memory", ["People", "Peak resident memory"], rows)
 
 
 def rows_for(stores, settings):
@@ -63,7 +60,7 @@ def rows_for(stores, settings):
         print(stores, job, seconds, figures, errors, os.getloadavg(), flush=True)
         return [stores, job, f"{seconds:.1f} s", *figures, errors]
 
-    file = file_of(PEOPLE, "parquet")
+    file = file_of(PEOPLE)
     with Server(settings, "--workers", "2") as server:
         with uploads(server) as ingesting:
             seconds = command(settings, "ingest", file).seconds
@@ -84,13 +81,12 @@ def fill_features(settings):
             engine.features.online.write(copies)
 
 
-def file_of(count, suffix):
+def file_of(count):
     """A year of ten measures for each of so many people."""
-    file = ROOT / "out" / f"people-{count}.{suffix}"
+    file = ROOT / "out" / f"people-{count}.parquet"
     if not file.exists():
         file.parent.mkdir(exist_ok=True)
-        table = to_table(simulate_people(count, 365))
-        (pl.DataFrame.write_csv if suffix == "csv" else pl.DataFrame.write_parquet)(table, file)
+        to_table(simulate_people(count, 365)).write_parquet(file)
     return file
 
 
