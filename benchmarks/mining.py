@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 from scipy import stats
+from tendsto.mining.gates import two_sample_p_values
 
 from benchmarks.harness import best_seconds, publish, run_parts
 from tendsto.catalog import load_catalog
 from tendsto.mining import mine
 from tendsto.mining.candidates import Candidates
-from tendsto.mining.gates import two_sample_p_values
 from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, Link, Person, WeekdayEffect, simulate_people
 from tests.support.paths import SHARED

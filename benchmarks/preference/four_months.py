@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.dates import DateFormatter, MonthLocator
 from matplotlib.figure import Figure
+from tendsto.mining.gates import PAPER_ALPHA, Passed, two_sample_p_values
 
 from benchmarks.harness import publish
 from tendsto.catalog import load_catalog
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.evidence import insight_of
-from tendsto.mining.gates import PAPER_ALPHA, Passed, two_sample_p_values
 from tendsto.preference import NEVER, Confusion, HeadModel, Item, Preference
 from tendsto.preference.published.head import PaperHead, PaperModel
 from tendsto.simulation import Link, Person, WeekdayEffect

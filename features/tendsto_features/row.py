@@ -7,41 +7,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tendsto.catalog import STATE_SIZE
-from tendsto.preference import Item
+from tendsto.feed import Offer
+from tendsto.preference import Item, StoredItem
 from tendsto.statistics.two_sample import BINS
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True):
-    """An insight or a description. `line` is its public JSON, and `packed_item` is an `Item`."""
+    """One card. `card` is a `Card` and `packed_item` a `StoredItem`, both read only when needed."""
 
-    id: str
-    line: bytes
+    offer: Offer
+    first_seen: date
+    card: msgspec.Raw
     packed_item: msgspec.Raw
 
     @property
+    def id(self) -> str:
+        return self.offer.id
+
+    @property
     def item(self) -> Item:
-        return msgspec.msgpack.decode(self.packed_item, type=Item)
+        return StoredItem.unpack(self.packed_item).item
 
 
-class Row(msgspec.Struct, frozen=True, kw_only=True):
-    """What mining and summarising made of revision `revision` of a person's records.
+class Row(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The cards of revision `revision` of a person's records, from `first_day` to `last_day`.
 
-    `made_at` is in microseconds since 1970. `embedded` holds the entries as the shared preference
-    model with the fingerprint `model` sees them. `summaries` is that endpoint's answer, as JSON.
-    If the day `as_of` was `unfinished`, the summaries leave it out, and hold only until it is over.
+    `made_at` is in microseconds since 1970. A `replay` leaves later days out. `embedded` holds the
+    entries as the shared preference model with the fingerprint `model` sees them. `summaries` is
+    that endpoint's answer, as JSON.
     """
 
     user_id: str
     revision: int
     recipe: int
     made_at: int
-    as_of: date | None
-    unfinished: bool
     note: str | None
-    entries: list[Entry]
     model: int
-    embedded: bytes
     summaries: bytes
+    as_of: date | None = None
+    first_day: date = date.min
+    last_day: date = date.max
+    replay: bool = False
+    entries: list[Entry] = []
+    statuses: dict[str, str] = {}
+    embedded: bytes = b""
+
+    def holds_on(self, day: date) -> bool:
+        return self.first_day <= day <= self.last_day
 
 
 def unpack(entries: list[Entry]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

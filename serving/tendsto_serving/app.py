@@ -15,7 +15,6 @@ import msgspec
 from fastapi import FastAPI, Request, Response
 
 from tendsto.errors import UnavailableError
-from tendsto.language import Language
 from tendsto.records import changes
 from tendsto_engine import Engine
 from tendsto_engine.people.privacy import finish_erasures
@@ -45,7 +44,7 @@ def create_app(
     health, work = add_models(app, models)
     for route in ROUTES:
         app.add_route(route.path, route.respond, ["POST"])
-    shell = pages.shell(Language())
+    shell = pages.shell(engine.catalog.language)
     fixed = shell | {"/openapi.json": Response(msgspec.json.encode(openapi.document(models)))}
 
     async def send_fixed(request: Request) -> Response:

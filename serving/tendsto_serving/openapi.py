@@ -24,6 +24,7 @@ class InferResponse(msgspec.Struct):
 
 
 class _Operation(NamedTuple):
+    id: str
     path: str
     about: str
     roles: tuple[str, ...]
@@ -34,7 +35,14 @@ class _Operation(NamedTuple):
 def document(models: Collection[Served[Any]]) -> dict[str, Any]:
     operations = [operation for model in models for operation in _operations(model)]
     operations += [
-        _Operation(it.path, inspect.getdoc(it.handler) or "", it.roles, it.body, it.answer)
+        _Operation(
+            it.handler.__name__,
+            it.path,
+            inspect.getdoc(it.handler) or "",
+            it.roles,
+            it.body,
+            it.answer,
+        )
         for it in ROUTES
     ]
     types = [Error, *(kind for it in operations for kind in (it.body, it.answer))]
@@ -46,6 +54,7 @@ def document(models: Collection[Served[Any]]) -> dict[str, Any]:
     paths: dict[str, Any] = {
         it.path: {
             "post": {
+                "operationId": it.id,
                 "description": f"{it.about} Roles: {', '.join(it.roles)}.",
                 "requestBody": {"required": True, **content[2 * k + 1]},
                 "responses": {
@@ -58,7 +67,9 @@ def document(models: Collection[Served[Any]]) -> dict[str, Any]:
     }
     for state in ("live", "ready"):
         answers = {"200": {"description": f"It is {state}."}, "503": {"description": "It is not."}}
-        paths[f"/v2/health/{state}"] = {"get": {"security": [], "responses": answers}}
+        paths[f"/v2/health/{state}"] = {
+            "get": {"operationId": f"is_{state}", "security": [], "responses": answers}
+        }
     bearer = {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}
     return {
         "openapi": "3.1.0",
@@ -73,6 +84,15 @@ def _operations(model: Served[Any]) -> list[_Operation]:
     name, about = model.NAME, inspect.getdoc(model) or ""
     body, answer = model.v1_body, envelope(name, "predictions", model.PREDICTION)
     return [
-        _Operation(f"/v1/models/{name}:predict", about, model.ROLES, body, answer),
-        _Operation(f"/v2/models/{name}/infer", about, model.ROLES, InferRequest, InferResponse),
+        _Operation(
+            f"predict_{name}", f"/v1/models/{name}:predict", about, model.ROLES, body, answer
+        ),
+        _Operation(
+            f"infer_{name}",
+            f"/v2/models/{name}/infer",
+            about,
+            model.ROLES,
+            InferRequest,
+            InferResponse,
+        ),
     ]

@@ -1,14 +1,14 @@
 """The open insight engine for health apps.
 
-`insights` and `summarize` take a file or a frame. The subpackages are the parts behind them.
+`insights`, `ask` and `summarize` take a file or a frame. The subpackages are the parts behind them.
 """
 
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tendsto.api import insights, summarize
+    from tendsto.api import ask, insights, summarize
 
-__all__ = ["insights", "summarize"]
+__all__ = ["ask", "insights", "summarize"]
 
 
 def __getattr__(name: str) -> Any:

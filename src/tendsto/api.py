@@ -1,21 +1,28 @@
 """From a table to sentences, in one call."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from tendsto.catalog import Catalog, load_catalog
+from tendsto.catalog import Calendar, Catalog, load_catalog
+from tendsto.catalog.goal import check_safe, goals_by_measure
 from tendsto.errors import InputError
 from tendsto.history import History
-from tendsto.mining import Findings, mine, on_all_cores
+from tendsto.mining import Findings, effects_of, mine, on_all_cores
+from tendsto.population import Population, Tally, shipped_population
 from tendsto.progress import progress
 from tendsto.readers import Reading, Source, read
 
 if TYPE_CHECKING:
+    from tendsto.questions import Replies
     from tendsto.summaries import Goal, Summaries
 
+OWN_POPULATION = 100
+_POPULATION_SAMPLE = 1000
 _Result = TypeVar("_Result")
 
 
@@ -45,8 +52,66 @@ def insights(
     """
     catalog = _catalog(catalog)
     calendar = catalog.calendar.with_changes(weekend, country)
-    job = partial(mine, catalog=catalog, as_of=_day(as_of), top=top, gate=gate, calendar=calendar)
-    return list(for_each_person(job, read(table, catalog, **reading), user))
+    people, day = read(table, catalog, **reading), _day(as_of)
+    population = population_of(people, catalog, calendar, day)
+    job = partial(
+        mine,
+        catalog=catalog,
+        as_of=day,
+        top=top,
+        gate=gate,
+        calendar=calendar,
+        population=population,
+    )
+    return list(for_each_person(job, people, user))
+
+
+def ask(
+    table: Source,
+    top: int | None = 5,
+    *,
+    measure: str | None = None,
+    driver: str | None = None,
+    user: str | None = None,
+    as_of: date | str | None = None,
+    weekend: Sequence[str] | None = None,
+    country: str | None = None,
+    catalog: Catalog | str | os.PathLike[str] | None = None,
+    **reading: Any,
+) -> "list[Replies]":
+    """Each person's answers about an outcome `measure`, a habit or measure as `driver`, or both.
+
+    The rest is as for `insights`.
+    """
+    from tendsto.questions import Question, answered
+
+    catalog = _catalog(catalog)
+    question, day = Question.parse(measure, driver, catalog), _day(as_of)
+    calendar, people = (
+        catalog.calendar.with_changes(weekend, country),
+        read(table, catalog, **reading),
+    )
+    population = population_of(people, catalog, calendar, day)
+
+    def job(history: History) -> "Replies":
+        return answered(
+            history, question, catalog, as_of=day, top=top, calendar=calendar, population=population
+        )[0]
+
+    return list(for_each_person(job, people, user))
+
+
+def population_of(
+    reading: Reading, catalog: Catalog, calendar: Calendar, as_of: date | None = None
+) -> Population:
+    """The model that ships or, for a file of `OWN_POPULATION` people or more, their own."""
+    if reading.people < OWN_POPULATION:
+        return shipped_population()
+    histories = islice(reading.histories(), 0, None, math.ceil(reading.people / _POPULATION_SAMPLE))
+    days = (history.until(as_of or date.max) for history in histories)
+    return Population.of(
+        Tally.of(on_all_cores(partial(effects_of, catalog=catalog, calendar=calendar), days))
+    )
 
 
 def summarize(
@@ -68,11 +133,13 @@ def summarize(
     from tendsto import summaries
 
     catalog = _catalog(catalog)
+    aims = goals_by_measure(goals, catalog).values()
+    check_safe(aims, catalog)
     job = partial(
         summaries.summarize,
         catalog=catalog,
         as_of=_day(as_of),
-        goals=[goals] if isinstance(goals, str) else list(goals),
+        goals=list(aims),
         first_day=first_day,
         generator=generator,
         top=1 if top is None else top,

@@ -72,14 +72,15 @@ def save_artifact(folder: Path, description: Description, weights: Weights) -> N
 
 
 def load_artifact(folder: Path, model: str) -> tuple[Description, dict[str, NDArray[Any]]]:
-    """Read a folder that must hold the named model, made for this version's state vector."""
+    """Read a folder that must hold the named model, and be no newer than this code."""
     try:
         text = (folder / DESCRIPTION_FILE).read_bytes()
         description = msgspec.json.decode(text, type=Description)
         weights = load((folder / WEIGHTS_FILE).read_bytes())
     except (OSError, msgspec.DecodeError, SafetensorError) as error:
         raise InputError(f"{folder} is not a model folder: {error}") from None
-    expected = {"model": model, "layout_version": LAYOUT_VERSION, "format_version": FORMAT_VERSION}
+    layout = min(max(description.layout_version, 1), LAYOUT_VERSION)
+    expected = {"model": model, "layout_version": layout, "format_version": FORMAT_VERSION}
     for key, wanted in expected.items():
         if (found := getattr(description, key)) != wanted:
             raise InputError(f"{folder} has {key} {found!r}, and {wanted!r} is needed")

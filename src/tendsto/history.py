@@ -30,6 +30,10 @@ class History:
     events: tuple[str, ...]
     occurred: NDArray[np.bool_]
 
+    @classmethod
+    def empty(cls, user_id: str) -> Self:
+        return cls(user_id, date(1970, 1, 2), (), np.empty((0, 0)), (), np.empty((0, 0), np.bool_))
+
     @property
     def days(self) -> int:
         """The length of the span, missing days included."""

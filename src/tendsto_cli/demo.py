@@ -21,7 +21,7 @@ from tendsto.tagging import sample_advice
 from tendsto_engine import Engine, Settings
 from tendsto_engine.content import tagging
 from tendsto_engine.content.library import Approval, Draft, approve_text, put_texts
-from tendsto_engine.feed.refresh import rehearse
+from tendsto_engine.feed.refresh import warm_up
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_pipelines.local import run_locally
@@ -53,7 +53,7 @@ def run_demo(people: int, port: int) -> None:
             files = _add_samples(engine)
             _say("Running the daily pipeline. The first run compiles its kernels.")
             with ThreadPoolExecutor(1) as spare_core:
-                spare_core.submit(rehearse, engine)
+                spare_core.submit(warm_up, engine)
                 run_locally("daily", settings, say=lambda line: _say(f"  {line}"))
         _say("Starting the server.")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import click
 import msgspec
@@ -14,8 +14,11 @@ from tendsto.errors import InputError
 from tendsto_cli.reading import Files
 
 if TYPE_CHECKING:
+    from tendsto.catalog import Catalog
+    from tendsto.findings import Finding
     from tendsto.history import History
-    from tendsto.report import Card, Section
+    from tendsto.readers import Reading
+    from tendsto.report import Section
 
 
 class _Sentence(Protocol):
@@ -27,13 +30,18 @@ class _Line(Protocol):
     @property
     def user_id(self) -> str: ...
     @property
-    def as_of(self) -> date: ...
+    def as_of(self) -> date | None: ...
     @property
     def note(self) -> str | None: ...
     def to_dict(self) -> dict[str, Any]: ...
 
 
-_Said = TypeVar("_Said", bound=_Sentence)
+class Said(NamedTuple):
+    """One person's line of JSON, its sentences, and the finding behind each."""
+
+    line: _Line
+    sentences: Sequence[_Sentence]
+    findings: Sequence["Finding"]
 
 
 @dataclass(frozen=True)
@@ -46,43 +54,48 @@ class Output:
     json: bool
     html: Path | None
 
+    def read(self, files: Files) -> "Reading":
+        if self.html and any(self.html.resolve() == Path(path).resolve() for path in files.paths):
+            raise InputError(f"--html: {self.html} is one of the files to read")
+        return files.read()
+
     def show(
-        self,
-        files: Files,
-        title: str,
-        job: "Callable[[History], tuple[_Line, Sequence[_Said]]]",
-        card: "Callable[[_Said, History], Card]",
+        self, reading: "Reading", catalog: "Catalog", title: str, job: "Callable[[History], Said]"
     ) -> None:
         """Print each person's sentences as they are ready, and write the report if asked."""
         from tendsto.api import for_each_person
 
-        if self.html and any(self.html.resolve() == Path(path).resolve() for path in files.paths):
-            raise InputError(f"--html: {self.html} is one of the files to read")
-        results = for_each_person(lambda history: (history, *job(history)), files.read(), self.user)
+        results = for_each_person(lambda history: (history, job(history)), reading, self.user)
         if self.html is None:
-            for _, line, sentences in results:
-                self.echo(line, sentences)
+            for _, said in results:
+                self.echo(said, catalog)
             return
 
-        from tendsto.report import Section, write_report
+        from tendsto.findings import render
+        from tendsto.findings.days import usable_days
+        from tendsto.report import Panel, Section, write_report
 
         def sections() -> "Iterator[Section]":
-            for history, line, sentences in results:
-                self.echo(line, sentences)
-                cards = [card(sentence, history.until(line.as_of)) for sentence in sentences]
-                yield Section(line.user_id, line.as_of, line.note, cards)
+            for history, said in results:
+                self.echo(said, catalog)
+                days = usable_days(history, catalog, self.as_of)
+                panels = [Panel.of(render(it, days, catalog), catalog) for it in said.findings]
+                yield Section(history.user_id, said.line.as_of or days.end, said.line.note, panels)
 
-        write_report(self.html, title, sections())
+        write_report(
+            self.html, catalog.language, catalog.language.say(f"report.{title}"), sections()
+        )
         click.echo(f"Wrote {self.html}", err=True)
 
-    def echo(self, line: _Line, sentences: Sequence[_Sentence]) -> None:
+    def echo(self, said: Said, catalog: "Catalog") -> None:
+        line = said.line
         if self.json:
             click.echo(msgspec.json.encode(line.to_dict()))
             return
-        heading = click.style(_printable(line.user_id), bold=True)
-        rows = [f"- {sentence.text}" for sentence in sentences] or [line.note or ""]
-        body = "".join(f"  {_printable(row)}\n" for row in rows)
-        click.echo(f"{heading}, to {line.as_of}\n{body}")
+        user_id = click.style(_printable(line.user_id), bold=True)
+        heading = catalog.language.say("report.heading", user_id=user_id, date=line.as_of)
+        rows = [*filter(None, [line.note]), *(f"- {sentence.text}" for sentence in said.sentences)]
+        click.echo(heading + "\n" + "".join(f"  {_printable(row)}\n" for row in rows))
 
 
 def _printable(text: str) -> str:
@@ -125,3 +138,21 @@ def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
         command(output=Output(None if everything else top or 5, user, day, json, html), **others)
 
     return with_output
+
+
+def compares_days(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for days off, which it receives as `calendar: Calendar`."""
+
+    @click.option(
+        "--weekend", metavar="DAYS", help="The days off, such as fri,sat.  [default: sat,sun]"
+    )
+    @click.option("--country", metavar="CODE", help="Compare its public holidays too: NL, US-CA.")
+    @wraps(command)
+    def with_calendar(
+        *, files: Files, weekend: str | None, country: str | None, **others: Any
+    ) -> None:
+        command(
+            files=files, calendar=files.catalog.calendar.with_changes(weekend, country), **others
+        )
+
+    return with_calendar

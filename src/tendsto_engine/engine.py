@@ -3,14 +3,16 @@
 import threading
 import zlib
 from contextlib import ExitStack, closing, suppress
-from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import sqlalchemy as sa
 
+import tendsto
 from tendsto.catalog import load_catalog
 from tendsto.errors import UnavailableError
 from tendsto.records import changes, open_records, units
+from tendsto.registry.lineage import source_digest
 from tendsto_engine.feed.showings import Showings
 from tendsto_engine.home import using
 from tendsto_engine.lifecycle.models import Models
@@ -22,16 +24,17 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    """Use it in a `with` block, so that what was shown last is written too. Threads may share it.
+    """Use it in a `with` block, so that what was shown last is written too.
 
-    `recipe` stands for the code and the catalogue. Features of another recipe are made again.
+    Threads may share it.
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.from_environment()
         self.home = self.settings.private_home()
         self.catalog = load_catalog(self.settings.catalog)
-        self.recipe = zlib.crc32(version("tendsto").encode(), self.catalog.digest)
+        code = source_digest(Path(tendsto.__file__).parent, Path(__file__).with_name("feed"))
+        self._code_and_catalog = zlib.crc32(code.encode(), self.catalog.digest)
         self.models = Models(self.settings, self.catalog)
         self._features: Features | None = None
         self._opening = threading.Lock()
@@ -59,6 +62,14 @@ class Engine:
         if unfinished:
             with suppress(UnavailableError):
                 _ = self.features
+
+    @property
+    def recipe(self) -> int:
+        """Stands for the code, its words, the catalogue and the population model.
+
+        Features of another recipe are made again.
+        """
+        return self._code_and_catalog ^ self.models.population.model.fingerprint
 
     @property
     def features(self) -> "Features":

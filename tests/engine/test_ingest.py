@@ -12,7 +12,7 @@ from tendsto.readers import read, to_table
 from tendsto.records import changes, schema
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
-from tendsto_engine.feed.refresh import read_history
+from tendsto_engine.feed.histories import read_history
 from tendsto_engine.people import ingest as ingesting
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.observations import Observation, observe

@@ -9,7 +9,7 @@ from tendsto.errors import InputError
 from tendsto.readers import to_table
 from tendsto.simulation import simulate_people
 from tendsto_cli.main import main
-from tendsto_engine.feed.refresh import read_history
+from tendsto_engine.feed.histories import read_history
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import export

@@ -12,7 +12,7 @@ from tendsto.review import HOLD_STEPS, ReviewQueue
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine
 from tendsto_engine.feed.digests import DigestRequest, build_digests
-from tendsto_engine.feed.refresh import read_history
+from tendsto_engine.feed.histories import read_history
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.profiles import ProfileChange, change_profile

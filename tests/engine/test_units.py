@@ -11,7 +11,8 @@ import pytest
 from tendsto.errors import InputError, UnavailableError
 from tendsto.records import cases, people
 from tendsto_engine import Engine, Settings
-from tendsto_engine.feed.refresh import read_history, refresh
+from tendsto_engine.feed.histories import read_history
+from tendsto_engine.feed.refresh import refresh
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import ProfileChange, change_profile

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tendsto.catalog.goal import goals_by_measure
 from tendsto.errors import InputError
 from tendsto.summaries import Goal
-from tendsto.summaries.goal import goals_by_measure
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from tendsto.summaries.wording import phrasebook_of
 
 from tendsto.artifact import SHIPPED
 from tendsto.errors import InputError
@@ -13,7 +14,6 @@ from tendsto.summaries.neural.examples import cases_of, examples_of, inputs_of
 from tendsto.summaries.neural.network import ARCHITECTURES, Network, dual_loss
 from tendsto.summaries.neural.people import simulate_diaries
 from tendsto.summaries.neural.tokens import NEURAL_TYPES, text_of, tokens_of, vocabulary_of
-from tendsto.summaries.wording import phrasebook_of
 from tendsto.training import Schedule
 from tests.summaries.people import GOALS, creature_of_habit, history_of
 

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from tendsto.catalog import Calendar, load_catalog
+from tendsto.catalog.goal import Goal
 from tendsto.mining import mine
 from tendsto.readers import read
-from tendsto.summaries.goal import Goal
 from tendsto.tagging import Advice, AdviceLibrary, advice_taxonomy, sample_advice
 from tendsto.tagging.advice import check_labels
 

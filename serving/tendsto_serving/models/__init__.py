@@ -4,6 +4,7 @@ from typing import Any
 
 from tendsto_serving.models.annotator import AnnotatorModel
 from tendsto_serving.models.insights import InsightsModel
+from tendsto_serving.models.questions import QuestionsModel
 from tendsto_serving.models.reviews import ReviewsModel
 from tendsto_serving.models.served import Served
 from tendsto_serving.models.significance import SignificanceModel
@@ -15,6 +16,7 @@ MODELS: dict[str, type[Served[Any]]] = {
     for model in (
         InsightsModel,
         SummariesModel,
+        QuestionsModel,
         SignificanceModel,
         ReviewsModel,
         AnnotatorModel,

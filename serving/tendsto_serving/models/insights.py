@@ -5,14 +5,14 @@ from typing import Any
 
 from tendsto_engine import Engine
 from tendsto_engine.feed.feeds import FeedLine, FeedRequest, build_feeds
-from tendsto_engine.feed.refresh import rehearse
+from tendsto_engine.feed.refresh import warm_up
 from tendsto_serving.batcher import Batcher
 from tendsto_serving.models.served import Served
 from tendsto_serving.tokens import Caller
 
 
 class InsightsModel(Served[FeedRequest]):
-    """A person's insights, filled up with descriptions and ranked by what they have liked."""
+    """A person's cards for the day: findings and moments, chosen by what they have liked."""
 
     NAME, INSTANCE, PREDICTION = "insights", FeedRequest, FeedLine
 
@@ -23,7 +23,7 @@ class InsightsModel(Served[FeedRequest]):
         )
 
     def warm(self) -> None:
-        rehearse(self.engine)
+        warm_up(self.engine)
 
     async def answer(self, instances: list[FeedRequest], caller: Caller) -> list[Any]:
         for instance in instances:

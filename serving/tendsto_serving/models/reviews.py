@@ -4,7 +4,7 @@ from typing import Any
 
 from tendsto.errors import LimitError
 from tendsto_engine.review.queue_lines import QueueLine, queue_line
-from tendsto_engine.review.queues import QueueRequest, build_queue, rehearse
+from tendsto_engine.review.queues import QueueRequest, build_queue, warm_up
 from tendsto_serving.models.served import Served
 from tendsto_serving.routes.reviews import reviewer_of
 from tendsto_serving.tokens import Caller
@@ -20,7 +20,7 @@ class ReviewsModel(Served[QueueRequest]):
     ROLES = ("reviewer", "service")
 
     def warm(self) -> None:
-        rehearse(self.engine)
+        warm_up(self.engine)
 
     async def answer(self, instances: list[QueueRequest], caller: Caller) -> list[Any]:
         if len(instances) > MAX_QUEUES:

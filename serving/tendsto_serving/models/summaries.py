@@ -8,13 +8,27 @@ from typing import Any
 import msgspec
 
 from tendsto.errors import InputError
+from tendsto.summaries import Quality
 from tendsto_engine import Engine
 from tendsto_engine.feed.digests import Digest, DigestRequest, build_digests
-from tendsto_engine.feed.refresh import rehearse
+from tendsto_engine.feed.refresh import warm_up
 from tendsto_serving.batcher import Batcher
 from tendsto_serving.metrics import NEURAL_FALLBACKS
 from tendsto_serving.models.served import Served
 from tendsto_serving.tokens import Caller
+
+
+class SummaryLine(msgspec.Struct):
+    """`protoform` is the sentence's template, whose blanks are named after the `facts`."""
+
+    id: str
+    type: str
+    measures: list[str]
+    text: str
+    facts: dict[str, Any]
+    protoform: str
+    quality: Quality
+    generator: str
 
 
 class SummariesLine(msgspec.Struct):
@@ -23,7 +37,8 @@ class SummariesLine(msgspec.Struct):
     user_id: str
     as_of: dt.date | None
     note: str | None
-    summaries: list[dict[str, Any]]
+    summaries: list[SummaryLine]
+    model_version: str | msgspec.UnsetType = msgspec.UNSET
 
 
 class SummariesModel(Served[DigestRequest]):
@@ -37,7 +52,7 @@ class SummariesModel(Served[DigestRequest]):
         self._digests: Batcher[DigestRequest, Digest] = Batcher(self.NAME, job)
 
     def warm(self) -> None:
-        rehearse(self.engine)
+        warm_up(self.engine)
 
     async def answer(self, instances: list[DigestRequest], caller: Caller) -> list[Any]:
         for instance in instances:

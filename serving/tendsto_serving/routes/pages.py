@@ -9,12 +9,11 @@ import msgspec
 from starlette.responses import Response
 
 from tendsto.language import Language
-from tendsto.report import render
+from tendsto.report import Panel, render
 from tendsto_engine import Engine
 from tendsto_engine.feed.answers import standing_answers
 from tendsto_engine.feed.cards import feed_cards
 from tendsto_engine.feed.feeds import FeedRequest
-from tendsto_engine.feed.refresh import NO_DATA
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller
 
@@ -48,9 +47,16 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     caller.must_reach(body.user_id)
     feed, week = feed_cards(engine, body)
     date, answers = standing_answers(engine, body.user_id, body.date)
-    as_of, note, shown = (feed.as_of, feed.note, feed.cards) if feed else (None, NO_DATA, [])
-    feed_html, week_html = (render("cards.html", cards=it) if it else "" for it in (shown, week))
-    return Cards(as_of, note, feed_html, week_html, date, answers, dt.datetime.now(dt.UTC))
+    catalog, now = engine.catalog, dt.datetime.now(dt.UTC)
+    panels = [
+        Panel.of(it, catalog, *((it.advice.text, it.advice.sample) if it.advice else ()))
+        for it in feed.insights
+    ]
+    feed_html, week_html = (
+        render("cards.html", catalog.language, cards=it) if it else ""
+        for it in (panels, [Panel.of(card, catalog) for card in week])
+    )
+    return Cards(feed.as_of, feed.note, feed_html, week_html, date, answers, now)
 
 
 def shell(language: Language) -> dict[str, Response]:
@@ -61,7 +67,7 @@ def shell(language: Language) -> dict[str, Response]:
     contents["words.json"] = msgspec.json.encode(words)
     index = jinja2.Template(contents["index.html"].decode(), autoescape=True)
     contents["index.html"] = index.render(words).encode()
-    contents["style.css"] = render("style.css").encode()
+    contents["style.css"] = render("style.css", language).encode()
     pages = {
         f"/app/{name}": Response(content, 200, _POLICY, mimetypes.guess_type(name)[0])
         for name, content in contents.items()

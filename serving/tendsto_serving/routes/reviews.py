@@ -51,7 +51,7 @@ def reviews(engine: Engine, caller: Caller, body: Reviews) -> Stored:
 def cards(engine: Engine, caller: Caller, body: QueueRequest) -> QueueCards:
     """A reviewer's queue, each case with charts of the measures that stand out."""
     queue = build_queue(engine, reviewer_of(caller, body.reviewer), body.top, body.date)
-    html = render("cards.html", cards=queue_cards(queue, engine.catalog))
+    html = render("cards.html", engine.catalog.language, cards=queue_cards(queue, engine.catalog))
     return QueueCards(queue_line(queue, engine.catalog), html, dt.datetime.now(dt.UTC))
 
 

@@ -1,15 +1,16 @@
-"""The validated candidates, as data: measures, events, contexts, wording and the state vector."""
+"""The validated candidates, as data: measures, events, contexts, goals and the state vector."""
 
 from tendsto.catalog.calendar import WEEKDAYS, Calendar
 from tendsto.catalog.catalog import Catalog, built_in_catalog, fold, load_catalog
 from tendsto.catalog.clock import format_clock, unwrap_clock
+from tendsto.catalog.goal import Goal
 from tendsto.catalog.measure import Event, Measure
 from tendsto.catalog.state import (
     LAYOUT_VERSION,
     SLOT_NAMES,
     SLOTS,
     STATE_SIZE,
-    slot_of,
+    positions_of,
     state_vector,
 )
 
@@ -22,12 +23,13 @@ __all__ = [
     "Calendar",
     "Catalog",
     "Event",
+    "Goal",
     "Measure",
     "built_in_catalog",
     "fold",
     "format_clock",
     "load_catalog",
-    "slot_of",
+    "positions_of",
     "state_vector",
     "unwrap_clock",
 ]

@@ -14,11 +14,14 @@ from typing import Any, TypeVar
 import msgspec
 
 from tendsto.catalog.calendar import Calendar
+from tendsto.catalog.contexts import Contexts
 from tendsto.catalog.measure import Event, Measure
-from tendsto.catalog.wording import Contexts, Wording, check_placeholders
+from tendsto.catalog.units import in_own_unit
 from tendsto.errors import InputError
+from tendsto.language import Language, overlay, word_tables
 
 _Entry = TypeVar("_Entry", Measure, Event)
+_WORDS = {"label", "subject", "verbs", "higher", "lower", "above", "at", "record", "phrase"}
 
 
 def fold(name: str) -> str:
@@ -30,18 +33,25 @@ def fold(name: str) -> str:
 class Catalog:
     """Everything that tendsto may compare, and the words in which it may say so.
 
-    `digest` changes with any definition, which tells stored insights that they are out of date.
+    `subjects` names the subject of each type of card that shares one. `digest` changes with any
+    definition, which tells stored insights that they are out of date.
     """
 
     measures: Mapping[str, Measure]
     events: Mapping[str, Event]
     contexts: Contexts
-    wording: Wording
+    subjects: Mapping[str, str]
+    remedies: frozenset[str]
     calendar: Calendar
-    summaries: dict[str, Any]
+    language: Language
     digest: int
     _measure_names: Mapping[str, Measure] = field(repr=False)
     _event_names: Mapping[str, Event] = field(repr=False)
+
+    def measure(self, name: str) -> Measure:
+        if (measure := self.measures.get(name)) is None:
+            raise InputError(f"the catalogue has no measure {name!r}")
+        return measure
 
     def find_measure(self, name: str) -> Measure | None:
         """The measure with this name or alias, however it is spelled."""
@@ -57,17 +67,23 @@ class Catalog:
         if known := self._event_names.get(fold(name)):
             return known
         name = " ".join(name.casefold().split())
-        return Event(name=name, phrase=self.wording.unknown_event.format(name=name))
+        return Event(name=name, phrase=self.language.say("wording.unknown_event", name=name))
+
+    def is_remedy(self, event: Event) -> bool:
+        """A remedy follows the complaint, so its days look worse even if it helps."""
+        return not self.remedies.isdisjoint(
+            map(fold, [event.name, *re.split(r"[\W_]", event.name)])
+        )
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     weekend: tuple[str, ...]
     contexts: Contexts
-    wording: Wording
+    remedies: frozenset[str]
+    subjects: dict[str, tuple[str, ...]]
     measures: dict[str, dict[str, Any]]
     events: dict[str, dict[str, Any]]
     country: str | None = None
-    summaries: dict[str, Any] = {}
 
 
 def load_catalog(path: str | os.PathLike[str] | None = None) -> Catalog:
@@ -92,39 +108,53 @@ def built_in_catalog() -> Catalog:
 
 @lru_cache(maxsize=8)
 def _build(extension: str) -> Catalog:
-    built_in = files(__package__).joinpath("catalog.toml").read_text(encoding="utf-8")
-    file = msgspec.convert(overlay(tomllib.loads(built_in), tomllib.loads(extension)), _File)
-    measures = _entries(file.measures, Measure)
-    events = _entries(file.events, Event)
+    text = files(__package__).joinpath("catalog.toml").read_text(encoding="utf-8")
+    built_in, own = tomllib.loads(text), tomllib.loads(extension)
+    language = Language(_take_words(own))
+    file = msgspec.convert(overlay(built_in, own), _File)
+    for name in built_in["measures"].keys() & own.get("measures", {}).keys():
+        file.measures[name] |= in_own_unit(built_in["measures"][name], own["measures"][name])
+    measures = _entries(file.measures, language.words["measures"], Measure)
+    events = _entries(file.events, language.words["events"], Event)
     for measure in measures.values():
         if unknown := measure.follows - measures.keys() - events.keys():
             raise InputError(f"{measure.name}: follows names no measure or event: {min(unknown)!r}")
         if measure.same_as is not None and measure.same_as not in measures:
             raise InputError(f"{measure.name}: same_as names no measure: {measure.same_as!r}")
-    check_placeholders(file.wording, measures.values())
-    calendar = Calendar(file.weekend, file.country)
-    digest = zlib.crc32((built_in + extension).encode())
-    names = _by_any_name(measures.values()), _by_any_name(events.values())
     return Catalog(
-        measures, events, file.contexts, file.wording, calendar, file.summaries, digest, *names
+        measures,
+        events,
+        file.contexts,
+        {kind: subject for subject, kinds in file.subjects.items() for kind in kinds},
+        frozenset(map(fold, file.remedies)),
+        Calendar(file.weekend, file.country),
+        language,
+        zlib.crc32((text + extension).encode()),
+        _by_any_name(measures.values()),
+        _by_any_name(events.values()),
     )
 
 
-def overlay(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """`base` with the keys of `over`, table by table."""
-    nested = {
-        key: overlay(base[key], value)
-        for key, value in over.items()
-        if isinstance(value, dict) and isinstance(base.get(key), dict)
-    }
-    return base | over | nested
+def _take_words(own: dict[str, Any]) -> dict[str, Any]:
+    """Remove from an operator's file, and return, what belongs to the language."""
+    words = {name: own.pop(name) for name in own.keys() & word_tables() - {"measures", "events"}}
+    for name in own.keys() & {"measures", "events"}:
+        own[name] = msgspec.convert(own[name], dict[str, dict[str, Any]])
+        words[name] = {
+            entry: {key: table.pop(key) for key in table.keys() & _WORDS}
+            for entry, table in own[name].items()
+        }
+    return words
 
 
-def _entries(tables: dict[str, dict[str, Any]], kind: type[_Entry]) -> dict[str, _Entry]:
+def _entries(
+    tables: dict[str, dict[str, Any]], words: dict[str, dict[str, Any]], kind: type[_Entry]
+) -> dict[str, _Entry]:
     entries: dict[str, _Entry] = {}
     for name, table in tables.items():
+        named = {key: word for key, word in words[name].items() if key in ("label", "phrase")}
         try:
-            entry: _Entry = msgspec.convert(table | {"name": name}, kind)
+            entry: _Entry = msgspec.convert(table | named | {"name": name}, kind)
         except msgspec.ValidationError as error:
             raise InputError(f"{kind.__name__.lower()} {name!r}: {error}") from None
         for other in entries.values():

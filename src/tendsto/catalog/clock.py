@@ -29,3 +29,16 @@ def unwrap_clock(minutes: NDArray[np.float64]) -> NDArray[np.float64]:
     usual = math.atan2(np.sin(angles).sum(), np.cos(angles).sum()) / turn
     laps: NDArray[np.float64] = np.round((minutes - usual) / DAY_MINUTES)
     return minutes - laps * DAY_MINUTES
+
+
+def has_typical_time(minutes: NDArray[np.float64]) -> bool:
+    """Whether a quarter of these unwrapped times lie within an hour of their mean.
+
+    For someone who goes to bed at 23:00 or 08:30 by shift, the mean is a time at which they never
+    do.
+
+    >>> has_typical_time(np.array([-60.0, -55.0, 510.0, 505.0]))
+    False
+    """
+    known = minutes[~np.isnan(minutes)]
+    return bool(4 * np.count_nonzero(np.abs(known - known.mean()) <= 60) >= len(known))

@@ -1,4 +1,4 @@
-"""What is known about a measure or an event, and how to speak of it."""
+"""What is known about a measure or an event."""
 
 import math
 import statistics
@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from tendsto.catalog.clock import format_clock
+from tendsto.history import EVENT_PREFIX
 
 Topic = Literal["activity", "sleep", "heart", "nutrition", "body", "mood", "environment", "other"]
 OWN_MEASURE_SLOTS = 20
@@ -24,6 +24,7 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     topic: Topic = "other"
     aliases: tuple[str, ...] = ()
     plausible: tuple[float, float] = (-1e12, 1e12)
+    safe: tuple[float, float] | None = None
     aggregate: Literal["sum", "mean"] = "mean"
     zero_is_missing: bool = False
     healthy: Literal["higher", "lower", "neither"] = "neither"
@@ -31,17 +32,14 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     same_as: str | None = None
     follows: frozenset[str] = frozenset()
     night: bool = False
+    needs_wear: bool = False
+    ranks_events: bool = False
+    vital: bool = False
+    milestones: tuple[Annotated[float, Meta(gt=0)], ...] = ()
     min_effect: Annotated[float, Meta(ge=0)] = 0.0
     style: Literal["number", "duration", "clock"] = "number"
     decimals: Annotated[int, Meta(ge=-3, le=6)] = 1
     slot: Annotated[int, Meta(ge=1, le=OWN_MEASURE_SLOTS)] | None = None
-
-    # A clause is the subject, a verb (present or past) and one of the three endings.
-    subject: str = "your {label}"
-    verbs: tuple[str, str] = ("is", "was")
-    higher: str = "{amount} higher"
-    lower: str = "{amount} lower"
-    above: str = "above {amount}"
 
     def __post_init__(self) -> None:
         if self.name in ("date", "user_id", "events", "measure", "value"):
@@ -54,6 +52,34 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """Whether the value grows through the day, so that today's is not final."""
         return self.aggregate == "sum" and not self.night
 
+    @property
+    def lead(self) -> str:
+        """The name that stands for everything that is the same thing as this."""
+        return self.same_as or self.name
+
+    @property
+    def least(self) -> float:
+        """The least difference that is worth a sentence, and that would not be written as zero."""
+        return float(max(self.min_effect, 10.0**-self.decimals))
+
+    @property
+    def trifle(self) -> float:
+        """What is added to its spread, so that a small move in a steady measure is not unusual."""
+        return self.min_effect / 2
+
+    @property
+    def delicate(self) -> bool:
+        """Weight and food, where praise or a nudge can do harm."""
+        return self.topic in ("body", "nutrition")
+
+    def is_kin(self, other: "Measure") -> bool:
+        """Whether to relate the two would be a tautology, as with steps and distance."""
+        return bool(self.families & other.families) or self.lead == other.lead
+
+    def unsafe_side(self, value: float) -> int:
+        """-1 for a value under the safe range, 1 for one over it, and otherwise 0."""
+        return (value > self.safe[1]) - (value < self.safe[0]) if self.safe else 0
+
     def ends_cut_short(self, values: NDArray[np.float64]) -> bool:
         """Whether the last day's total looks unfinished, as in an export that was made at noon.
 
@@ -65,23 +91,6 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         lowest = 10 * np.count_nonzero(known <= last) <= len(known)
         return bool(lowest and last < 0.6 * statistics.median(known[-7:-1].tolist()))
 
-    def number(self, value: float) -> str:
-        """The bare figure, at the measure's precision."""
-        return f"{round(value, self.decimals) + 0.0:,.{max(self.decimals, 0)}f}"
-
-    def amount(self, value: float) -> str:
-        """A value as a reader expects it: `8,210 steps`, `7 h 04 min` or `23:40`."""
-        return format_clock(value) if self.style == "clock" else self.difference(value)
-
-    def difference(self, value: float) -> str:
-        """A distance between two values. Between clock times that is a duration."""
-        if self.style == "number":
-            return f"{self.number(value)} {self.unit}".rstrip()
-        hours, minutes = divmod(round(value), 60)
-        if hours:
-            return f"{hours} h {minutes:02} min"
-        return "1 minute" if minutes == 1 else f"{minutes} minutes"
-
 
 class Event(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Something that a person did on a day. `phrase` completes "on days when ..."."""
@@ -91,3 +100,7 @@ class Event(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     aliases: tuple[str, ...] = ()
     families: frozenset[str] = frozenset()
     slot: Annotated[int, Meta(ge=1, le=OWN_EVENT_SLOTS)] | None = None
+
+    @property
+    def lead(self) -> str:
+        return EVENT_PREFIX + self.name

@@ -12,11 +12,13 @@ from tendsto.errors import InputError
 Table = dict[str, Any]
 
 _PLURALS = frozenset({"zero", "one", "two", "few", "many", "other"})
+_FORMS = {dict: "a table", list: "a list as long as the built-in one", str: "a text"}
 _ENDING = {"amount", "number"}
 
 # Blanks that a template may use although the built-in one does not.
 _ALSO_OFFERED = {
     "wording.sentence": {"a", "b"},
+    "wording.measure.record": {"measure"},
     "wording.day_of_week.day": {"eve"},
     **{f"wording.measure.{ending}": _ENDING for ending in ("higher", "lower", "above", "at")},
 }
@@ -69,7 +71,7 @@ def check_words(own: Table) -> None:
             model = model["other"] + "{count}"
             model = dict.fromkeys(_PLURALS, model) if isinstance(entry, dict) else model
         if type(entry) is not type(model) or (isinstance(model, list) and len(entry) != len(model)):
-            raise InputError(f"{where}: write it in the form of {model!r}"[:300])
+            raise InputError(f"{where}: expected {_FORMS[type(model)]}")
         if isinstance(entry, str):
             _check_blanks(where, entry, _blanks(model) | _ALSO_OFFERED.get(path, set()))
         elif isinstance(entry, list):

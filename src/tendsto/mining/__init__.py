@@ -1,7 +1,17 @@
-"""Which comparisons hold for a person: candidates, the gate, and each insight's evidence."""
+"""Which comparisons hold for a person: candidates, their tests, and each finding's evidence."""
 
-from tendsto.mining.gates import GATES
-from tendsto.mining.insight import Findings, Insight, Side
-from tendsto.mining.miner import mine, on_all_cores
+from tendsto.mining.examination import Examination
+from tendsto.mining.insight import Findings, Insight
+from tendsto.mining.miner import GATES, effects_of, examine, findings_of, mine, on_all_cores
 
-__all__ = ["GATES", "Findings", "Insight", "Side", "mine", "on_all_cores"]
+__all__ = [
+    "GATES",
+    "Examination",
+    "Findings",
+    "Insight",
+    "effects_of",
+    "examine",
+    "findings_of",
+    "mine",
+    "on_all_cores",
+]

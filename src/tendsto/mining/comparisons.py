@@ -3,30 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import get_args
 
 import numpy as np
 
 from tendsto.catalog import WEEKDAYS, Catalog, Event, Measure
-from tendsto.catalog.wording import Share
-from tendsto.mining.insight import Kind
-from tendsto.mining.regression import Allow
-from tendsto.statistics.compiled import Floats, Ints
+from tendsto.catalog.contexts import Share
+from tendsto.findings.finding import Kind
+from tendsto.mining import life
+from tendsto.statistics.compiled import Bools, Floats, Ints
 
 SHARES: tuple[Share, ...] = get_args(Share)
 
-# For each sort of comparison: the kind of insight, what its test allows for, and the days that
-# each side needs.
-_RULES: dict[Share, tuple[Kind, Allow, int]] = {
-    "weekend": ("calendar", Allow.TREND, 4),
-    "day_of_week": ("calendar", Allow.TREND, 4),
-    "day_group": ("calendar", Allow.TREND, 4),
-    "holiday": ("calendar", Allow.BOTH, 4),
-    "month": ("period", Allow.WEEK, 10),
-    "recent": ("period", Allow.WEEK, 10),
-    "measure": ("measure", Allow.BOTH, 8),
-    "event": ("event", Allow.BOTH, 5),
+# For each sort of comparison: the kind of finding, the sort of regressor, and the days that each
+# side needs.
+_RULES: dict[Share, tuple[Kind, int, int]] = {
+    "weekend": ("calendar", life.WEEKLY, 4),
+    "day_of_week": ("calendar", life.WEEKLY, 3),
+    "day_group": ("calendar", life.WEEKLY, 4),
+    "holiday": ("calendar", life.HOLIDAY, 4),
+    "measure": ("measure", life.MEASURE, 8),
+    "event": ("event", life.EVENT, 4),
 }
 
 # Within a share, a candidate's weight is the product of those of these that apply.
@@ -36,6 +34,9 @@ _TWO_EVENTS = 0.3
 _EXPECTED = 6.0
 _AROUND_THE_WEEKEND = 3.0
 
+_AS_EVENTS = {"caffeine": ("coffee",), "coffee": ("coffee",), "alcohol": ("alcohol",)}
+"""An amount is expected to do what its event does."""
+
 # Of two measures on one day, the one that comes first here is worded as the condition.
 _CONDITIONS_FIRST = ("environment", "activity", "nutrition", "other", "sleep", "heart", "body")
 
@@ -44,15 +45,14 @@ _CONDITIONS_FIRST = ("environment", "activity", "nutrition", "other", "sleep", "
 class Comparison:
     """Side a against side b.
 
-    A weekly comparison has a `name` and side a's `weekdays`. A period is `span` months back, or
-    the last `span` weeks. A `driver` splits the days that lie `lag` dates after its own; `other`
-    is the event that it is set against, where that is not simply its absence.
+    A weekly comparison has a `name` and side a's `weekdays`. A `driver` splits the days that lie
+    `lag` dates after its own; `other` is the event that it is set against, where that is not simply
+    its absence.
     """
 
     share: Share
     name: str = ""
     weekdays: tuple[int, ...] = ()
-    span: int = 0
     driver: Measure | Event | None = None
     other: Event | None = None
     lag: int = 0
@@ -62,70 +62,93 @@ class Comparison:
     def kind(self) -> Kind:
         return _RULES[self.share][0]
 
+    @property
+    def contexts(self) -> tuple[str, str]:
+        """The stable names of the two sides."""
+        if self.driver is None:
+            others = {"weekend": "weekday", "holiday": "workday"}
+            return self.name, others.get(self.share, "other_days")
+        name, ending = self.driver.name, "_day_before" * self.lag
+        if isinstance(self.driver, Measure):
+            return f"high_{name}{ending}", f"low_{name}{ending}"
+        return name + ending, (self.other.name if self.other else f"no_{name}") + ending
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Plan:
     """Every candidate for people who have these measures and events.
 
-    A candidate is a row `(measure, comparison, Allow)` of `tests`, and has an entry in the arrays
-    that follow. Comparisons are in the order in which `Candidates` lays out their days.
-    `siblings` gives, for each measure, the others that are the same thing.
+    A candidate is a row `(measure, comparison)` of `tests`, and has an entry in `ids` and the
+    arrays that follow. Those of measure m are `spans[m]`, the `weekly` ones first. `groups` are
+    those within which the population model pools comparisons.
     """
 
     measures: tuple[Measure, ...]
+    events: tuple[Event, ...]
     comparisons: tuple[Comparison, ...]
-    weekly: Floats
-    slopes: list[int]
-    siblings: list[list[int]]
+    spans: list[slice]
     tests: Ints
+    ids: tuple[str, ...]
+    groups: tuple[str, ...]
     share: Ints
+    sort: Ints
+    weekly: int
+    yes_or_no: Bools
     prior: Floats
     min_days: Ints
-    min_effect: Floats
-    subjects: list[set[str]]
 
 
 @lru_cache(maxsize=256)
 def plan_for(
-    catalog: Catalog, measures: tuple[str, ...], events: tuple[str, ...], weekend: tuple[str, ...]
+    catalog: Catalog,
+    measures: tuple[str, ...],
+    events: tuple[str, ...],
+    weekend: tuple[str, ...],
+    asked: Measure | Event | None = None,
 ) -> Plan:
-    known = tuple(catalog.measures[name] for name in measures)
-    weekly = list(_weekly(catalog, weekend))
-    comparisons = (*weekly, *_dated(catalog), *_driven(known, [catalog.event(e) for e in events]))
-    candidates = sorted(
-        (m, _RULES[comparison.share][1], c, prior)
-        for m, measure in enumerate(known)
-        for c, comparison in enumerate(comparisons)
-        if (prior := _prior(measure, comparison, measures))
+    known, habits = tuple(map(catalog.measure, measures)), tuple(map(catalog.event, events))
+    possible = (
+        *_weekly(catalog, weekend),
+        Comparison("holiday", "holiday"),
+        *_driven(known, habits),
     )
-    tests = np.array([(m, c, allow) for m, allow, c, _ in candidates], np.int64).reshape(-1, 3)
+    candidates = [
+        (m, comparison, prior)
+        for m, measure in enumerate(known)
+        for comparison in possible
+        if (prior := _prior(measure, comparison, measures, catalog))
+        and (comparison.driver == asked or not _tested_in_reverse(measure, comparison))
+    ]
+    numbers = {it: c for c, it in enumerate(dict.fromkeys(it for _, it, _ in candidates))}
+    tests = np.array([(m, numbers[it]) for m, it, _ in candidates], np.int64).reshape(-1, 2)
+    edges = np.searchsorted(tests[:, 0], np.arange(len(known) + 1)).tolist()
     return Plan(
         measures=known,
-        comparisons=comparisons,
-        weekly=np.array([[1.0 if d in c.weekdays else -1.0 for d in range(7)] for c in weekly]),
-        slopes=[c for c, it in enumerate(comparisons) if it.share == "recent" and it.name],
-        siblings=[
-            [
-                k
-                for k, other in enumerate(known)
-                if other is not it and lead_of(other) == lead_of(it)
-            ]
-            for it in known
-        ],
-        subjects=[_subjects(known[m], comparisons[c]) for m, _, c, _ in candidates],
+        events=habits,
+        comparisons=tuple(numbers),
+        spans=[slice(*span) for span in pairwise(edges)],
         tests=tests,
-        share=np.array([SHARES.index(c.share) for c in comparisons])[tests[:, 1]],
+        ids=tuple(":".join((measures[m], *it.contexts)) for m, it, _ in candidates),
+        groups=tuple(_group(known[m], it, weekend) for m, it, _ in candidates),
+        share=np.array([SHARES.index(it.share) for _, it, _ in candidates], np.int64),
+        sort=np.array([_sort(it) for _, it, _ in candidates], np.int64),
+        weekly=sum(bool(it.weekdays) for it in possible),
+        yes_or_no=np.array([_sort(it) in (life.WEEKLY, life.EVENT) for _, it, _ in candidates]),
         prior=np.array([prior for *_, prior in candidates]),
-        min_days=np.array([_RULES[c.share][2] for c in comparisons])[tests[:, 1]],
-        min_effect=np.array([max(it.min_effect, 10.0**-it.decimals) for it in known])[tests[:, 0]],
+        min_days=np.array([_RULES[it.share][2] for _, it, _ in candidates]),
     )
 
 
-def _subjects(measure: Measure, comparison: Comparison) -> set[str]:
-    """What a candidate is about. Two that share two subjects tell the same story."""
-    entries = (measure, comparison.driver, comparison.other)
-    subjects = {lead_of(entry) for entry in entries if entry is not None}
-    return subjects | {"a period"} if comparison.kind == "period" else subjects
+def _group(measure: Measure, it: Comparison, weekend: tuple[str, ...]) -> str:
+    if it.share == "day_of_week" and it.name in weekend:
+        return "day_off"
+    direct = it.driver and not it.other and delay_of(measure, it.driver, it.lag) == 0
+    return f"expected_{it.share}" if direct and _is_expected(measure, it) else it.share
+
+
+def _sort(comparison: Comparison) -> int:
+    # A contrast of two habits is not a third habit, to be allowed for in their own tests.
+    return life.HOLIDAY if comparison.other else _RULES[comparison.share][1]
 
 
 def _weekly(catalog: Catalog, weekend: tuple[str, ...]) -> Iterator[Comparison]:
@@ -138,17 +161,7 @@ def _weekly(catalog: Catalog, weekend: tuple[str, ...]) -> Iterator[Comparison]:
         yield Comparison("day_group", name, tuple(map(WEEKDAYS.index, group.days)))
 
 
-def _dated(catalog: Catalog) -> Iterator[Comparison]:
-    yield Comparison("holiday")
-    # The longest span stands twice: it is tested as a step, and as the end of a steady slope.
-    spans = catalog.contexts.recent_weeks
-    yield from (Comparison("recent", span=weeks) for weeks in spans)
-    yield from (Comparison("recent", "slope", span=weeks) for weeks in sorted(spans)[-1:])
-    for back in range(catalog.contexts.months):
-        yield Comparison("month", span=back, prior=1 / (1 + back))
-
-
-def _driven(measures: tuple[Measure, ...], events: list[Event]) -> Iterator[Comparison]:
+def _driven(measures: tuple[Measure, ...], events: tuple[Event, ...]) -> Iterator[Comparison]:
     for lag in (0, 1):
         yield from (Comparison("measure", driver=measure, lag=lag) for measure in measures)
         yield from (Comparison("event", driver=event, lag=lag) for event in events)
@@ -156,36 +169,54 @@ def _driven(measures: tuple[Measure, ...], events: list[Event]) -> Iterator[Comp
             yield Comparison("event", driver=event, other=other, lag=lag, prior=_TWO_EVENTS)
 
 
-def _prior(measure: Measure, comparison: Comparison, present: tuple[str, ...]) -> float:
+def _prior(
+    measure: Measure, comparison: Comparison, present: tuple[str, ...], catalog: Catalog
+) -> float:
     """A candidate's weight within its share, or 0 if it is not a candidate."""
     weight = comparison.prior * (_REPEATS_ANOTHER if measure.same_as in present else 1.0)
     driver = comparison.driver
     if driver is None:
         return weight
-    delay = _delay(measure, driver, comparison.lag)
+    delay = delay_of(measure, driver, comparison.lag)
+    if delay is None or (isinstance(driver, Event) and catalog.is_remedy(driver)):
+        return 0.0
     if comparison.other is not None:
-        # Running against cycling says something about energy. Running against coffee does not.
-        fair = _is_tautology(measure, driver, 0) == _is_tautology(measure, comparison.other, 0)
-        return weight if delay == 0 and fair else 0.0
-    if delay is None or _is_tautology(measure, driver, delay):
+        # Running against cycling says something about energy, which neither says against rest.
+        both = all(measure.families & event.families for event in (driver, comparison.other))
+        return weight if measure.ranks_events and both and delay == 0 else 0.0
+    if is_tautology(measure, driver, delay, catalog):
         return 0.0
     if isinstance(driver, Measure) and driver.same_as in present:
         weight *= _REPEATS_ANOTHER
-    if {driver.name, lead_of(driver)} & measure.follows:
-        weight *= _EXPECTED
-    return weight * _A_DAY_LATER**delay
+    return weight * (_EXPECTED if _is_expected(measure, comparison) else 1) * _A_DAY_LATER**delay
 
 
-def _delay(measure: Measure, driver: Measure | Event, lag: int) -> int | None:
+def _is_expected(measure: Measure, comparison: Comparison) -> bool:
+    driver = comparison.driver
+    return driver is not None and bool(
+        {driver.name, driver.lead, *_AS_EVENTS.get(driver.name.partition("_")[0], ())}
+        & measure.follows
+    )
+
+
+def delay_of(measure: Measure, driver: Measure | Event, lag: int) -> int | None:
     """0 if the measure comes straight after the driver, 1 if a day later, None if neither.
 
     A night comes before the day whose date it has, and after the day of the date before.
     """
     if (isinstance(driver, Measure) and driver.night) != measure.night:
         return 0 if lag == measure.night else None
-    if lag == 0 and isinstance(driver, Measure) and _rank(driver, measure) > _rank(measure, driver):
-        return None  # The same pair is tested the other way round.
     return lag
+
+
+def _tested_in_reverse(measure: Measure, it: Comparison) -> bool:
+    driver = it.driver
+    same_time = isinstance(driver, Measure) and driver.night == measure.night and not it.lag
+    return (
+        isinstance(driver, Measure)
+        and same_time
+        and _rank(driver, measure) > _rank(measure, driver)
+    )
 
 
 def _rank(measure: Measure, partner: Measure) -> tuple[bool, int, str]:
@@ -193,13 +224,10 @@ def _rank(measure: Measure, partner: Measure) -> tuple[bool, int, str]:
     return partner.name in measure.follows, topics.index(measure.topic), measure.name
 
 
-def _is_tautology(measure: Measure, driver: Measure | Event, delay: int) -> bool:
-    related = bool(measure.families & driver.families)
-    if isinstance(driver, Event):
-        return related and delay == 0  # A run is steps, but the steps of the day after are news.
-    return related or lead_of(driver) == lead_of(measure)
-
-
-def lead_of(entry: Measure | Event) -> str:
-    """The name that stands for everything that is the same thing as `entry`."""
-    return entry.same_as or entry.name if isinstance(entry, Measure) else f"event:{entry.name}"
+def is_tautology(measure: Measure, driver: Measure | Event, delay: int, catalog: Catalog) -> bool:
+    """Whether the two go together by their nature: steps and distance, or caffeine and coffee."""
+    if isinstance(driver, Measure):
+        return measure.is_kin(driver)
+    words = {catalog.event(word).name for word in (measure.name, *measure.name.split("_"))}
+    related = bool(measure.families & driver.families) or driver.name in words
+    return related and delay == 0  # A run is steps, but the steps of the day after are news.

@@ -1,100 +1,103 @@
-"""A candidate that passed, made into an insight: its figures, histograms, words and slots."""
+"""The plain figures behind a finding: its two sides, their histograms, and how it has held."""
+
+import math
+from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.catalog import SLOTS, Calendar, Catalog, Event, Measure, slot_of
-from tendsto.mining import phrasing
-from tendsto.mining.candidates import Candidates
-from tendsto.mining.gates import Passed
-from tendsto.mining.insight import Insight, Side
+from tendsto.catalog import Measure
+from tendsto.catalog.clock import has_typical_time
+from tendsto.findings import Evidence, Record, Side
+from tendsto.findings.finding import direction_of
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
 from tendsto.statistics.two_sample import BINS, sweep_ks, sweep_ranks
 
 
-def insight_of(
-    passed: Passed, candidates: Candidates, catalog: Catalog, calendar: Calendar
-) -> Insight:
-    candidate = passed.candidate
-    measure, comparison = candidates.measure(candidate), candidates.comparison(candidate)
-    ascending, order, sides = candidates.sweep(candidate)
-    delta, _ = sweep_ranks(ascending, order, sides)
-    counts, low, high = _histograms(ascending, order, sides)
-    words = _phrase(candidates, candidate, catalog, calendar)
-    days, means = candidates.days[candidate].tolist(), candidates.means[candidate].tolist()
+def evidence_of(
+    measure: Measure,
+    values: Floats,
+    sides: Sides,
+    contexts: tuple[str, str],
+    test: tuple[float, float],
+    sign: float | None = None,
+) -> Evidence | None:
+    """`test` is the p-value and q-value. Without a `sign`, the direction is that of the means.
+
+    None where a side has no days, or no mean that stands for them.
+    """
+    samples = [values[(sides == side) & ~np.isnan(values)] for side in (1, -1)]
+    if not all(map(len, samples)):
+        return None
+    if measure.style == "clock" and not all(map(has_typical_time, samples)):
+        return None
+    order = np.flatnonzero((sides != 0) & ~np.isnan(values))
+    order = order[values[order].argsort()]
+    ascending = values[order]
+    counts = _histograms(ascending, order, sides)
     a, b = (
-        Side(
-            context=words.contexts[side],
-            label=words.labels[side],
-            days=days[side],
-            mean=means[side],
-            counts=counts[side].tobytes(),
-        )
-        for side in (0, 1)
+        Side(context=context, days=len(sample), mean=float(sample.mean()), counts=own.tobytes())
+        for context, sample, own in zip(contexts, samples, counts, strict=True)
     )
-    higher = a.mean > b.mean
-    past = comparison.kind == "period"
-    return Insight(
-        id=f"{measure.name}:{a.context}:{b.context}",
-        kind=comparison.kind,
-        measure=measure.name,
-        driver=comparison.driver.name if comparison.driver else None,
+    return Evidence(
         a=a,
         b=b,
-        direction="higher" if higher else "lower",
-        effect_size=delta,
-        p_value=passed.p_value,
-        q_value=passed.q_value,
+        direction=direction_of(a.mean - b.mean if sign is None else sign),
+        effect_size=sweep_ranks(ascending, order, sides)[0],
+        p_value=test[0],
+        q_value=test[1],
         ks_p_value=sweep_ks(ascending, order, sides, a.days, b.days)[1],
-        text=phrasing.sentence(
-            measure, (a.mean, b.mean), words.words, past=past, wording=catalog.wording
-        ),
-        low=low,
-        high=high,
-        clock=measure.style == "clock",
-        slots=tuple(sorted({*words.slots, *_slots(comparison.kind, measure, higher, delta)})),
+        low=float(ascending[0]),
+        high=float(ascending[-1]),
     )
 
 
-def _phrase(
-    candidates: Candidates, candidate: int, catalog: Catalog, calendar: Calendar
-) -> phrasing.Phrasing:
-    measure, comparison = candidates.measure(candidate), candidates.comparison(candidate)
-    driver, lag, wording = comparison.driver, comparison.lag, catalog.wording
-    if isinstance(driver, Event):
-        return phrasing.phrase_event(driver, comparison.other, lag, measure, wording)
-    if isinstance(driver, Measure):
-        threshold = float(candidates.thresholds[candidates.plan.measures.index(driver)])
-        return phrasing.phrase_link(driver, threshold, lag, measure, wording)
-    if comparison.kind == "period":
-        return phrasing.phrase_period(comparison, candidates.end, wording)
-    return phrasing.phrase_calendar(comparison, measure, catalog, calendar)
+def spoken_size(measure: Measure, estimate: float) -> float:
+    """An estimate to two digits, and five minutes once it is over twenty.
+
+    >>> from tendsto.catalog import load_catalog
+    >>> spoken_size(load_catalog().measures["steps"], -1234.0)
+    -1200.0
+    """
+    size = max(abs(estimate), 10.0**-measure.decimals)
+    if measure.style != "number" and size > 20:
+        size = 5.0 * round(size / 5)
+    else:
+        size = round(size, min(1 - math.floor(math.log10(size)), measure.decimals))
+    return math.copysign(size, estimate)
 
 
-def _slots(kind: str, measure: Measure, higher: bool, delta: float) -> list[int]:
-    direction = "higher" if higher else "lower"
-    size = "small" if abs(delta) < 0.33 else "medium" if abs(delta) < 0.474 else "large"
-    names = [f"kind:{kind}", f"topic:{measure.topic}", f"direction:{direction}", f"effect:{size}"]
-    if measure.healthy != "neither":
-        names.append(f"valence:{'healthier' if measure.healthy == direction else 'less_healthy'}")
-    return [slot_of("measure", measure.name, measure.slot), *(SLOTS[name] for name in names)]
+def weekly_differences(values: Floats, sides: Sides, start: date, said: int) -> tuple[int, Floats]:
+    """The first Monday after the day `said`, and from it each whole week's a less b, or NaN."""
+    first = said + 1 + (-start.weekday() - said - 1) % 7
+    return first, _by_week(values[first:], sides[first:])
+
+
+def record_of(differences: Floats, sign: float) -> Record:
+    known = differences[~np.isnan(differences)]
+    return Record(int(np.count_nonzero(known * sign > 0)), len(known))
 
 
 @kernel
-def _histograms(
-    ascending: Floats, order: Ints, sides: Sides
-) -> tuple[NDArray[np.uint16], float, float]:
+def _by_week(values: Floats, sides: Sides) -> Floats:
+    differences = np.empty(len(values) // 7)
+    for week in range(len(differences)):
+        in_a = in_b = total_a = total_b = 0.0
+        for day in range(7 * week, 7 * week + 7):
+            if sides[day] > 0 and not math.isnan(values[day]):
+                in_a, total_a = in_a + 1, total_a + values[day]
+            elif sides[day] < 0 and not math.isnan(values[day]):
+                in_b, total_b = in_b + 1, total_b + values[day]
+        differences[week] = total_a / in_a - total_b / in_b
+    return differences
+
+
+@kernel
+def _histograms(ascending: Floats, order: Ints, sides: Sides) -> NDArray[np.uint16]:
     """Both sides' counts, over equal bins from the least value of either to the greatest."""
-    first, last = 0, len(order) - 1
-    while sides[order[first]] == 0:
-        first += 1
-    while sides[order[last]] == 0:
-        last -= 1
-    low, high = ascending[first], ascending[last]
+    low, high = ascending[0], ascending[-1]
     scale = BINS / (high - low) if high > low else 0.0
     counts = np.zeros((2, BINS), dtype=np.uint16)
-    for k in range(first, last + 1):
-        side, column = sides[order[k]], min(int((ascending[k] - low) * scale), BINS - 1)
-        counts[0, column] += side > 0
-        counts[1, column] += side < 0
-    return counts, low, high
+    for k in range(len(order)):
+        counts[int(sides[order[k]] < 0), min(int((ascending[k] - low) * scale), BINS - 1)] += 1
+    return counts

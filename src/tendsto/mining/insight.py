@@ -1,90 +1,55 @@
-"""What mining returns: insights, each with its evidence."""
+"""What mining returns to a Python caller."""
 
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Self
 
-import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
+import msgspec
 
-from tendsto.catalog import format_clock
-
-Kind = Literal["calendar", "period", "measure", "event"]
+from tendsto.catalog import positions_of
+from tendsto.findings import Card, Estimate, Evidence, Finding, Record
+from tendsto.findings.finding import Kind, Status
 
 
-class Side(Struct, frozen=True, kw_only=True):
-    """One of the two sets of days that an insight compares.
+class Insight(Evidence, frozen=True, kw_only=True):
+    """A comparison's card, with its evidence in full.
 
-    `label` names the days in a chart's legend. `counts` holds their histogram as little-endian
-    16-bit integers; `histogram` is the same as an array.
-    """
-
-    context: str
-    label: str
-    days: int
-    mean: float
-    counts: bytes
-
-    @property
-    def histogram(self) -> NDArray[np.uint16]:
-        return np.frombuffer(self.counts, "<u2")
-
-
-class Insight(Struct, frozen=True, kw_only=True):
-    """A measure that differs between two sets of days, `a` and `b`.
-
-    `id` stays the same from day to day. `effect_size` is Cliff's delta of a against b. Both
-    histograms have 100 equal bins from `low` to `high`. Where `clock` is set, those bounds and the
-    means are minutes from a midnight, and may be negative. `slots` are the positions that are set
-    in the state vector.
+    `id` stays the same from day to day. `slots` are the positions that are set in the state vector.
     """
 
     id: str
     kind: Kind
     measure: str
     driver: str | None
-    a: Side
-    b: Side
-    direction: Literal["higher", "lower"]
-    effect_size: float
-    p_value: float
-    q_value: float
-    ks_p_value: float
     text: str
-    low: float
-    high: float
-    clock: bool
+    status: Status | None
+    estimate: Estimate | None
+    record: Record | None
     slots: tuple[int, ...]
+    finding: Finding
+    card: Card
+
+    @classmethod
+    def of(cls, finding: Finding, evidence: Evidence, card: Card) -> Self:
+        names = "id", "kind", "measure", "driver", "text", "status", "estimate", "record"
+        shared = {name: getattr(card, name) for name in names} | msgspec.structs.asdict(evidence)
+        return cls(**shared, slots=positions_of(finding.slots), finding=finding, card=card)
 
     def to_dict(self) -> dict[str, Any]:
         """The public JSON form."""
-        return {
-            "id": self.id,
-            "kind": self.kind,
-            "measure": self.measure,
-            "driver": self.driver,
-            "a": self._side(self.a),
-            "b": self._side(self.b),
-            "direction": self.direction,
-            "effect_size": self.effect_size,
-            "p_value": self.p_value,
-            "q_value": self.q_value,
-            "ks_p_value": self.ks_p_value,
-            "text": self.text,
-        }
-
-    def _side(self, side: Side) -> dict[str, Any]:
-        mean = format_clock(side.mean) if self.clock else round(side.mean, 4)
-        return {"context": side.context, "days": side.days, "mean": mean}
+        return dict(msgspec.to_builtins(self.card))
 
 
-class Findings(Struct, frozen=True, kw_only=True):
-    """A person's insights, best first. `note` says why there are none."""
+class Findings(msgspec.Struct, frozen=True, kw_only=True):
+    """A person's confirmed insights and early signs, best first.
+
+    `note` says why none is confirmed.
+    """
 
     user_id: str
     as_of: date
     note: str | None
     insights: tuple[Insight, ...]
+    emerging: tuple[Insight, ...]
 
     def to_dict(self) -> dict[str, Any]:
         """The public JSON form."""
@@ -93,4 +58,5 @@ class Findings(Struct, frozen=True, kw_only=True):
             "as_of": self.as_of.isoformat(),
             "note": self.note,
             "insights": [insight.to_dict() for insight in self.insights],
+            "emerging": [insight.to_dict() for insight in self.emerging],
         }

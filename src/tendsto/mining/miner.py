@@ -10,13 +10,21 @@ from typing import TypeVar
 
 import numpy as np
 
-from tendsto.catalog import Calendar, Catalog, load_catalog
+from tendsto.catalog import Calendar, Catalog, Event, Measure, load_catalog
 from tendsto.errors import InputError
+from tendsto.findings import Finding, render, select
+from tendsto.findings.days import usable_days
 from tendsto.history import History
-from tendsto.mining.candidates import LATELY_DAYS, MIN_DAYS, Candidates
-from tendsto.mining.evidence import insight_of
-from tendsto.mining.gates import GATES
-from tendsto.mining.insight import Findings
+from tendsto.mining.candidates import Candidates
+from tendsto.mining.examination import LATELY_DAYS, MIN_DAYS, Examination
+from tendsto.mining.insight import Findings, Insight
+from tendsto.mining.patterns import patterns
+from tendsto.mining.periods import periods
+from tendsto.mining.published import each_alone
+from tendsto.population import Effects, Population, shipped_population
+from tendsto.statistics.cleaning import WARM_UP
+
+GATES = ("default", "once", "ks", "mann-whitney")
 
 _BATCH = 32
 _Result = TypeVar("_Result")
@@ -30,12 +38,13 @@ def mine(
     top: int | None = None,
     gate: str = "default",
     calendar: Calendar | None = None,
+    population: Population | None = None,
 ) -> Findings:
-    """The comparisons that hold for one person, the surest first.
+    """The comparisons that hold for one person, and the early signs, the surest first.
 
     Only days up to `as_of` are used. `gate` is `default`; `once`, for data that will not be mined
-    again; or `ks` or `mann-whitney`, for the rule of Susaiyah et al. (2020).
-    `calendar` replaces the catalogue's weekend and country.
+    again; or `ks` or `mann-whitney`, for the rule of Susaiyah et al. (2020). `calendar` replaces
+    the catalogue's weekend and country, and `population` the model that ships.
 
     >>> from tendsto.simulation import Person, WeekdayEffect
     >>> history = Person(effects=(WeekdayEffect("sleep_duration", 1.0),)).simulate(seed=0)
@@ -47,38 +56,79 @@ def mine(
     if top is not None and top < 1:
         raise InputError("top: must be at least 1")
     catalog = catalog or load_catalog()
-    calendar = calendar or catalog.calendar
-    if as_of is not None:
-        history = history.until(as_of)
-    history = history.last(catalog.contexts.days)
-    candidates = Candidates.of(history, catalog, calendar)
-    insights = (
-        tuple(insight_of(p, candidates, catalog, calendar) for p in GATES[gate](candidates)[:top])
-        if candidates
-        else ()
-    )
-    note = None if insights else _why_nothing(history, candidates)
+    history = usable_days(history, catalog, as_of)
+    if gate in ("default", "once"):
+        examination = examine(history, catalog, calendar, population, once=gate == "once")
+        found = select(findings_of(examination), catalog)
+    else:
+        candidates = Candidates.of(history, catalog, calendar or catalog.calendar)
+        found = list(each_alone(candidates, by_ranks=gate == "mann-whitney"))
+
+    def insights(status: str) -> tuple[Insight, ...]:
+        chosen = [it for it in found if it.status == status][:top]
+        return tuple(
+            Insight.of(it, it.evidence, render(it, history, catalog))
+            for it in chosen
+            if it.evidence
+        )
+
+    confirmed = insights("confirmed")
     return Findings(
-        user_id=history.user_id, as_of=as_of or history.end, note=note, insights=insights
+        user_id=history.user_id,
+        as_of=as_of or history.end,
+        note=None if confirmed else why_nothing(history, catalog),
+        insights=confirmed,
+        emerging=insights("emerging"),
     )
 
 
-def _why_nothing(history: History, candidates: Candidates | None) -> str:
-    days = int((~np.isnan(history.values)).sum(axis=1).max(initial=0))
-    if candidates is None and days >= MIN_DAYS:
-        return f"No measure with {MIN_DAYS} days of data has any in the last {LATELY_DAYS} days."
-    if candidates is None:
-        so_far = {0: "No measurements", 1: "1 day"}.get(days, f"{days} days")
-        return f"{so_far} so far; weekday patterns need {MIN_DAYS}."
-    values = candidates.ranked.values
+def examine(
+    history: History,
+    catalog: Catalog,
+    calendar: Calendar | None = None,
+    population: Population | None = None,
+    *,
+    once: bool = False,
+    asked: Measure | Event | None = None,
+) -> Examination:
+    """Test every candidate on a person's `usable_days`."""
+    candidates = Candidates.of(history, catalog, calendar or catalog.calendar, asked)
+    return Examination.of(candidates, population or shipped_population(), once=once)
+
+
+def findings_of(examination: Examination) -> list[Finding]:
+    """Every pattern and change that stands or has just faded, before selection."""
+    return [*patterns(examination), *periods(examination)]
+
+
+def effects_of(history: History, catalog: Catalog, calendar: Calendar | None = None) -> Effects:
+    """What one person adds to the population model. No prior has a say in it."""
+    examination = examine(usable_days(history, catalog), catalog, calendar, _NO_ONE, once=True)
+    plan, lives = examination.candidates.plan, examination.lives
+    scales = np.array([it.scales[-1] for it in examination.candidates.cleaned])[plan.tests[:, 0]]
+    return Effects(
+        plan.ids,
+        plan.groups,
+        *(np.c_[lives[name], lives[f"half_{name}s"]].T / scales for name in ("effect", "error")),
+    )
+
+
+_NO_ONE = Population()
+
+
+def why_nothing(history: History, catalog: Catalog) -> str:
+    say, known = catalog.language.say, ~np.isnan(history.values)
+    days, lately = (int(it.sum(axis=1).max(initial=0)) for it in (known, known[:, -LATELY_DAYS:]))
+    if not days:
+        return say("notes.no_days")
+    if days < MIN_DAYS:
+        return say("notes.too_few_days", count=days, needed=MIN_DAYS)
+    if lately < WARM_UP:
+        return say("notes.too_few_lately", count=lately, older=days - lately, needed=WARM_UP)
+    values = history.values[known.any(axis=1)]
     if np.array_equal(np.nanmin(values, axis=1), np.nanmax(values, axis=1)):
-        return f"The values are the same on all {days} days, so there is nothing to compare."
-    if not candidates.weights.any():
-        return f"The {days} days with data lie too far apart, or on too few weekdays, to compare."
-    return (
-        f"In {days} days of data, none of {np.count_nonzero(candidates.weights)} comparisons "
-        "stands out from chance by enough to matter. More days make smaller patterns visible."
-    )
+        return say("notes.constant", count=days)
+    return say("notes.nothing_stands_out", count=days)
 
 
 def on_all_cores(

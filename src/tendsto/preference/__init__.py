@@ -5,7 +5,7 @@ PyTorch is imported only by `training`, `batch` and the published head.
 
 from tendsto.preference.feed import NEVER, Feed, Policy
 from tendsto.preference.head import BeliefHead, Head, HeadModel
-from tendsto.preference.items import ITEM, Answer, Embedded, Item
+from tendsto.preference.items import ITEM, Answer, Embedded, Item, StoredItem
 from tendsto.preference.model import Preference, StaleHeadError, hold_out
 from tendsto.preference.published.confusion import Confusion
 
@@ -25,6 +25,7 @@ __all__ = [
     "Policy",
     "Preference",
     "StaleHeadError",
+    "StoredItem",
     "evaluate",
     "hold_out",
 ]

@@ -47,11 +47,12 @@ def choose(
     top: int,
     policy: Policy = DEFAULT_POLICY,
     keenness: Floats | None = None,
+    interest: Floats | None = None,
 ) -> Feed:
     """Up to `top` items. Nothing is random, and of equals the one that comes first wins.
 
-    Places go to tested insights, then to descriptions, and only then to whatever is resting. The
-    chosen insights stand before the chosen descriptions.
+    Whatever is resting waits while anything else is left. An item's worth is multiplied by its
+    `interest`, and one with none is left out.
 
     `today` is a date's ordinal. `last_shown` holds, for each item, the last day *before* today on
     which it was shown, or `NEVER`. So showing today's list does not change it.
@@ -62,10 +63,10 @@ def choose(
     if top < 1:
         raise InputError("top: must be at least 1")
     keenness = np.zeros(PADDING + 1) if keenness is None else keenness
-    positions, scores = _choose(
-        items, chances, keenness, shown, today, min(top, len(items)), *policy
-    )
-    return Feed(positions.tolist(), scores.tolist())
+    interest = np.ones(len(items)) if interest is None else interest
+    top = min(top, int(np.count_nonzero(interest)))
+    positions = _choose(items, chances, keenness, interest, shown, today, top, *policy)
+    return Feed(positions.tolist(), np.minimum.accumulate(chances[positions]).tolist())
 
 
 @kernel
@@ -73,38 +74,30 @@ def _choose(
     items: Embedded,
     chances: Floats,
     keenness: Floats,
+    interest: Floats,
     last_shown: Ints,
     today: int,
     top: int,
     rest_days: int,
     variety: float,
     curiosity: float,
-) -> tuple[Ints, Floats]:
+) -> Ints:
     doubt, repeats = keenness * (1 - keenness), np.zeros(PADDING + 1)
     taken, chosen = np.zeros(len(items), np.bool_), np.empty(top, np.int64)
     for place in range(top):
         best, best_key = 0, (-np.inf, -np.inf)
         for i, item in enumerate(items):
-            tier = item["tested"] - 2.0 * (0 < today - last_shown[i] <= rest_days)
-            if taken[i] or tier < best_key[0]:
+            tier = -1.0 * (0 < today - last_shown[i] <= rest_days)
+            if taken[i] or not interest[i] or tier < best_key[0]:
                 continue
             worth = chances[i]
             for k in range(item["count"]):
                 worth += curiosity * doubt[item["slots"][k]]
-            key = (tier, worth / (1 + variety * repeats[item["measure"]]))
+            key = (tier, worth * interest[i] / (1 + variety * repeats[item["measure"]]))
             if key > best_key:
                 best, best_key = i, key
         taken[best], chosen[place] = True, best
         repeats[items[best]["measure"]] += 1
         for slot in items[best]["slots"]:
             doubt[slot] = 0
-
-    positions, scores = np.empty(top, np.int64), np.empty(top)
-    place, cap = 0, 1.0
-    for tested in (1, 0):
-        for position in chosen:
-            if items[position]["tested"] == tested:
-                cap = min(cap, chances[position])
-                positions[place], scores[place] = position, cap
-                place += 1
-    return positions, scores
+    return chosen

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Self
+from typing import Protocol, Self
 
+import msgspec
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from tendsto.catalog import SLOT_NAMES, STATE_SIZE
+from tendsto.catalog import LAYOUT_VERSION, SLOT_NAMES, STATE_SIZE, positions_of
 from tendsto.errors import InputError, LimitError
-from tendsto.mining.insight import Insight
+from tendsto.findings import Finding, Side
 from tendsto.significance import FEATURES, Significance
 from tendsto.statistics.two_sample import BINS
 
@@ -23,8 +24,7 @@ ITEM = np.dtype(
     [
         ("appeal", "<f4"),
         ("ceiling", "<f4"),
-        ("tested", "u1"),
-        ("measure", "u1"),
+        ("measure", "<u2"),
         ("count", "u1"),
         ("slots", "u1", MAX_SLOTS + 1),
     ]
@@ -40,8 +40,17 @@ _MEASURE_SLOTS = frozenset(k for k, name in enumerate(SLOT_NAMES) if name.starts
 _PAIR_BYTES = 2 * BINS * 2
 
 
+class _Compared(Protocol):
+    @property
+    def slots(self) -> tuple[int, ...]: ...
+    @property
+    def a(self) -> Side: ...
+    @property
+    def b(self) -> Side: ...
+
+
 class Item(Struct, frozen=True):
-    """An insight that passed the gate or, without `counts`, a description.
+    """A card as a head sees it. One that compares no two sets of days has no `counts`.
 
     `slots` are the positions that are set in the state vector. `counts` holds the histograms of
     sides a and b, one after the other, as little-endian 16-bit integers.
@@ -59,8 +68,35 @@ class Item(Struct, frozen=True):
             raise InputError(f"counts: two histograms take {_PAIR_BYTES} bytes")
 
     @classmethod
-    def of(cls, insight: Insight) -> Self:
+    def of(cls, insight: _Compared) -> Self:
         return cls(insight.slots, insight.a.counts + insight.b.counts)
+
+
+class StoredItem(Struct, frozen=True):
+    """An item as the records keep it: its slots by name, which outlast any layout.
+
+    `layout` is that of the positions under which Feast's history holds it.
+    """
+
+    slots: tuple[str, ...]
+    counts: bytes = b""
+    layout: int = LAYOUT_VERSION
+
+    @classmethod
+    def of(cls, finding: Finding) -> Self:
+        evidence = finding.evidence if finding.status else None
+        return cls(finding.slots, evidence.a.counts + evidence.b.counts if evidence else b"")
+
+    @classmethod
+    def unpack(cls, packed: bytes | msgspec.Raw) -> "StoredItem":
+        return _DECODER.decode(packed)
+
+    @property
+    def item(self) -> Item:
+        return Item(positions_of(self.slots)[:MAX_SLOTS], self.counts)
+
+
+_DECODER = msgspec.msgpack.Decoder(StoredItem)
 
 
 class Answer(Struct, frozen=True):
@@ -97,7 +133,6 @@ def outline(items: Sequence[Item], dtype: np.dtype[np.void] = ITEM) -> Embedded:
     """Embedded items with the fields that no model has a say in."""
     rows = np.zeros(len(items), dtype)
     slots = [[*sorted(set(item.slots)), ANYTHING] for item in items]
-    rows["tested"] = [bool(item.counts) for item in items]
     rows["measure"] = [min(_MEASURE_SLOTS.intersection(own), default=ANYTHING) for own in slots]
     rows["count"] = [len(own) for own in slots]
     padded = b"".join(bytes(own).ljust(MAX_SLOTS + 1, bytes([PADDING])) for own in slots)

@@ -17,6 +17,7 @@ from tendsto.artifact import (
     part_of,
 )
 from tendsto.catalog import SLOT_NAMES, STATE_SIZE, Catalog
+from tendsto.catalog.state import LAYOUT_1
 from tendsto.errors import InputError
 from tendsto.model import Model, Split, Terms, need
 from tendsto.preference.belief import SLIP, STANCES, STATE, Prior
@@ -33,7 +34,12 @@ MIN_PEOPLE = 8
 """On each side of a split."""
 HEAD_BYTES = STATE.itemsize
 
-_SLOT_GROUPS = [*(name.partition(":")[0] for name in SLOT_NAMES), "anything"]
+
+def _groups_of(slots: Sequence[str]) -> list[str]:
+    return [*(name.partition(":")[0] for name in slots), "anything"]
+
+
+_SLOT_GROUPS = _groups_of(SLOT_NAMES)
 GROUPS = tuple(dict.fromkeys(_SLOT_GROUPS))
 _GROUP_OF = [GROUPS.index(group) for group in _SLOT_GROUPS]
 
@@ -132,13 +138,30 @@ class Preference(HeadModel, Model[Answer]):
         return head
 
     def _contents(self) -> tuple[object, Weights]:
-        config = {"base_architecture": self.base.architecture}
+        config = {"base_architecture": self.base.architecture, "slots": SLOT_NAMES}
         return config, {**self.weights, **nest(_BASE, self.base.weights)}
 
     @classmethod
     def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
         base = Significance(about.config["base_architecture"], part_of(weights, _BASE))
-        return cls(base, {name: it for name, it in weights.items() if not name.startswith(_BASE)})
+        own = {name: it for name, it in weights.items() if not name.startswith(_BASE)}
+        return cls(base, _in_this_layout(own, tuple(about.config.get("slots", LAYOUT_1))))
+
+
+def _in_this_layout(weights: Weights, slots: tuple[str, ...]) -> Weights:
+    """Move each slot's weights to where its name is now. A new slot takes after its group."""
+    if slots == SLOT_NAMES:
+        return weights
+    groups = [*dict.fromkeys(_groups_of(slots))]
+    of_group = [groups.index(it if it in groups else "spare") for it in GROUPS]
+    then = {name: position for position, name in enumerate(slots)}
+    rows = np.array([then.get(name, 0) for name in SLOT_NAMES])
+    known = np.array([name in then for name in SLOT_NAMES])
+    priors, hidden = weights["slot_prior"].copy(), weights["hidden_weight"].copy()
+    priors[:STATE_SIZE] = priors[rows] * known[:, None]
+    hidden[FEATURES:] = hidden[FEATURES + rows] * known[:, None]
+    moved = {"slot_prior": priors, "hidden_weight": hidden}
+    return {**weights, **moved, "group_prior": weights["group_prior"][of_group]}
 
 
 def hold_out(answers: Iterable[Answer], share: float = 0.25) -> tuple[list[Answer], list[Answer]]:

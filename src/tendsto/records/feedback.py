@@ -64,6 +64,18 @@ _ON_DAYS = (
     feedback.c.day.in_(sa.bindparam("days", expanding=True)),
 )
 _STANDING = sa.select(*feedback.c["person", "day", "insight_id", "liked"]).where(*_ON_DAYS)
+_DISLIKED_ON, _LIKED_ON = (
+    sa.case((feedback.c.liked == it, feedback.c.day)) for it in (False, True)
+)
+_REFUSED = (
+    sa.select(feedback.c.person, feedback.c.insight_id)
+    .where(_ON_DAYS[0], feedback.c.day.between(sa.bindparam("first"), sa.bindparam("last")))
+    .group_by(feedback.c.person, feedback.c.insight_id)
+    .having(
+        sa.func.count(_DISLIKED_ON) >= 2 + 2 * sa.func.count(_LIKED_ON),
+        sa.func.max(_DISLIKED_ON) > sa.func.coalesce(sa.func.max(_LIKED_ON), 0),
+    )
+)
 _TIMES = (
     sa.select(feedback.c.day, feedback.c.insight_id, sa.func.coalesce(taps.c.answered_at, 0))
     .join(taps, (taps.c.person == feedback.c.person) & (taps.c.id == feedback.c.id))
@@ -106,6 +118,22 @@ def standing(
         for person, day, insight_id, liked in connection.execute(_STANDING, wanted).all():
             if (person, day) in found:
                 found[person, day][insight_id] = liked
+    return found
+
+
+def refused(
+    connection: sa.Connection, persons: Collection[Person], first: int, last: int
+) -> dict[int, list[str]]:
+    """For each person's number, the insight ids that they keep refusing.
+
+    That is twice, and twice more for each like, with a refusal last.
+    """
+    found: dict[int, list[str]] = {person.id: [] for person in persons}
+    if owners := [person.id for person in persons if person.answers > 1]:
+        for person, id_ in connection.execute(
+            _REFUSED, {"people": owners, "first": first, "last": last}
+        ):
+            found[person].append(id_)
     return found
 
 

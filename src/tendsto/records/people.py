@@ -120,8 +120,13 @@ def count_answers(connection: sa.Connection, counts: Mapping[int, int]) -> None:
     connection.execute(_ONE, [{"person": id_, "answers": n} for id_, n in counts.items()])
 
 
-def mark_mined(connection: sa.Connection, mined: Collection[Person], recipe: int) -> None:
-    if rows := [{"person": it.id, "mined": it.revision, "recipe": recipe} for it in mined]:
+def mark_mined(connection: sa.Connection, due: Mapping[Person, int | None], recipe: int) -> None:
+    """`due` is when each one's features stop holding even without new data, in microseconds."""
+    rows = [
+        {"person": it.id, "mined": it.revision, "recipe": recipe, "due_at": at}
+        for it, at in due.items()
+    ]
+    if rows:
         connection.execute(_ONE, rows)
 
 
@@ -130,7 +135,8 @@ def in_shard(shard: int, shards: int) -> sa.ColumnElement[bool]:
 
 
 def unmined(recipe: int) -> sa.ColumnElement[bool]:
-    return (people.c.mined != people.c.revision) | (people.c.recipe != recipe)
+    expired = people.c.due_at.is_not(None) & (people.c.due_at <= time.time_ns() // 1000)
+    return (people.c.mined != people.c.revision) | (people.c.recipe != recipe) | expired
 
 
 def out_of_date(

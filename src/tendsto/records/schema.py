@@ -27,10 +27,11 @@ people = sa.Table(
     sa.Column("digest", sa.Text, nullable=False, unique=True),
     sa.Column("profile", sa.Text, nullable=False, server_default="{}"),
     # `revision` rises whenever anything that mining reads changes. The features were last made
-    # from revision `mined`, with the code and catalogue `recipe`.
+    # from revision `mined`, with the code and catalogue `recipe`, and hold until `due_at`.
     sa.Column("revision", sa.BigInteger, nullable=False, server_default="1"),
     sa.Column("mined", sa.BigInteger, nullable=False, server_default="0"),
     sa.Column("recipe", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("due_at", sa.BigInteger),
     # The number of the person's last answer, and of the last one that replaced another.
     sa.Column("answers", sa.Integer, nullable=False, server_default="0"),
     sa.Column("amended", sa.Integer, nullable=False, server_default="0"),
@@ -89,6 +90,36 @@ shown = sa.Table(
     sa.Column("model_version", sa.Text, nullable=False),
     sa.Column("insight_ids", sa.Text, nullable=False),
     sa.Column("items", sa.LargeBinary, nullable=False),
+    sa.Column("told", sa.LargeBinary),
+)
+
+told = sa.Table(
+    "told",
+    METADATA,
+    owner(),
+    sa.Column("news", sa.BigInteger, primary_key=True),
+    sa.Column("day", sa.Integer, nullable=False),
+)
+
+statuses = sa.Table(
+    "statuses",
+    METADATA,
+    owner(),
+    sa.Column("insight_id", sa.Text, primary_key=True),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("day", sa.Integer, nullable=False),
+)
+
+news = sa.Table(
+    "news",
+    METADATA,
+    sa.Column("number", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("person", sa.ForeignKey("people.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("insight_id", sa.Text, nullable=False),
+    sa.Column("change", sa.Text, nullable=False),
+    sa.Column("day", sa.Integer, nullable=False),
+    sa.Column("noted_at", sa.BigInteger, nullable=False),
+    sqlite_autoincrement=True,  # A cursor must never meet a number again.
 )
 
 feedback = sa.Table(

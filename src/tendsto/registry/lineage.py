@@ -13,15 +13,17 @@ LAYOUT = {"version": LAYOUT_VERSION, "slots": list(SLOT_NAMES)}
 def code_lineage(catalog: Catalog) -> dict[str, str]:
     return {
         "code": f"tendsto {version('tendsto')}",
-        "source_digest": _source_digest(),
+        "source_digest": source_digest(Path(__file__).parents[1]),
         "catalog_digest": f"{catalog.digest:08x}",
     }
 
 
 @cache
-def _source_digest() -> str:
+def source_digest(*folders: Path) -> str:
     """Tells two builds of one release apart, where there is no Git to ask."""
     digest = hashlib.blake2b(digest_size=6)
-    for file in sorted(Path(__file__).parents[1].rglob("*.py")):
+    for file in sorted(
+        it for folder in folders for ending in ("py", "toml") for it in folder.rglob(f"*.{ending}")
+    ):
         digest.update(file.read_bytes())
     return digest.hexdigest()

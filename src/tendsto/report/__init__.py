@@ -1,13 +1,9 @@
-"""Sentences beside charts of their evidence, as HTML. The server's pages use the same parts."""
+"""Cards as HTML: sentences beside charts of their evidence.
 
-from tendsto.report.cards import Card, insight_card, summary_card
+The server's pages use the same parts.
+"""
+
 from tendsto.report.page import Section, render, write_report
+from tendsto.report.panels import Panel
 
-__all__ = [
-    "Card",
-    "Section",
-    "insight_card",
-    "render",
-    "summary_card",
-    "write_report",
-]
+__all__ = ["Panel", "Section", "render", "write_report"]

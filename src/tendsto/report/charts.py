@@ -1,22 +1,16 @@
 """The geometry of the two charts. `templates/parts.html` draws it."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
+from datetime import timedelta
 from typing import Self
 
-import numpy as np
-
-from tendsto.catalog import Measure, unwrap_clock
-from tendsto.catalog.calendar import long_date
-from tendsto.history import History
-from tendsto.mining import Insight
+from tendsto.catalog import Catalog
+from tendsto.findings.card import DaysChart, Series, SidesChart
+from tendsto.findings.renderer import BARS
 
 WIDTH = 340
-_BARS = 25
 _BAR_HEIGHT = 34
 _LINE_HEIGHT = 62
-_FEWEST_DAYS, _MOST_DAYS = 28, 182
 
 
 @dataclass(frozen=True)
@@ -37,50 +31,69 @@ class Distributions:
     piles: list[Pile]
     low: str
     high: str
-    bar_width: float = WIDTH / _BARS - 1.5
+    bar_width: float = WIDTH / BARS - 1.5
 
     @classmethod
-    def of(cls, insight: Insight, measure: Measure) -> Self:
-        span = insight.high - insight.low or 1.0
+    def of(cls, chart: SidesChart, catalog: Catalog) -> Self:
+        def amount(value: float) -> str:
+            return catalog.language.amount(catalog.measures[chart.measure], value)
+
         piles = []
-        for side in (insight.a, insight.b):
-            counts = side.histogram.reshape(_BARS, -1).sum(axis=1)
-            heights = (counts / counts.max() * _BAR_HEIGHT).round(1).tolist()
-            bars = [(round(k * WIDTH / _BARS, 1), h) for k, h in enumerate(heights) if h]
-            x = round((side.mean - insight.low) / span * WIDTH, 1)
-            piles.append(Pile(side.label, side.days, measure.amount(side.mean), x, bars))
-        return cls(piles, measure.amount(insight.low), measure.amount(insight.high))
+        for side in (chart.a, chart.b):
+            heights = [round(count / max(side.counts) * _BAR_HEIGHT, 1) for count in side.counts]
+            bars = [(round(k * WIDTH / BARS, 1), h) for k, h in enumerate(heights) if h]
+            x = round((side.mean - chart.low) / (chart.high - chart.low or 1.0) * WIDTH, 1)
+            piles.append(Pile(side.label, side.days, amount(side.mean), x, bars))
+        return cls(piles, amount(chart.low), amount(chart.high))
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """A measure day by day. `points` are x, the height above the axis, and whether it is marked."""
+    """A measure day by day. `points` are x, the height above the axis, and whether it is marked.
+
+    `lines` are the height and the words of each level across it.
+    """
 
     label: str
     points: list[tuple[float, float, bool]]
+    lines: list[tuple[float, str]]
     radius: float
     span: str
     first: str
     last: str
 
     @classmethod
-    def of(cls, history: History, measure: Measure, marked: Collection[date]) -> Self:
-        """The latest weeks of `history`, reaching back to the marked days where there is room."""
-        offsets = {(day - history.start).days for day in marked}
-        length = min(max(history.days - min(offsets, default=0), _FEWEST_DAYS), _MOST_DAYS)
-        stop = min(history.days, max(offsets, default=history.days) + length)
-        start = max(stop - length, 0)
-        values = history.series(measure.name)[start:stop]
-        values = unwrap_clock(values) if measure.style == "clock" else values
-        days = np.flatnonzero(~np.isnan(values))
-        low, high = (values[days].min(), values[days].max()) if len(days) else (0.0, 0.0)
-        x = ((days + 0.5) / len(values) * WIDTH).round(1).tolist()
-        y = ((values[days] - low) / (high - low or 1.0) * _LINE_HEIGHT).round(1).tolist()
+    def all_of(cls, chart: DaysChart, catalog: Catalog) -> list[Self]:
+        known = (it for it in chart.series if any(value is not None for value in it.values))
+        return [cls._of(series, chart, catalog) for series in known]
+
+    @classmethod
+    def _of(cls, series: Series, chart: DaysChart, catalog: Catalog) -> Self:
+        language, measure, length = (
+            catalog.language,
+            catalog.measures[series.measure],
+            len(series.values),
+        )
+        days = {day: value for day, value in enumerate(series.values) if value is not None}
+        levels, marked = [*days.values(), *(line.value for line in series.lines)], set(chart.marked)
+
+        def height(value: float) -> float:
+            return round((value - low) / (high - low or 1.0) * _LINE_HEIGHT, 1)
+
+        low, high = min(levels), max(levels)
+        ends = (language.amount(measure, end(days.values())) for end in (min, max))
         return cls(
-            label=measure.label[:1].upper() + measure.label[1:],
-            points=list(zip(x, y, (day + start in offsets for day in days.tolist()), strict=True)),
-            radius=3.4 if len(values) <= 70 else 2.2,
-            span=f"{measure.amount(low)} to {measure.amount(high)}",
-            first=long_date(history.date_of(start)),
-            last=long_date(history.date_of(stop - 1)),
+            label=series.label,
+            points=[
+                (round((day + 0.5) / length * WIDTH, 1), height(value), day in marked)
+                for day, value in days.items()
+            ],
+            lines=[
+                (height(it.value), f"{it.label} {language.amount(measure, it.value)}")
+                for it in series.lines
+            ],
+            radius=3.4 if length <= 70 else 2.2,
+            span=language.say("report.range", low=next(ends), high=next(ends)),
+            first=language.date(chart.start),
+            last=language.date(chart.start + timedelta(length - 1)),
         )

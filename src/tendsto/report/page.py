@@ -9,10 +9,10 @@ from pathlib import Path
 
 import jinja2
 
-from tendsto.catalog.calendar import long_date
 from tendsto.errors import InputError
-from tendsto.report.cards import Card
+from tendsto.language import Language
 from tendsto.report.charts import WIDTH
+from tendsto.report.panels import Panel
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -22,7 +22,6 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["width"] = WIDTH
-_TEMPLATES.filters["long_date"] = long_date
 
 
 @dataclass(frozen=True)
@@ -32,17 +31,19 @@ class Section:
     user_id: str
     as_of: date
     note: str | None
-    cards: list[Card]
+    panels: list[Panel]
 
 
-def render(template: str, **values: object) -> str:
+def render(template: str, language: Language, **values: object) -> str:
     """One of the parts in `templates/`. Every value is escaped."""
-    return _TEMPLATES.get_template(template).render(values)
+    return _TEMPLATES.get_template(template).render(values, language=language)
 
 
-def write_report(path: Path, title: str, sections: Iterable[Section]) -> None:
+def write_report(path: Path, language: Language, title: str, sections: Iterable[Section]) -> None:
     """Write the page whole or not at all, readable by its owner alone."""
-    pieces = _TEMPLATES.get_template("report.html").generate(title=title, sections=sections)
+    pieces = _TEMPLATES.get_template("report.html").generate(
+        language=language, title=title, sections=sections
+    )
     try:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch, "report.html")

@@ -8,7 +8,8 @@ from tendsto.review.detector import Detector, train
 from tendsto.review.learner import MEMORY
 from tendsto.review.queue import HOLD_STEPS, ReviewQueue
 from tendsto.review.verdicts import hold_out
-from tendsto.review.windows import WINDOW_STEPS, window_of
+from tendsto.review.windows import window_of
+from tendsto.statistics.norms import WINDOW_STEPS
 
 Answer = Judgement
 evaluate = Detector.evaluate

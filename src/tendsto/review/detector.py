@@ -13,11 +13,12 @@ from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
 from tendsto.model import Folder, Model, Split, Terms, need
 from tendsto.review.case import Entity, Judgement
-from tendsto.review.norms import ORDINARY, Norms
+from tendsto.review.norms import Norms
 from tendsto.review.verdicts import by_name, fit_verdicts, hold_out, judged, table_of, verdict_table
 from tendsto.review.windows import as_series, refuse_infinity, stack
 from tendsto.statistics.compiled import Floats
 from tendsto.statistics.logistic import log_losses
+from tendsto.statistics.norms import ORDINARY
 from tendsto.statistics.probability import auc, sigmoid
 
 MIN_HELD_OUT_VERDICTS = 20
@@ -72,7 +73,7 @@ class Detector(Model[Judgement]):
     def for_catalog(cls, catalog: Catalog | None = None) -> Self:
         """The detector for `window_of`, which needs no data."""
         measures = (catalog or load_catalog()).measures.values()
-        return cls({measure.name: measure.min_effect / 2 for measure in measures})
+        return cls({measure.name: measure.trifle for measure in measures})
 
     @classmethod
     def fit(cls, histories: Iterable[ArrayLike]) -> Self:

@@ -9,17 +9,11 @@ from numpy.typing import NDArray
 from tendsto.review.case import Standout
 from tendsto.review.windows import Windows
 from tendsto.statistics.compiled import Floats, kernel
-
-MIN_STEPS = 7
-"""A channel with fewer earlier values than this has no norm, and never stands out."""
-
-ORDINARY = 2.0
-"""How many spreads from the usual value a step may lie before it stands out."""
+from tendsto.statistics.norms import MIN_STEPS, ORDINARY, moments, usual_and_spread
 
 _RECENT_STEPS = 4
 _SHOWN_STEPS, _SHOWN_CHANNELS = 7, 5
 _GREAT_RECORD_SPREADS = 8.0
-_WINSORISED_SPREADS = 2.5
 _MAX_SPREADS = 100.0
 
 
@@ -91,32 +85,9 @@ def _measure(
     for row in range(len(windows)):
         window = windows[row]
         unbounded = np.full(len(floors), np.inf)
-        count, mean, deviation = _moments(window[:-1], -unbounded, unbounded)
-        # Winsorising twice keeps an earlier illness or glitch out of the norm, with no sort.
-        for _ in range(2):
-            reach = _WINSORISED_SPREADS * deviation
-            count, mean, deviation = _moments(window[:-1], mean - reach, mean + reach)
-        usual[row] = np.where(count >= MIN_STEPS, mean, np.nan)
-        # A spread from few values is too small too often, so it is widened.
-        spread[row] = deviation * (1 + 4 / count) + floors + 1e-6 * np.abs(mean) + 1e-30
-        recent[row] = _moments(window[-_RECENT_STEPS:], -unbounded, unbounded)[1]
+        usual[row], spread[row] = usual_and_spread(window[:-1], floors)
+        recent[row] = moments(window[-_RECENT_STEPS:], -unbounded, unbounded)[1]
         _find_records(window, 1 / spread[row], records[row])
-
-
-@kernel
-def _moments(steps: Windows, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
-    """The count, mean and standard deviation of each channel's values, clipped to a range."""
-    count, total, squares = np.zeros(len(low)), np.zeros(len(low)), np.zeros(len(low))
-    for step in range(len(steps)):
-        for channel in range(len(low)):
-            raw = steps[step, channel]
-            known = raw == raw
-            value = min(max(raw, low[channel]), high[channel]) if known else 0.0
-            count[channel] += known
-            total[channel] += value
-            squares[channel] += value * value
-    mean = total / count
-    return count, mean, np.sqrt(np.maximum(squares / count - mean * mean, 0.0))
 
 
 @kernel

@@ -10,8 +10,7 @@ from tendsto.catalog import Catalog, load_catalog, unwrap_clock
 from tendsto.errors import InputError
 from tendsto.history import History
 from tendsto.review.case import Entity
-
-WINDOW_STEPS = 128
+from tendsto.statistics.norms import WINDOW_STEPS
 
 Windows = NDArray[np.float32]
 """Many windows of full length: `[entities, WINDOW_STEPS, channels]`."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tendsto.catalog import load_catalog
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.history import History
+from tendsto.simulation.mishaps import Mishap
 
 # Each measure's usual value, its deviation from day to day, and the step in which it is recorded.
 TYPICAL = {
@@ -39,11 +40,12 @@ MEASURES = tuple(TYPICAL)
 
 @dataclass(frozen=True)
 class WeekdayEffect:
-    """`measure` is `size` deviations higher on these weekdays (Monday is 0)."""
+    """`measure` is `size` deviations higher on `weekdays` (Monday is 0) until `ended` days ago."""
 
     measure: str
     size: float
     weekdays: tuple[int, ...] = (5, 6)
+    ended: int = 0
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,33 @@ class Link:
     lag: int = 0
 
 
-Effect = WeekdayEffect | Shift | Link
+@dataclass(frozen=True)
+class Drift:
+    """`measure` rises steadily over the last `days` days, by `size` deviations in all."""
+
+    measure: str
+    size: float
+    days: int
+
+
+@dataclass(frozen=True)
+class Wander:
+    """`measure` takes a random step of about `size` deviations each day, and never returns."""
+
+    measure: str
+    size: float
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """`measure` swings `size` deviations either way, once in `days` days."""
+
+    measure: str
+    size: float
+    days: int = 28
+
+
+Effect = WeekdayEffect | Shift | Link | Drift | Wander | Cycle
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +104,8 @@ class Person:
     """A recipe for a history. Without `effects`, nothing in it is related to anything else.
 
     Each measure draws its own autocorrelation and skew from the given ranges. `events` gives
-    each event's chance on any day, and `gaps` the share of values that are missing.
+    each event's chance on any day, `gaps` the share of values that are missing, and `white` the
+    share of the noise that does not carry over. `mishaps` then spoil what was recorded.
 
     >>> Person(days=28, effects=(WeekdayEffect("steps", 0.7),)).simulate(seed=1).values.shape
     (8, 28)
@@ -90,6 +119,8 @@ class Person:
     autocorrelation: tuple[float, float] = (0.0, 0.8)
     skew: tuple[float, float] = (0.0, 0.4)
     gaps: float = 0.1
+    white: float = 0.0
+    mishaps: tuple[Mishap, ...] = ()
 
     def simulate(self, seed: int | np.random.Generator, user_id: str = "simulated") -> History:
         rng = np.random.default_rng(seed)
@@ -98,10 +129,13 @@ class Person:
         scores = self._noise(rng)
         rows = dict(zip((*self.measures, *self.events), (*scores, *occurred), strict=True))
         for effect in self.effects:
-            rows[effect.measure] += effect.size * self._pattern(effect, rows)
+            rows[effect.measure] += effect.size * self._pattern(effect, rows, rng)
         values = np.array([self._record(name, rows[name], rng) for name in self.measures])
         values[rng.random(values.shape) < self.gaps] = np.nan
-        return History(user_id, self.start, self.measures, values, tuple(self.events), occurred)
+        history = History(user_id, self.start, self.measures, values, tuple(self.events), occurred)
+        for mishap in self.mishaps:
+            history = mishap.spoil(history, rng)
+        return history
 
     def _noise(self, rng: np.random.Generator) -> NDArray[np.float64]:
         """A first-order autoregression of unit variance for each measure."""
@@ -110,15 +144,24 @@ class Person:
         noise[1:] *= np.sqrt(1 - memory**2)
         for day in range(1, self.days):
             noise[day] += memory * noise[day - 1]
+        if self.white:
+            noise = noise * (1 - self.white) ** 0.5 + rng.normal(0, self.white**0.5, noise.shape)
         return noise.T
 
     def _pattern(
-        self, effect: Effect, rows: Mapping[str, NDArray[np.float64]]
+        self, effect: Effect, rows: Mapping[str, NDArray[np.float64]], rng: np.random.Generator
     ) -> NDArray[np.float64] | NDArray[np.bool_]:
         days = np.arange(self.days)
         match effect:
             case WeekdayEffect():
-                return np.isin((days + self.start.weekday()) % 7, effect.weekdays)
+                on = np.isin((days + self.start.weekday()) % 7, effect.weekdays)
+                return on & (days < self.days - effect.ended)
+            case Drift():
+                return np.maximum(days - (self.days - effect.days), 0) / effect.days
+            case Wander():
+                return rng.standard_normal(self.days).cumsum()
+            case Cycle():
+                return np.sin(2 * np.pi * days / effect.days)
             case Shift():
                 return days >= self.days - effect.days
             case Link():

@@ -16,9 +16,20 @@ Sides = NDArray[np.int8]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract"},
+    "no_cfunc_wrapper": True,
+}
+
+
 def kernel(function: _Function) -> _Function:
     """Compile with Numba. Sums may be reordered, which lets loops use vector instructions."""
-    compile_ = numba.njit(
-        cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
-    )
-    return cast(_Function, compile_(function))
+    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def subkernel(function: _Function) -> _Function:
+    """A part of a kernel. Python must not call it: it has no wrapper, which halves compiling."""
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))

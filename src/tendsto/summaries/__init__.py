@@ -1,6 +1,6 @@
 """The week in words: linguistic summaries of a person's measures, by rule or by neural model."""
 
-from tendsto.summaries.goal import Goal
+from tendsto.catalog import Goal
 from tendsto.summaries.group import MIN_PEOPLE, summarize_group
 from tendsto.summaries.quality import Quality
 from tendsto.summaries.summariser import GENERATORS, summarize

@@ -1,13 +1,14 @@
-"""A summary before it is put into words."""
+"""What a summary type finds in a diary, with the working that the neural models learn from."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
+from tendsto.findings import Facts, Finding, Speaker
 from tendsto.summaries.diary import Diary, Series
 from tendsto.summaries.quality import Quality
-from tendsto.summaries.summary import Facts
-from tendsto.summaries.wording import Speaker, phrasebook_of
+
+_PER_WEEK_OLDER = 0.7
 
 
 class Claim(Struct, frozen=True, kw_only=True):
@@ -15,7 +16,8 @@ class Claim(Struct, frozen=True, kw_only=True):
 
     `series` are the condition's measures and then the outcome's, without repeats. `detail` tells
     apart claims of one type about the same measures. `days` count from the diary's first day.
-    `interest`, from 0 to 1, is how much it tells the person, and orders the digest.
+    `interest`, from 0 to 1, is how much it tells the person, and orders the digest. A claim that is
+    not `by_levels` cannot be read off the standardised values, and is left to the rules.
     """
 
     type: str
@@ -26,10 +28,30 @@ class Claim(Struct, frozen=True, kw_only=True):
     quality: Quality
     days: Sequence[int]
     interest: float
+    by_levels: bool = True
+
+    def finding(self, diary: Diary) -> Finding:
+        names, last = tuple([series.measure.name for series in self.series]), self.series[-1]
+        return Finding.of(
+            diary.catalog,
+            self.type,
+            names,
+            self.facts,
+            id=":".join((self.type, *names, *self.detail)),
+            form=self.form,
+            dates=tuple(map(diary.dates.__getitem__, self.days)),
+            lines=last.goal.lines(last.usual) if last.goal and "goal" in self.facts else {},
+            once=True,
+            interest=self.interest * _PER_WEEK_OLDER ** self._weeks_old(diary),
+        )
+
+    def _weeks_old(self, diary: Diary) -> int:
+        weeks = (self.days[-1] // 7 if it.latest is None else it.latest for it in self.series)
+        return sum(max((diary.latest or 0) - week, 0) for week in weeks)
 
     def protoform(self, diary: Diary) -> str:
-        return phrasebook_of(diary.catalog).sentences[self.type][self.form]
+        return self.speaker(diary).template(self.type, self.form)
 
     def speaker(self, diary: Diary) -> Speaker:
         measures = tuple([series.measure for series in self.series])
-        return Speaker(phrasebook_of(diary.catalog), measures, self.series[0].goal, diary.year)
+        return Speaker(diary.catalog, measures, self.facts, diary.year)

@@ -1,11 +1,12 @@
 """A person's days laid out in calendar weeks, with the level of each day and each week.
 
-Levels are SAX symbols (Lin et al. 2003): a value's z-score on the person's whole history, cut into
-five bands that a normal variable fills equally. They are relative to the person, never clinical.
+Levels are SAX symbols (Lin et al. 2003): a value's z-score, cut into five bands that a normal
+variable fills equally. The z-score is on the person's history up to the end of the latest week, so
+that a finished week keeps its verdict. Levels are relative to the person, never clinical.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -13,11 +14,14 @@ from typing import Self
 
 import numpy as np
 
-from tendsto.catalog import WEEKDAYS, Catalog, Measure, format_clock, unwrap_clock
+from tendsto.catalog import WEEKDAYS, Catalog, Goal, Measure, unwrap_clock
+from tendsto.catalog.clock import has_typical_time
 from tendsto.errors import InputError
+from tendsto.findings import Finding
+from tendsto.findings.finding import figure
 from tendsto.history import History
+from tendsto.mining import examine, findings_of
 from tendsto.statistics.compiled import Floats, Ints, kernel
-from tendsto.summaries.goal import Goal
 from tendsto.summaries.squeezer import squeeze
 
 LEVELS = ("very_low", "low", "moderate", "high", "very_high")
@@ -54,7 +58,7 @@ class Series:
     latest: int | None
 
     def __post_init__(self) -> None:
-        if self.goal and not self.goal.fits(self.usual):
+        if self.goal and not (self.goal.fits(self.usual) and self.goal.is_safe(self.measure)):
             self.goal = None
 
     def days_of(self, week: int) -> list[int]:
@@ -89,9 +93,26 @@ class Series:
         before, after = self.week_levels[week : week + 2]
         return direction(after, before) if min(before, after) >= 0 else None
 
+    def moved(self, week: int) -> bool:
+        """Whether the next week's mean differs from this one's by enough to matter."""
+        return abs(self.week_means[week + 1] - self.week_means[week]) >= max(
+            self.measure.least, self.spread / 2
+        )
+
+    def has_mean(self, week: int) -> bool:
+        """False for clock times that lie in two humps, with their mean between."""
+        return self.measure.style != "clock" or has_typical_time(
+            self.values[7 * week : 7 * week + 7]
+        )
+
+    def goal_is_harmless(self, week: int) -> bool:
+        """False where speaking of the week's goal would praise a day beyond the safe range."""
+        days = self.values[self.days_of(week)].tolist()
+        return self.goal is not None and not self.goal.rewards_harm(self.measure, days)
+
     def figure(self, value: float) -> float | str:
         """A value as it stands in the facts."""
-        return format_clock(value) if self.measure.style == "clock" else round(value, 6)
+        return figure(self.measure, value)
 
 
 @dataclass(eq=False)
@@ -109,6 +130,8 @@ class Diary:
     values: Floats
     levels: Ints
     series: list[Series]
+    history: History
+    mined: Sequence[Finding] | None
 
     @classmethod
     def of(
@@ -119,8 +142,9 @@ class Diary:
         through: date,
         first_day: str,
         goals: Mapping[str, Goal],
+        mined: Sequence[Finding] | None = None,
     ) -> Self:
-        """The diary as it stood at the end of the day `through`."""
+        """The diary as it stood at the end of the day `through`. `mined` saves mining again."""
         weekday = _WEEKDAY_NUMBERS.get(first_day.strip().lower())
         if weekday is None:
             raise InputError(f"first day: {first_day!r} is not one of {', '.join(WEEKDAYS)}")
@@ -129,7 +153,7 @@ class Diary:
         start, days = history.start - timedelta(lead), math.ceil((lead + history.days) / 7) * 7
         values = np.full((len(history.measures), days), np.nan)
         values[:, lead : lead + history.days] = history.values
-        measures = [_measure(name, catalog) for name in history.measures]
+        measures = [catalog.measure(name) for name in history.measures]
         for measure, row in zip(measures, values, strict=True):
             if measure.style == "clock":
                 row[:] = unwrap_clock(row)
@@ -151,7 +175,15 @@ class Diary:
             for m, measure in enumerate(measures)
         ]
         dates = (np.datetime64(start) + np.arange(days)).tolist()
-        return cls(catalog, through.year, dates, lead, last, values, levels, series)
+        return cls(catalog, through.year, dates, lead, last, values, levels, series, history, mined)
+
+    @cached_property
+    def weekly_patterns(self) -> list[Finding]:
+        """The comparisons of weekdays that mining has confirmed."""
+        mined = (
+            findings_of(examine(self.history, self.catalog)) if self.mined is None else self.mined
+        )
+        return [it for it in mined if it.kind == "calendar" and it.status == "confirmed"]
 
     @cached_property
     def latest(self) -> int | None:
@@ -167,12 +199,6 @@ class Diary:
         return (weekday - self.dates[0].weekday()) % 7
 
 
-def _measure(name: str, catalog: Catalog) -> Measure:
-    if (measure := catalog.measures.get(name)) is None:
-        raise InputError(f"the catalogue has no measure {name!r}")
-    return measure
-
-
 @kernel
 def _describe(values: Floats, weeks_over: int) -> tuple[Ints, Floats, Floats, Ints, Ints]:
     measures, weeks = len(values), values.shape[1] // 7
@@ -180,7 +206,12 @@ def _describe(values: Floats, weeks_over: int) -> tuple[Ints, Floats, Floats, In
     moments, week_means = np.empty((measures, 2)), np.full((measures, weeks), np.nan)
     latest = np.full(measures, -1)
     for m in range(measures):
-        mean, spread = _moments(values[m])
+        for week in range(min(weeks_over, weeks)):
+            count = 0
+            for day in range(7 * week, 7 * week + 7):
+                count += not math.isnan(values[m, day])
+            latest[m] = week if count >= MIN_WEEK_DAYS else latest[m]
+        mean, spread = _moments(values[m, : 7 * (latest[m] + 1 if latest[m] >= 0 else weeks)])
         moments[m, 0], moments[m, 1] = mean, spread
         for week in range(weeks):
             total, count = 0.0, 0
@@ -189,7 +220,7 @@ def _describe(values: Floats, weeks_over: int) -> tuple[Ints, Floats, Floats, In
                     total, count = total + values[m, day], count + 1
                     levels[m, day] = _level(values[m, day], mean, spread)
             if count >= MIN_WEEK_DAYS and week < weeks_over:
-                week_means[m, week], latest[m] = total / count, week
+                week_means[m, week] = total / count
                 week_levels[m, week] = _level(total / count, mean, spread)
     return levels, moments, week_means, week_levels, latest
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from datetime import date
 
 from tendsto.catalog import Catalog, load_catalog
+from tendsto.findings import Finding
 from tendsto.summaries.quality import Quality
 from tendsto.summaries.quantifier import select
-from tendsto.summaries.summariser import slots_of
 from tendsto.summaries.summary import Summaries, Summary
-from tendsto.summaries.wording import Speaker, phrasebook_of
 
 MIN_PEOPLE = 10
 EVERYONE = "everyone"
@@ -25,7 +24,7 @@ _LABELS = {
     "goal_comparison": "outcome",
 }
 
-_Finding = tuple[str, str]
+_Verdict = tuple[str, str]
 """A label, and the person's own quantifier if the type has one."""
 
 
@@ -39,7 +38,7 @@ def summarize_group(
     sentences that cover the largest shares of people, one for each measure.
     """
     catalog = catalog or load_catalog()
-    pools: defaultdict[tuple[str, str], Counter[_Finding]] = defaultdict(Counter)
+    pools: defaultdict[tuple[str, str], Counter[_Verdict]] = defaultdict(Counter)
     seen: set[str] = set()
     as_of = date.min
     for person in people:
@@ -63,31 +62,26 @@ def summarize_group(
             widest.setdefault(summary.measures, summary)
         summaries = tuple(widest.values())[:top]
     most = max((pool.total() for pool in pools.values()), default=0)
-    note = (
-        f"A group summary needs {MIN_PEOPLE} people with a week of one measure; there are {most}."
-    )
+    note = catalog.language.say("notes.small_group", needed=MIN_PEOPLE, count=most)
     return Summaries(
         user_id=EVERYONE, as_of=as_of, note=None if summaries else note, summaries=summaries
     )
 
 
-def _pooled(kind: str, name: str, pool: Counter[_Finding], catalog: Catalog) -> Summary:
+def _pooled(kind: str, name: str, pool: Counter[_Verdict], catalog: Catalog) -> Summary:
     findings = sorted(pool)
     selection = select([pool[finding] for finding in findings])
     label, inner = findings[selection.label]
     facts = {"of": kind, _LABELS[kind]: label} | selection.facts()
     if inner:
         facts["inner_quantifier"] = inner
-    book, measures = phrasebook_of(catalog), (catalog.measures[name],)
-    protoform = book.sentences["group"][kind]
-    return Summary(
+    finding = Finding.of(
+        catalog,
+        "group",
+        (name,),
+        facts,
         id=f"group:{name}:{kind}",
-        type="group",
-        measures=(name,),
-        text=Speaker(book, measures, goal=None, year=0).sentence(protoform, facts),
-        facts=facts,
-        protoform=protoform,
-        quality=Quality.of_selection(selection),
-        dates=(),
-        slots=slots_of("group", measures, facts),
+        form=kind,
+        interest=selection.share,
     )
+    return Summary.of(finding, catalog, 0, Quality.of_selection(selection))

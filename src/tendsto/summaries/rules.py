@@ -15,13 +15,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tendsto.catalog import Measure
-from tendsto.mining.comparisons import lead_of
+from tendsto.findings import Facts
 from tendsto.statistics.compiled import Ints, kernel
 from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import LEVELS, Diary
 from tendsto.summaries.quality import Quality
 from tendsto.summaries.quantifier import Selection
-from tendsto.summaries.summary import Facts
 
 Form = Literal["own", "other", "pair"]
 """The condition is on the outcome's own measure, on one other measure, or on two others."""
@@ -87,11 +86,6 @@ class Rule(NamedTuple):
         return met
 
 
-def related(a: Measure, b: Measure) -> bool:
-    """Whether a rule between the two would be a tautology, such as steps with distance."""
-    return bool(a.families & b.families) or lead_of(a) == lead_of(b)
-
-
 def find_rules(
     diary: Diary, search: Search, scopes: list[range]
 ) -> tuple[list[Rule], Counter[Form]]:
@@ -150,7 +144,7 @@ def weeks_of(days: list[int]) -> int:
 def _links(measures: tuple[Measure, ...], forms: tuple[Form, ...]) -> list[tuple[Form, Ints]]:
     """Rows of two conditions' measures and an outcome's. A single condition stands twice."""
     rows = range(len(measures))
-    apart = {(a, b) for a, b in product(rows, rows) if not related(measures[a], measures[b])}
+    apart = {(a, b) for a, b in product(rows, rows) if not measures[a].is_kin(measures[b])}
 
     def links(form: Form) -> Iterator[tuple[int, int, int]]:
         if form == "own":

@@ -1,28 +1,36 @@
 """From a person's days to their summaries."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tendsto.catalog import SLOTS, Catalog, Measure, load_catalog, slot_of
+from tendsto.catalog import Catalog, Goal, load_catalog
+from tendsto.catalog.goal import goals_by_measure
 from tendsto.errors import InputError
+from tendsto.findings import Finding, select
+from tendsto.findings.days import usable_days
+from tendsto.findings.selection import most_telling, unmuted
 from tendsto.history import History
-from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import MIN_WEEK_DAYS, Diary
-from tendsto.summaries.digest import digest
-from tendsto.summaries.goal import Goal, goals_by_measure
-from tendsto.summaries.protoforms import claims_of
-from tendsto.summaries.summary import Facts, Summaries, Summary
-from tendsto.summaries.wording import phrasebook_of
+from tendsto.summaries.notices import goal_notices, means_so_far
+from tendsto.summaries.protoforms import TYPES, claims_of
+from tendsto.summaries.summary import Summaries, Summary
 
 if TYPE_CHECKING:
     from tendsto.summaries.neural import Writer
 
 GENERATORS = ("rules", "neural")
 
-_DIRECTION_OF_LEVEL = {"very_low": "lower", "low": "lower", "high": "higher", "very_high": "higher"}
+TELLING_TYPES = (
+    *("goal_evaluation", "goal_assistance", "goal_comparison", "week_evaluation"),
+    *("week_comparison", "weekday_pattern", "if_then", "weekday_if_then", "general_if_then"),
+)
+"""The types that say something on their own. The others are made only for `everything`."""
+
+_SAYS_LITTLE = 0.31
+"""The interest of a week that was like any other. A digest has one such, if it has nothing else."""
 
 
 def summarize(
@@ -37,13 +45,16 @@ def summarize(
     top: int = 5,
     everything: bool = False,
     today: date | None = None,
+    muted: Collection[str] = (),
+    mined: Sequence[Finding] | None = None,
 ) -> Summaries:
     """One person's `top` most telling sentences, best first, or `everything`, by type.
 
     Only days up to `as_of` are used, and not `today` (by default this machine's), which is not
     over yet. Without `as_of`, neither is a last day that looks cut short. Weeks begin on
     `first_day`, by default the catalogue's. With `generator="neural"`, sentences come from
-    `writer`, by default the shipped model, and are checked against the facts.
+    `writer`, by default the shipped model, and are checked against the facts. `muted` is as in a
+    profile, and `mined` are mining's findings, where the caller has them already.
 
     >>> from tendsto.simulation import Person
     >>> history = Person(days=14, measures=("steps",), gaps=0).simulate(seed=0)
@@ -57,6 +68,7 @@ def summarize(
         raise InputError("top: must be at least 1")
     catalog = catalog or load_catalog()
     today = today or datetime.now().astimezone().date()
+    history, aims = usable_days(history, catalog, as_of), goals_by_measure(goals, catalog)
     if as_of is None and _ends_cut_short(history, catalog):
         today = history.end
     as_of = as_of or history.end
@@ -65,18 +77,34 @@ def summarize(
         history,
         catalog,
         through=today - timedelta(1) if unfinished else as_of,
-        first_day=first_day or phrasebook_of(catalog).first_day,
-        goals=goals_by_measure(goals, catalog),
+        first_day=first_day or catalog.language.entry("summaries.first_day"),
+        goals=aims,
+        mined=mined,
     )
-    claims = claims_of(diary)
-    chosen = claims if everything else digest(claims, diary, top)
-    summaries = [_summary(claim, diary) for claim in chosen]
+    claims = claims_of(diary, TYPES if everything else TELLING_TYPES)
+    stated = [(claim.finding(diary), claim) for claim in claims]
+    claim_of = {finding.id: claim for finding, claim in stated}
+    found = [*(finding for finding, _ in stated), *goal_notices(diary, aims)]
+    found = unmuted(found, catalog, muted) if everything else _digest(found, diary, muted, top)
+    chosen = [claim_of.get(it.id) for it in found]
+    summaries = [
+        Summary.of(finding, catalog, diary.year, claim.quality if claim else None)
+        for finding, claim in zip(found, chosen, strict=True)
+    ]
     if generator == "neural":
         from tendsto.summaries.neural import shipped_writer  # Needs PyTorch.
 
         summaries = (writer or shipped_writer()).rewrite(summaries, chosen, claims, diary)
     note = None if summaries else _why_nothing(diary)
     return Summaries(user_id=history.user_id, as_of=as_of, note=note, summaries=tuple(summaries))
+
+
+def _digest(found: list[Finding], diary: Diary, muted: Collection[str], top: int) -> list[Finding]:
+    found = select(found, diary.catalog, muted)
+    if diary.latest is None or not found:
+        found += select(means_so_far(diary), diary.catalog, muted)
+    telling = [it for it in found if it.interest > _SAYS_LITTLE or it.type == "baseline"]
+    return most_telling(telling or found[:1], diary.catalog, top)
 
 
 def _ends_cut_short(history: History, catalog: Catalog) -> bool:
@@ -87,45 +115,9 @@ def _ends_cut_short(history: History, catalog: Catalog) -> bool:
     )
 
 
-def _summary(claim: Claim, diary: Diary) -> Summary:
-    speaker, protoform = claim.speaker(diary), claim.protoform(diary)
-    names = tuple([measure.name for measure in speaker.measures])
-    return Summary(
-        id=":".join((claim.type, *names, *claim.detail)),
-        type=claim.type,
-        measures=names,
-        text=speaker.sentence(protoform, claim.facts),
-        facts=claim.facts,
-        protoform=protoform,
-        quality=claim.quality,
-        dates=tuple(map(diary.dates.__getitem__, claim.days)),
-        slots=slots_of(claim.type, speaker.measures, claim.facts),
-    )
-
-
-def slots_of(kind: str, measures: tuple[Measure, ...], facts: Facts) -> tuple[int, ...]:
-    """The positions that a summary of the type `kind` sets in the state vector."""
-    *drivers, measure = measures
-    names = ["kind:description", f"summary:{kind}", f"topic:{measure.topic}"]
-    if "weekday" in facts:
-        names += ["context:day_of_week", f"day:{facts['weekday']}"]
-    if "lag" in facts:
-        names.append("context:next_day" if facts["lag"] else "context:same_day")
-    level = facts.get("outcome_level") or facts.get("level", "")
-    direction = facts.get("direction") or _DIRECTION_OF_LEVEL.get(level)
-    # Advice names the direction to go in, which says nothing good or bad about the week.
-    if direction in ("higher", "lower") and kind != "goal_assistance":
-        names.append(f"direction:{direction}")
-        if measure.healthy != "neither":
-            names.append("valence:" + ("healthier", "less_healthy")[measure.healthy != direction])
-    slots = {slot_of("driver", driver.name, driver.slot) for driver in drivers}
-    slots.add(slot_of("measure", measure.name, measure.slot))
-    return tuple(sorted(slots.union(map(SLOTS.__getitem__, names))))
-
-
 def _why_nothing(diary: Diary) -> str:
+    say = diary.catalog.language.say
     if diary.latest is not None:
-        return "The values never change, so there is nothing to describe."
+        return say("notes.nothing_to_describe")
     days = int((~np.isnan(diary.values)).sum(axis=1).max(initial=0))
-    so_far = {0: "No measurements", 1: "1 day"}.get(days, f"{days} days")
-    return f"{so_far} so far; a summary needs {MIN_WEEK_DAYS} days of one measure in a past week."
+    return say("notes.no_week", count=days, needed=MIN_WEEK_DAYS) if days else say("notes.no_days")

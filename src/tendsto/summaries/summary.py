@@ -1,14 +1,13 @@
 """What summarising returns: sentences, each with the facts that it states."""
 
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
+from tendsto.catalog import Catalog, positions_of
+from tendsto.findings import Facts, Finding, Speaker
 from tendsto.summaries.quality import Quality
-
-Facts = dict[str, Any]
-"""Plain JSON values. Dates are ISO strings, and clock times `HH:MM`."""
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -28,7 +27,26 @@ class Summary(Struct, frozen=True, kw_only=True):
     quality: Quality
     dates: tuple[date, ...]
     slots: tuple[int, ...]
+    finding: Finding
     generator: Literal["rules", "neural", "fallback"] = "rules"
+
+    @classmethod
+    def of(
+        cls, finding: Finding, catalog: Catalog, year: int, quality: Quality | None = None
+    ) -> Self:
+        speaker = Speaker.of(finding, catalog, year)
+        return cls(
+            id=finding.id,
+            type=finding.type,
+            measures=finding.measures,
+            text=speaker.sentence(finding.type, finding.form),
+            facts=finding.facts,
+            protoform=speaker.template(finding.type, finding.form),
+            quality=quality or Quality.of_statement(),
+            dates=finding.dates,
+            slots=positions_of(finding.slots),
+            finding=finding,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The public JSON form."""

@@ -4,22 +4,33 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import msgspec
 
-from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Measure, fold, load_catalog
+from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Goal, Measure, fold, load_catalog
 from tendsto.errors import InputError
-
-if TYPE_CHECKING:
-    from tendsto.mining.insight import Insight
-    from tendsto.summaries.goal import Goal
+from tendsto.findings import Side
 
 _DIRECTIONS = {1: "higher", -1: "lower"}
 _GUARDED_TOPICS = frozenset({"body", "nutrition"})
 _ALSO_FOOD = frozenset({"food", "diet", "dieting", "eating", "meal", "meals"})
 _EITHER_WAY = frozenset(_DIRECTIONS.values())
 _WORDS_IN_A_NAME = 5
+_THE_REST = re.compile(r"before|other_days|no_.*|low_.*")
+
+
+class Compared(Protocol):
+    """What advice is matched to: an insight, or an outline of one."""
+
+    @property
+    def measure(self) -> str: ...
+    @property
+    def direction(self) -> str: ...
+    @property
+    def a(self) -> Side: ...
+    @property
+    def b(self) -> Side: ...
 
 
 class Advice(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,7 +51,8 @@ class AdviceLibrary:
     """The approved texts, by the measure that they are about.
 
     A text fits an insight if it has the label `measure:NAME` of the insight's measure and, where it
-    has `context:` labels, one of those holds on the insight's less healthy side. `goal:lower` or
+    has `context:` labels, one of those holds on the insight's less healthy side. One with none
+    does not go with good news, such as that steps have risen. `goal:lower` or
     `goal:higher` keeps a text for those whose goal points that way. A text that touches on weight
     or food needs a goal on each such thing that it names, and reaches no one without those labels.
 
@@ -61,25 +73,28 @@ class AdviceLibrary:
         return len(self._rules)
 
     def match(
-        self, insight: "Insight", goals: Sequence["Goal"] = (), calendar: Calendar | None = None
+        self, insight: Compared, goals: Sequence[Goal] = (), calendar: Calendar | None = None
     ) -> Advice | None:
         """The fitting text that is most particular, for a person with these goals and weekend."""
         if not (rules := self._by_measure.get(insight.measure)):
             return None
         measures = self._catalog.measures
+        goals = [it for it in goals if it.measure in measures and it.is_safe(measures[it.measure])]
         own = [goal for goal in goals if goal.measure == insight.measure]
         if not (better := _better(insight, measures[insight.measure], own)):
             return None
         worse = insight.b if insight.direction == better else insight.a
         contexts = _contexts(worse.context, calendar or self._catalog.calendar)
+        # The sentence tells of the better days, and the others are only the rest.
+        good_news = worse is insight.b and _THE_REST.fullmatch(worse.context)
         ways: dict[str, set[str]] = {}
-        for goal in (goal for goal in goals if goal.measure in measures):
+        for goal in goals:
             way = better if goal in own else _DIRECTIONS.get(goal.towards)
             for name in (goal.measure, measures[goal.measure].topic):
                 ways.setdefault(name, set()).update([way] if way else _EITHER_WAY)
         for rule in rules:
             needed = rule.guarded or ({insight.measure} if rule.goals else set())
-            if (not rule.contexts or rule.contexts & contexts) and all(
+            if (rule.contexts & contexts if rule.contexts else not good_news) and all(
                 name in ways and ways[name] <= rule.goals for name in needed
             ):
                 return rule.advice
@@ -139,18 +154,20 @@ def _guarded(label: str, catalog: Catalog) -> frozenset[str]:
     return frozenset(named or names & _GUARDED_TOPICS)
 
 
-def _better(insight: "Insight", measure: Measure, goals: Sequence["Goal"]) -> str | None:
+def _better(insight: Compared, measure: Measure, goals: Sequence[Goal]) -> str | None:
     """The healthier direction: the catalogue's, or else towards a goal that a side misses.
 
     None where neither says, or they disagree. So someone who is under their goal for weight on
-    both sides gets no advice to lose more.
+    both sides gets no advice to lose more, and no one is sent further beyond the safe range.
     """
     means = insight.a.mean, insight.b.mean
     sides = {goal.side(mean, usual=means[0]) for goal in goals for mean in means}
     directions = {_DIRECTIONS[-side] for side in sides if side}
     if measure.healthy != "neither":
         directions |= {measure.healthy, *(_DIRECTIONS[g.towards] for g in goals if g.towards)}
-    return directions.pop() if len(directions) == 1 else None
+    agreed = len(directions)
+    directions -= {_DIRECTIONS[side] for side in map(measure.unsafe_side, means) if side}
+    return directions.pop() if len(directions) == agreed == 1 else None
 
 
 def _contexts(context: str, calendar: Calendar) -> set[str]:

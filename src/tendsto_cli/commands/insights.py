@@ -5,21 +5,17 @@ from typing import TYPE_CHECKING
 import click
 
 from tendsto_cli.reading import Files, reads_files
-from tendsto_cli.sentences import Output, says_sentences
+from tendsto_cli.sentences import Output, Said, compares_days, says_sentences
 
 if TYPE_CHECKING:
+    from tendsto.catalog import Calendar
     from tendsto.history import History
-    from tendsto.mining import Findings, Insight
-    from tendsto.report import Card
 
 
 @click.command("insights")
 @reads_files
 @says_sentences
-@click.option(
-    "--weekend", metavar="DAYS", help="The days off, such as fri,sat.  [default: sat,sun]"
-)
-@click.option("--country", metavar="CODE", help="Compare its public holidays too: NL, US-CA.")
+@compares_days
 @click.option(
     "--gate",
     type=click.Choice(["default", "once", "ks", "mann-whitney"]),
@@ -27,10 +23,8 @@ if TYPE_CHECKING:
     help="`once` finds more in a short history, if you will not look again as it grows. The last "
     "two show whatever has p under 0.05, most of which is chance.",
 )
-def command(
-    files: Files, output: Output, weekend: str | None, country: str | None, gate: str
-) -> None:
-    """Print the patterns that hold in each person's days. Nothing is stored.
+def command(files: Files, output: Output, calendar: "Calendar", gate: str) -> None:
+    """Print the patterns that hold in each person's days, then the early signs. Nothing is stored.
 
     Files are joined by person and date. `tendsto read` shows how they were understood.
 
@@ -40,20 +34,23 @@ def command(
       tendsto insights export.zip --country GB --html report.html
       tendsto insights everyone.parquet --user ana --as-of 2026-06-30 --all --json
     """
+    from tendsto.api import population_of
     from tendsto.mining import mine
 
-    catalog = files.catalog
-    calendar = catalog.calendar.with_changes(weekend, country)
+    catalog, reading = files.catalog, output.read(files)
+    population = population_of(reading, catalog, calendar, output.as_of)
 
-    def job(history: "History") -> "tuple[Findings, tuple[Insight, ...]]":
-        findings = mine(
-            history, catalog, as_of=output.as_of, top=output.top, gate=gate, calendar=calendar
+    def job(history: "History") -> Said:
+        found = mine(
+            history,
+            catalog,
+            as_of=output.as_of,
+            top=output.top,
+            gate=gate,
+            calendar=calendar,
+            population=population,
         )
-        return findings, findings.insights
+        insights = [*found.insights, *found.emerging]
+        return Said(found, insights, [it.finding for it in insights])
 
-    def card(insight: "Insight", _: "History") -> "Card":
-        from tendsto.report import insight_card
-
-        return insight_card(insight, catalog)
-
-    output.show(files, "Insights", job, card)
+    output.show(reading, catalog, "insights", job)

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from tendsto_cli.reading import Files, reads_files
-from tendsto_cli.sentences import Output, says_sentences
+from tendsto_cli.sentences import Output, Said, says_sentences
 
 if TYPE_CHECKING:
     from tendsto.history import History
-    from tendsto.report import Card
-    from tendsto.summaries import Summaries, Summary
 
 
 @click.command("summaries")
@@ -58,8 +56,8 @@ def command(
       tendsto summaries export.zip --first-day sunday --html report.html
       tendsto summaries everyone.parquet --group --all --json
     """
+    from tendsto.catalog.goal import check_safe, goals_by_measure
     from tendsto.summaries import summarize
-    from tendsto.summaries.goal import goals_by_measure
 
     if model and generator != "neural":
         raise click.UsageError("--model needs --generator neural")
@@ -70,11 +68,13 @@ def command(
         from tendsto.summaries.neural import Writer
 
         writer = Writer.load(model) if model else Writer.load()
+    aims = list(goals_by_measure(goals, catalog).values())
+    check_safe(aims, catalog)
     summarise = partial(
         summarize,
         catalog=catalog,
         as_of=output.as_of,
-        goals=list(goals_by_measure(goals, catalog).values()),
+        goals=aims,
         first_day=first_day,
         generator=generator,
         writer=writer,
@@ -85,23 +85,18 @@ def command(
 
         people = for_each_person(partial(summarise, everything=True), files.read())
         pooled = summarize_group(people, catalog, top=output.top)
-        output.echo(pooled, pooled.summaries)
+        output.echo(Said(pooled, pooled.summaries, ()), catalog)
         return
 
     generators: list[str] = []
 
-    def job(history: "History") -> "tuple[Summaries, tuple[Summary, ...]]":
+    def job(history: "History") -> Said:
         result = summarise(history, top=output.top or 1, everything=output.top is None)
         if writer:
             generators.extend([summary.generator for summary in result.summaries])
-        return result, result.summaries
+        return Said(result, result.summaries, [it.finding for it in result.summaries])
 
-    def card(summary: "Summary", history: "History") -> "Card":
-        from tendsto.report import summary_card
-
-        return summary_card(summary, history, catalog)
-
-    output.show(files, "Summaries", job, card)
+    output.show(output.read(files), catalog, "summaries", job)
     if writer:
         passed, failed = generators.count("neural"), generators.count("fallback")
         click.echo(f"Neural sentences: {passed} passed the check, {failed} fell back.", err=True)

@@ -5,7 +5,7 @@ request, and no one has to be mined again.
 """
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, cast
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -13,31 +13,27 @@ import sqlalchemy as sa
 
 from tendsto.catalog import Calendar, Catalog
 from tendsto.catalog.clock import DAY_MINUTES
+from tendsto.catalog.goal import Goal, goals_by_measure
+from tendsto.findings import Card, Side
 from tendsto.records import texts
-from tendsto.summaries.goal import Goal, goals_by_measure
 from tendsto.tagging import Advice, AdviceLibrary
 from tendsto_engine.engine import Engine
 from tendsto_engine.people.profiles import profile_of
 
-if TYPE_CHECKING:
-    from tendsto.mining import Insight
+
+class Tip(msgspec.Struct):
+    """An approved text. `sample` marks one that is only there to show the product."""
+
+    id: str
+    text: str
+    sample: bool
 
 
-class _Side(msgspec.Struct):
-    context: str
-    mean: float | str
-
-
-class _Outline(msgspec.Struct):
-    """The part of an insight's line that advice depends on. A description has no sides."""
-
+class _Outline(NamedTuple):
     measure: str
-    direction: str | None = None
-    a: _Side | None = None
-    b: _Side | None = None
-
-
-_OUTLINES = msgspec.json.Decoder(_Outline)
+    direction: str
+    a: Side
+    b: Side
 
 
 class Adviser:
@@ -47,19 +43,21 @@ class Adviser:
         self.edition, self._catalog = edition, catalog
         self._library = AdviceLibrary(approved, catalog)
 
-    def advise(self, line: bytes, profile: str) -> bytes:
-        """An insight's JSON, with `advice` added if a text fits it and this stored profile."""
-        if not self._library:
-            return line
-        outline = _OUTLINES.decode(line)
-        if not (outline.a and outline.b):
-            return line
-        if isinstance(outline.a.mean, str) and isinstance(outline.b.mean, str):
-            outline.a.mean, outline.b.mean = _as_minutes(outline.a.mean, outline.b.mean)
-        found = self._library.match(cast("Insight", outline), *_wishes(profile, self._catalog))
-        if found is None:
-            return line
-        return b'%b,"advice":%b}' % (line[:-1], msgspec.json.encode(found.to_dict()))
+    def advise(self, card: Card, profile: str) -> Tip | None:
+        """The text that fits a confirmed finding and this stored profile."""
+        if not (
+            self._library and card.status == "confirmed" and card.a and card.b and card.direction
+        ):
+            return None
+        means = _as_numbers(card.a.mean, card.b.mean)
+        a, b = (
+            Side(context=it.context, days=it.days, mean=mean, counts=b"")
+            for it, mean in zip((card.a, card.b), means, strict=True)
+        )
+        found = self._library.match(
+            _Outline(card.measure, card.direction, a, b), *_wishes(profile, self._catalog)
+        )
+        return Tip(found.id, found.text, found.sample) if found else None
 
 
 _advisers: WeakKeyDictionary[Engine, Adviser] = WeakKeyDictionary()
@@ -84,7 +82,9 @@ def _wishes(stored: str, catalog: Catalog) -> tuple[list[Goal], Calendar]:
     return [it for it in goals if it.measure not in profile.muted], profile.calendar(catalog)
 
 
-def _as_minutes(*clocks: str) -> tuple[float, ...]:
-    """From one midnight, so that 00:10 comes after 23:50."""
-    minutes = [60 * int(clock[:2]) + int(clock[3:]) for clock in clocks]
-    return tuple(it + round((minutes[0] - it) / DAY_MINUTES) * DAY_MINUTES for it in minutes)
+def _as_numbers(a: float | str, b: float | str) -> tuple[float, float]:
+    """Clock times from one midnight, so that 00:10 comes after 23:50."""
+    if not isinstance(a, str) or not isinstance(b, str):
+        return float(a), float(b)
+    first, second = (60 * int(clock[:2]) + int(clock[3:]) for clock in (a, b))
+    return first, second + round((first - second) / DAY_MINUTES) * DAY_MINUTES

@@ -1,14 +1,15 @@
 """Take feedback, and give it back as a training set."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
+from tendsto.catalog import LAYOUT_VERSION
 from tendsto.errors import NotFoundError
-from tendsto.preference import Answer
+from tendsto.preference import Answer, StoredItem
 from tendsto.records import feedback, people, shown
 from tendsto.records.feedback import Logged, Stored, Tap
 from tendsto.records.people import Person
@@ -26,6 +27,7 @@ from tendsto_engine.fields import (
     time_of_answer,
 )
 from tendsto_engine.people.profiles import profile_of
+from tendsto_features.row import Row
 
 
 class Feedback(Request):
@@ -154,27 +156,32 @@ def _seen(
         item = items[showing.insight_ids.split("\n").index(insight_id)]
         return _Seen(showing.features_at, showing.model_version, bytes(item))
     # It was peeked at, or shown a moment ago by a worker that has not written that down yet.
-    user_id = person.user_id
-    row = engine.features.online.read([user_id]) or current_rows(engine, [person], wait=True)
-    for entry in row[user_id].entries if row else ():
-        if entry.id == insight_id:
-            version = engine.models.preference.version
-            return _Seen(row[user_id].made_at, version, bytes(entry.packed_item))
+    for row in _rows(engine, person, dt.date.fromordinal(day)):
+        for entry in row.entries:
+            if entry.id == insight_id:
+                return _Seen(
+                    row.made_at, engine.models.preference.version, bytes(entry.packed_item)
+                )
     raise NotFoundError("insight_id: this person has no such insight")
+
+
+def _rows(engine: Engine, person: Person, date: dt.date) -> Iterator[Row]:
+    yield from engine.features.online.read([person.user_id]).values()
+    yield from current_rows(engine, [(person, date)], wait=True).values()
 
 
 def training_set(engine: Engine, first: dt.date, last: dt.date, every: int = 1) -> list[Answer]:
     """The answers of these days, each joined in Feast to the features that the person saw.
 
-    Where Feast's history has been dropped or rebuilt since, the answer's own copy stands in.
-    With `every`, only one in so many people is taken.
+    Where Feast's history has been dropped or rebuilt since, or is in an earlier layout, the
+    answer's own copy stands in. With `every`, only one in so many people is taken.
     """
     with engine.records.reading() as connection:
         log = feedback.between(connection, first.toordinal(), last.toordinal(), every)
     wanted = [(user_id, it.insight_id, it.features_at) for user_id, it in log]
     return [
         Answer(user_id, dt.date.fromordinal(it.day), item, it.liked)
-        if item
+        if item and StoredItem.unpack(it.item).layout == LAYOUT_VERSION
         else answer_of(user_id, it)
         for (user_id, it), item in zip(log, engine.features.as_they_were(wanted), strict=True)
     ]

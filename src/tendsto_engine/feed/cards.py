@@ -1,35 +1,21 @@
-"""A feed with the charts of its evidence, for a page."""
+"""A feed and the rest of the person's digest, for a page."""
 
-from dataclasses import replace
-
-import msgspec
-
-from tendsto.report import Card, Section, insight_card, summary_card
+from tendsto.findings import Card, render
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.feeds import FeedRequest, build_feeds
-from tendsto_engine.feed.refresh import SUMMARIES, findings_of, read_history, summaries_of
+from tendsto_engine.feed.feeds import FeedLine, FeedRequest, build_feeds
+from tendsto_engine.feed.histories import composed, read_history
 
 
-def feed_cards(engine: Engine, request: FeedRequest) -> tuple[Section | None, list[Card]]:
-    """The feed, and the rest of the person's digest. No section if there are no measurements.
-
-    The packed row has no room for charts, so their data is worked out again.
-    """
+def feed_cards(engine: Engine, request: FeedRequest) -> tuple[FeedLine, list[Card]]:
+    """The packed row holds the digest without charts, so it is worked out again."""
     [feed] = build_feeds(engine, [request])
-    if feed is None or (known := read_history(engine, request.user_id)) is None:
-        return None, []
-    catalog, history = engine.catalog, known[1]
-    insights = {it.id: it for it in findings_of(engine, *known).insights}
-    summaries = {it.id: it for it in summaries_of(engine, *known).summaries}
-
-    lines = {line["id"]: line for line in map(msgspec.json.decode, feed.insights)}
-
-    def card(id_: str) -> Card:
-        if id_ not in insights:
-            return summary_card(summaries[id_], history, catalog)
-        made, advice = insight_card(insights[id_], catalog), lines[id_].get("advice")
-        return replace(made, advice=advice["text"], sample=advice["sample"]) if advice else made
-
-    cards = [card(id_) for id_ in lines if id_ in insights or id_ in summaries]
-    week = [card(id_) for id_ in list(summaries)[:SUMMARIES] if id_ not in lines]
-    return Section(request.user_id, history.end, feed.note, cards), week
+    assert feed is not None
+    if feed.as_of is None or (known := read_history(engine, request.user_id)) is None:
+        return feed, []
+    profile, history = known
+    it = composed(engine, profile, history, request.date or profile.today())
+    said = {card.subject for card in feed.insights}
+    week = [summary.finding for summary in it.digest.summaries]
+    return feed, [
+        render(found, it.history, engine.catalog) for found in week if found.subject not in said
+    ]

@@ -6,16 +6,14 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from tendsto.feed.composition import DIGEST
 from tendsto.records import people
+from tendsto.summaries import summarize
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.refresh import (
-    SUMMARIES,
-    current_rows,
-    no_summaries,
-    read_history,
-    summaries_of,
-)
+from tendsto_engine.feed.histories import no_summaries, read_history
+from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Request, UserId
+from tendsto_engine.people.profiles import profile_of
 
 
 class DigestRequest(Request):
@@ -42,13 +40,14 @@ def build_digests(
     """
     with engine.records.reading() as connection:
         found = people.find(connection, {request.user_id for request in requests})
-    rows = current_rows(engine, found.values(), wait=wait)
+    asked = [(person, profile_of(person.profile).today()) for person in found.values()]
+    rows = {id_: row for (id_, _), row in current_rows(engine, asked, wait=wait).items()}
 
     def digest(request: DigestRequest) -> Digest | None:
         row = rows.get(request.user_id)
         if row is None:
             unknown = wait or request.user_id not in found
-            return Digest(no_summaries(request.user_id)) if unknown else None
+            return Digest(no_summaries(request.user_id, engine.catalog)) if unknown else None
         earlier = request.date and row.as_of and request.date < row.as_of
         if request.generator == "rules" and not earlier:
             return Digest(row.summaries)
@@ -59,12 +58,20 @@ def build_digests(
 
 def _write_now(engine: Engine, request: DigestRequest) -> Digest:
     if (known := read_history(engine, request.user_id)) is None:
-        return Digest(no_summaries(request.user_id))
+        return Digest(no_summaries(request.user_id, engine.catalog))
     profile, history = known
     writer, version = engine.models.summaries if request.generator == "neural" else (None, None)
-    as_of = min(request.date or history.end, history.end)
-    said = summaries_of(
-        engine, profile, history, SUMMARIES, as_of=as_of, generator=request.generator, writer=writer
+    today = profile.today()
+    said = summarize(
+        history,
+        engine.catalog,
+        as_of=min(request.date or today, today, history.end),
+        goals=profile.goals,
+        generator=request.generator,
+        writer=writer,
+        top=DIGEST,
+        today=today,
+        muted=profile.muted,
     )
     line = said.to_dict() | ({"model_version": version} if version else {})
     return Digest(msgspec.json.encode(line), said.fallbacks)

@@ -1,33 +1,34 @@
-"""Build people's feeds: their insights, ranked by their own heads."""
+"""Build people's feeds: the cards that have earned a place, in the order of their own taste."""
 
 import datetime as dt
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated
 
 import msgspec
 import numpy as np
 
-from tendsto.preference import ITEM, NEVER, Head, Policy, Preference
+from tendsto.feed import Memory, schedule
+from tendsto.findings import Card
+from tendsto.preference import ITEM, Head, Preference
 from tendsto.records import feedback, people
 from tendsto.records.feedback import Stored
 from tendsto.records.people import Person
 from tendsto.records.shown import Showing
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.advice import Adviser, current_adviser
+from tendsto_engine.feed.advice import Adviser, Tip, current_adviser
 from tendsto_engine.feed.heads import level_head
-from tendsto_engine.feed.refresh import NO_DATA, current_rows
-from tendsto_engine.feed.showings import Recent
+from tendsto_engine.feed.memories import memories_of
+from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Request, UserId, check_day
 from tendsto_engine.lifecycle.models import Versioned
 from tendsto_engine.people.profiles import profile_of
 from tendsto_features.row import Row
 
-_REST_DAYS = Policy().rest_days
-
 
 class FeedRequest(Request):
-    """`date` is today in the person's zone unless given. With `peek`, nothing counts as shown."""
+    """`date` is the person's today, and hides later data. With `peek`, nothing counts as shown."""
 
     user_id: UserId
     top: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 5
@@ -39,6 +40,20 @@ class FeedRequest(Request):
             check_day(self.date)
 
 
+class FeedCard(Card, kw_only=True):
+    """A card in a person's feed.
+
+    `score` is the chance of a like, `first_seen` the date on which it was first found, `new`
+    whether the person has yet to be told it, and `answer` what they have said of it today.
+    """
+
+    score: float = 0.0
+    first_seen: dt.date | None = None
+    new: bool = True
+    answer: bool | None = None
+    advice: Tip | msgspec.UnsetType = msgspec.UNSET
+
+
 class FeedLine(msgspec.Struct):
     """`as_of` is the last day with data, and `days_old` how long before the feed's date that is."""
 
@@ -47,13 +62,16 @@ class FeedLine(msgspec.Struct):
     days_old: int | None
     note: str | None
     model_version: str
-    insights: list[msgspec.Raw]
+    insights: list[FeedCard]
+
+
+_CARDS = msgspec.msgpack.Decoder(FeedCard)
 
 
 def build_feeds(
     engine: Engine, requests: Sequence[FeedRequest], *, wait: bool = True
 ) -> list[FeedLine | None]:
-    """A feed for each request, from four reads however many there are.
+    """A feed for each request, from a few reads however many there are.
 
     Without `wait`, anyone whose features or head would first have to be made gets None.
     """
@@ -61,16 +79,18 @@ def build_feeds(
     with engine.records.reading() as connection:
         user_ids = {request.user_id for request in requests}
         found = feedback.people_with_heads(connection, user_ids, shared.model.fingerprint)
-        days = [_day(request, found.get(request.user_id)) for request in requests]
-        owners = [person.id for person, _ in found.values()]
-        lately = {day - back for day in days for back in range(_REST_DAYS + 1)}
-        recent = engine.showings.on_days(connection, owners, lately)
-        adviser = current_adviser(engine, connection)
         heads = {
             user_id: level_head(connection, shared.model, person, stored)
             for user_id, (person, stored) in found.items()
             if wait or stored.answers == person.answers
         }
+        asked = {
+            k: (person := found[it.user_id][0], it.date or profile_of(person.profile).today())
+            for k, it in enumerate(requests)
+            if it.user_id in heads
+        }
+        memories = memories_of(engine, connection, asked.values())
+        adviser = current_adviser(engine, connection)
     if behind := [p for p, stored in found.values() if wait and stored.answers < p.answers]:
         states = {p.id: Stored(p.answers, heads[p.user_id].to_bytes()) for p in behind}
         with engine.records.writing() as connection:
@@ -78,25 +98,21 @@ def build_feeds(
             feedback.put_heads(
                 connection, shared.model.fingerprint, {p.id: states[p.id] for p in present}
             )
-    rows = current_rows(engine, [found[user_id][0] for user_id in heads], wait=wait)
+    rows = current_rows(engine, asked.values(), wait=wait)
 
-    feeds: list[FeedLine | None] = []
-    for request, day in zip(requests, days, strict=True):
+    def feed(k: int, request: FeedRequest) -> FeedLine | None:
         user_id = request.user_id
-        if row := rows.get(user_id):
-            person, head = found[user_id][0], heads[user_id]
-            feeds.append(
-                _feed(engine, shared, adviser, request, day, person, row, head, recent[person.id])
+        if k in asked and (row := rows.get((user_id, asked[k][1]))):
+            person, date = asked[k]
+            memory = memories[person.id, date]
+            return _feed(
+                engine, shared, adviser, request, date, person, row, heads[user_id], memory
             )
-        elif wait or user_id not in found:
-            feeds.append(FeedLine(user_id, None, None, NO_DATA, shared.version, []))
-        else:
-            feeds.append(None)
-    return feeds
+        note = engine.catalog.language.say("notes.no_data")
+        unknown = wait or user_id not in found
+        return FeedLine(user_id, None, None, note, shared.version, []) if unknown else None
 
-
-def _day(request: FeedRequest, found: tuple[Person, Stored] | None) -> int:
-    return (request.date or profile_of(found[0].profile if found else "{}").today()).toordinal()
+    return [feed(k, request) for k, request in enumerate(requests)]
 
 
 def _feed(
@@ -104,31 +120,42 @@ def _feed(
     shared: Versioned[Preference],
     adviser: Adviser,
     request: FeedRequest,
-    day: int,
+    date: dt.date,
     person: Person,
     row: Row,
     head: Head,
-    recent: Recent,
+    memory: Memory,
 ) -> FeedLine:
     if row.model == shared.model.fingerprint:
         items = np.frombuffer(row.embedded, ITEM)
     else:
         items = shared.model.embed([entry.item for entry in row.entries])
-    last_shown = {id_: on for on, _, ids in sorted(recent) if on < day for id_ in ids.split("\n")}
-    rested = [last_shown.get(entry.id, NEVER) for entry in row.entries]
-    positions, scores = head.feed(items, rested, day, request.top)
-    chosen = [row.entries[position] for position in positions]
+    offers, day = [entry.offer for entry in row.entries], date.toordinal()
+    newcomer = _newcomer(shared.model).chances(items)
+    placed = schedule(offers, items, head, newcomer, memory, day, request.top, peek=request.peek)
+    chosen = [row.entries[position] for position in placed.positions]
 
-    ids = "\n".join([entry.id for entry in chosen])
-    digest = zlib.crc32(ids.encode(), row.made_at & 0xFFFFFFFF)
-    if chosen and not request.peek and (day, digest, ids) not in recent:
+    told = [entry.offer.told for entry in chosen]
+    if not request.peek and any((day, it) not in memory.lately for it in told):
+        ids = "\n".join([entry.id for entry in chosen])
         packed = msgspec.msgpack.encode([entry.packed_item for entry in chosen])
-        showing = Showing(person.id, day, digest, row.made_at, shared.version, ids, packed)
-        engine.showings.add(showing)
+        packed_told = msgspec.msgpack.encode(told)
+        digest = zlib.crc32(packed_told, row.made_at & 0xFFFFFFFF)
+        showing = Showing(
+            person.id, day, digest, row.made_at, shared.version, ids, packed, packed_told
+        )
+        engine.showings.add(showing, [it.offer.told.news for it in chosen if it.offer.remembered])
 
-    lines = [
-        msgspec.Raw(b'%b,"score":%.4f}' % (adviser.advise(entry.line, person.profile)[:-1], score))
-        for entry, score in zip(chosen, scores, strict=True)
-    ]
+    cards = [_CARDS.decode(entry.card) for entry in chosen]
+    for card, entry, score, new in zip(cards, chosen, placed.scores, placed.new, strict=True):
+        card.score, card.new, card.answer = round(score, 4), new, memory.answered.get(card.id)
+        card.first_seen = min(entry.first_seen, date)
+        card.advice = adviser.advise(card, person.profile) or msgspec.UNSET
     age = max(day - row.as_of.toordinal(), 0) if row.as_of else None
-    return FeedLine(row.user_id, row.as_of, age, row.note, shared.version, lines)
+    note = None if cards else row.note or engine.catalog.language.say("notes.nothing_new")
+    return FeedLine(row.user_id, row.as_of, age, note, shared.version, cards)
+
+
+@lru_cache(maxsize=4)
+def _newcomer(model: Preference) -> Head:
+    return model.new_head()

@@ -2,17 +2,16 @@
 
 import datetime as dt
 
-import msgspec
 import sqlalchemy as sa
 
-from tendsto.preference import Answer, BeliefHead, Item, Preference
+from tendsto.preference import Answer, BeliefHead, Preference, StoredItem
 from tendsto.records import feedback
 from tendsto.records.feedback import Logged, Stored
 from tendsto.records.people import Person
 
 
 def answer_of(user_id: str, logged: Logged) -> Answer:
-    item = msgspec.msgpack.decode(logged.item, type=Item)
+    item = StoredItem.unpack(logged.item).item
     return Answer(user_id, dt.date.fromordinal(logged.day), item, logged.liked)
 
 

@@ -2,25 +2,23 @@
 
 import datetime as dt
 import time
+from collections import defaultdict
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from tendsto.history import EVENT_PREFIX, History
-from tendsto.mining import Findings, mine
-from tendsto.preference import ITEM, NEVER, Answer, Item
-from tendsto.records import cases, people, series
+from tendsto.feed import Memory, Offer, schedule
+from tendsto.findings import render
+from tendsto.history import History
+from tendsto.preference import ITEM, Answer, StoredItem
+from tendsto.records import cases, news, people, series
 from tendsto.records.people import Person
-from tendsto.summaries import Summaries, Summary, summarize
 from tendsto_engine.engine import Engine
-from tendsto_engine.people.profiles import Profile, profile_of
+from tendsto_engine.feed.histories import composed, history_for, no_summaries
+from tendsto_engine.people.profiles import profile_of
 from tendsto_features.row import Entry, Row
-
-DESCRIPTIONS = 15
-SUMMARIES = 5
-NO_DATA = "There are no measurements for this person yet."
 
 
 class Refreshed(NamedTuple):
@@ -30,160 +28,129 @@ class Refreshed(NamedTuple):
     failures: dict[str, Exception]
 
 
-def refresh(engine: Engine, user_ids: Collection[str]) -> Refreshed:
-    """Mine and summarise up to a few hundred people, and write the result to Feast.
+def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = None) -> Refreshed:
+    """Compose a few hundred people's cards for `date`, or their today, and write them to Feast.
 
-    No lock is held while mining. A row is written only if the person is still there and unchanged,
-    so a slow run neither replaces a newer row nor brings back someone who was erased.
+    No lock is held meanwhile. A row is written only if the person is still there and unchanged, so
+    a slow run neither replaces a newer row nor brings back someone who was erased.
     """
-    features = engine.features
+    features, recipe = engine.features, engine.recipe
     with engine.records.reading() as connection:
         found = people.find(connection, user_ids)  # First: the days are then at least this new.
         blocks = series.read(connection, found.values())
-        engine.check_units(connection)
         left_out = cases.days_left_out(connection, [it.id for it in found.values()])
+    todays = {user_id: profile_of(it.profile).today() for user_id, it in found.items()}
     rows: dict[str, Row] = {}
     failures: dict[str, Exception] = {}
     for user_id, person in found.items():
         try:
             history = history_for(engine, person, blocks[person.id], left_out[person.id])
-            rows[user_id] = _row(engine, person, history)
+            rows[user_id] = _row(engine, person, history, date or todays[user_id], recipe)
         except Exception as error:  # One person's data must not cost the others their insights.
             failures[user_id] = error
     if not rows:
         return Refreshed(rows, failures)
     with engine.records.writing() as connection:
         present = people.find(connection, rows, lock=True)
-        same = [it for it in present.values() if it.revision == rows[it.user_id].revision]
+        same = {
+            it: rows[it.user_id]
+            for it in present.values()
+            if it.revision == rows[it.user_id].revision
+        }
+        current = {it: row for it, row in same.items() if row.holds_on(todays[it.user_id])}
         # History first, and also of rows that are only served once, so that all shown is in it.
         features.offline.append([rows[user_id] for user_id in present])
-        features.online.write([rows[it.user_id] for it in same])
-        final = [it for it in same if not rows[it.user_id].unfinished]
-        people.mark_mined(connection, final, engine.recipe)
+        features.online.write([row for it, row in same.items() if it in current or not row.replay])
+        due = {it: profile_of(it.profile).end_of(row.last_day) for it, row in current.items()}
+        people.mark_mined(connection, due, recipe)
+        days = {it: min(date or dt.date.max, todays[it.user_id]).toordinal() for it in same}
+        news.note(
+            connection, {it.id: news.Seen(days[it], row.statuses) for it, row in same.items()}
+        )
     return Refreshed({user_id: rows[user_id] for user_id in present}, failures)
 
 
-def history_for(
-    engine: Engine, person: Person, blocks: series.Blocks, left_out: Collection[int] = ()
-) -> History | None:
-    """The days that may be spoken of: nothing muted, and nothing that the catalogue has dropped.
-
-    The days `left_out` have no measurements.
-    """
-    muted, known = profile_of(person.profile).muted, engine.catalog.measures
-    wanted = [
-        block
-        for block in blocks
-        if block[0] not in muted and (block[0] in known or block[0].startswith(EVENT_PREFIX))
-    ]
-    if (history := series.history_of(person.user_id, wanted)) and left_out:
-        days = history.start.toordinal() + np.arange(history.days)
-        history.values[:, np.isin(days, list(left_out))] = np.nan
-    return history
-
-
-def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None:
-    """One person's profile and `history_for`, if they have any days."""
-    with engine.records.reading() as connection:
-        if (person := people.find(connection, [user_id]).get(user_id)) is None:
-            return None
-        blocks = series.read(connection, [person])[person.id]
-        engine.check_units(connection)
-        left_out = cases.days_left_out(connection, [person.id])[person.id]
-    history = history_for(engine, person, blocks, left_out)
-    return (profile_of(person.profile), history) if history else None
-
-
-def findings_of(engine: Engine, profile: Profile, history: History) -> Findings:
-    found = mine(history, engine.catalog, calendar=profile.calendar(engine.catalog))
-    kept = tuple(insight for insight in found.insights if insight.id not in profile.muted)
-    return msgspec.structs.replace(found, insights=kept)
-
-
-def summaries_of(
-    engine: Engine, profile: Profile, history: History, top: int = DESCRIPTIONS, **options: Any
-) -> Summaries:
-    found = summarize(
-        history, engine.catalog, goals=profile.goals, top=top, today=profile.today(), **options
-    )
-    kept = tuple(summary for summary in found.summaries if summary.id not in profile.muted)
-    return msgspec.structs.replace(found, summaries=kept)
-
-
-def no_summaries(user_id: str) -> bytes:
-    line: dict[str, Any] = {"user_id": user_id, "as_of": None, "note": NO_DATA, "summaries": []}
-    return msgspec.json.encode(line)
-
-
-def _row(engine: Engine, person: Person, history: History | None) -> Row:
-    lines: list[tuple[dict[str, Any], Item]] = []
-    note, summaries = NO_DATA, no_summaries(person.user_id)
+def _row(
+    engine: Engine, person: Person, history: History | None, today: dt.date, recipe: int
+) -> Row:
+    catalog, model = engine.catalog, engine.models.preference.model
     profile = profile_of(person.profile)
-    unfinished = history is not None and history.end == profile.today()
-    if history is not None:
-        findings = findings_of(engine, profile, history)
-        said = summaries_of(engine, profile, history)
-        lines += [(insight.to_dict(), Item.of(insight)) for insight in findings.insights]
-        lines += [(_description(summary), Item(summary.slots)) for summary in said.summaries]
-        note = findings.note or "Everything that there is to say has been muted."
-        digest = msgspec.structs.replace(said, summaries=said.summaries[:SUMMARIES])
-        summaries = msgspec.json.encode(digest.to_dict())
-    model = engine.models.preference.model
-    return Row(
+    row = Row(
         user_id=person.user_id,
         revision=person.revision,
-        recipe=engine.recipe,
+        recipe=recipe,
         made_at=time.time_ns() // 1000,
-        as_of=history.end if history else None,
-        unfinished=unfinished,
-        note=None if lines else note,
-        entries=[
-            Entry(line["id"], msgspec.json.encode(line), msgspec.Raw(msgspec.msgpack.encode(item)))
-            for line, item in lines
-        ],
+        note=catalog.language.say(
+            "notes.all_muted" if profile.muted and history is None else "notes.no_data"
+        ),
         model=model.fingerprint,
-        embedded=model.embed([item for _, item in lines]).tobytes(),
-        summaries=summaries,
+        summaries=no_summaries(person.user_id, catalog),
+    )
+    if history is None:
+        return row
+    replay = history.end > today
+    if history.start > today:
+        return msgspec.structs.replace(row, last_day=history.start - dt.timedelta(1), replay=True)
+    it = composed(engine, profile, history, today)
+    cards = [render(finding, it.history, catalog) for finding in it.findings]
+    items = [StoredItem.of(finding) for finding in it.findings]
+    embedded = model.embed([stored.item for stored in items])
+    return msgspec.structs.replace(
+        row,
+        as_of=it.history.end,
+        first_day=it.first_day,
+        last_day=it.last_day,
+        replay=replay,
+        note=it.note,
+        entries=[
+            Entry(Offer.of(finding, card), it.found_on(finding), _packed(card), _packed(item))
+            for finding, card, item in zip(it.findings, cards, items, strict=True)
+        ],
+        statuses={card.id: card.status for card in cards if card.status},
+        embedded=embedded.tobytes(),
+        summaries=msgspec.json.encode(it.digest.to_dict()),
     )
 
 
-def rehearse(engine: Engine) -> None:
+def _packed(value: object) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(value))
+
+
+def warm_up(engine: Engine) -> None:
     """Run the kernels on a simulated person, so that no request waits for them to compile."""
     from tendsto.simulation import simulate_people
 
-    row = _row(engine, Person(0, "", '{"goals": ["steps>=8000"]}', 0, 0), next(simulate_people(1)))
+    history, someone = next(simulate_people(1)), Person(0, "", '{"goals": ["steps>=8000"]}', 0, 0)
+    row = _row(engine, someone, history, history.end + dt.timedelta(1), 0)
     model = engine.models.preference.model
-    head = model.new_head()
+    head, items = model.new_head(), np.frombuffer(row.embedded, ITEM)
     model.replay(head, [Answer("", dt.date.max, row.entries[0].item, True)])
     for it in (head, model.head_from(head.to_bytes())):  # Numba compiles anew for read-only arrays.
-        it.feed(np.frombuffer(row.embedded, ITEM), [NEVER] * len(row.entries), today=1)
+        schedule(
+            [entry.offer for entry in row.entries], items, it, it.chances(items), Memory(), 1, 5
+        )
 
 
-def _description(summary: Summary) -> dict[str, Any]:
-    *drivers, measure = summary.measures
-    return {
-        "id": summary.id,
-        "kind": "description",
-        "type": summary.type,
-        "measure": measure,
-        "driver": drivers[0] if drivers else None,
-        "text": summary.text,
-    }
+def current_rows(
+    engine: Engine, asked: Collection[tuple[Person, dt.date]], *, wait: bool
+) -> dict[tuple[str, dt.date], Row]:
+    """The rows that are up to date for these people's dates.
 
-
-def current_rows(engine: Engine, persons: Collection[Person], *, wait: bool) -> dict[str, Row]:
-    """The rows that are up to date. With `wait`, the others are made now."""
-    stored = engine.features.online.read([it.user_id for it in persons]) if persons else {}
-    rows = {
-        it.user_id: row
-        for it in persons
-        if (row := stored.get(it.user_id))
-        and (row.revision, row.recipe) == (it.revision, engine.recipe)
-        and not (row.unfinished and row.as_of != profile_of(it.profile).today())
-    }
-    if wait and (behind := [it.user_id for it in persons if it.user_id not in rows]):
-        made, failures = refresh(engine, behind)
+    With `wait`, the others are made now.
+    """
+    user_ids, recipe = [*{person.user_id for person, _ in asked}], engine.recipe
+    stored = engine.features.online.read(user_ids) if user_ids else {}
+    rows: dict[tuple[str, dt.date], Row] = {}
+    behind: dict[dt.date, set[str]] = defaultdict(set)
+    for person, date in asked:
+        row = stored.get(person.user_id)
+        if row and (row.revision, row.recipe) == (person.revision, recipe) and row.holds_on(date):
+            rows[person.user_id, date] = row
+        elif wait:
+            behind[date].add(person.user_id)
+    for date, stale in sorted(behind.items()):
+        made, failures = refresh(engine, stale, date)
         for error in failures.values():
             raise error
-        rows |= made
+        rows |= {(user_id, date): row for user_id, row in made.items()}
     return rows

@@ -12,36 +12,39 @@ from tendsto.records.shown import Showing
 _MAX_WAITING = 20_000
 _BATCH = 500
 
-Recent = list[tuple[int, int, str]]
-"""The day, digest and insight ids of each list that one person was shown."""
-
 
 class Showings:
     """A crash loses those since the last `flush`, and so does a long failure of the records.
 
-    Little follows from that: an insight may come back without its few days of rest.
+    Little follows from that: a card may come back too soon.
     """
 
     def __init__(self, records: Database) -> None:
         self._records = records
-        self._waiting: dict[int, list[Showing]] = {}
+        self._waiting: dict[int, list[tuple[Showing, Collection[int]]]] = {}
         self._changing, self._flushing = threading.Lock(), threading.Lock()
 
-    def add(self, showing: Showing) -> None:
+    def add(self, showing: Showing, remembered: Collection[int] = ()) -> None:
         with self._changing:
             if len(self._waiting) < _MAX_WAITING:
-                self._waiting[showing.person] = [*self._waiting.get(showing.person, ()), showing]
+                own = self._waiting.get(showing.person, ())
+                self._waiting[showing.person] = [*own, (showing, remembered)]
 
-    def on_days(
-        self, connection: sa.Connection, people: Collection[int], days: Collection[int]
-    ) -> dict[int, Recent]:
-        recent: dict[int, Recent] = defaultdict(list)
+    def told(
+        self, connection: sa.Connection, people: Collection[int], first: int, last: int
+    ) -> tuple[dict[int, list[tuple[int, bytes]]], dict[int, dict[int, int]]]:
+        """By person: the day and `told` of each list on these days, and the remembered news."""
+        lately: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
+        ever: dict[int, dict[int, int]] = defaultdict(dict)
         for person in people:  # Before the records, so that a flush in between hides nothing.
-            for it in self._waiting.get(person, ()):
-                recent[person].append((it.day, it.digest, it.insight_ids))
-        for person, day, digest, ids in shown.on_days(connection, people, days):
-            recent[person].append((day, digest, ids))
-        return recent
+            for it, remembered in reversed(self._waiting.get(person, ())):
+                lately[person] += [(it.day, it.told)] if it.told else []
+                ever[person] |= dict.fromkeys(remembered, it.day)
+        for person, day, packed in shown.told_between(connection, people, first, last):
+            lately[person].append((day, packed))
+        for person, news, day in shown.ever_told(connection, people):
+            ever[person][news] = day
+        return lately, ever
 
     def flush(self) -> None:
         with self._flushing:
@@ -50,7 +53,7 @@ class Showings:
             for start in range(0, len(waiting), _BATCH):
                 batch = waiting[start : start + _BATCH]
                 with self._records.writing() as connection:
-                    shown.add(connection, [showing for _, own in batch for showing in own])
+                    shown.add(connection, dict(pair for _, own in batch for pair in own))
                 with self._changing:
                     for person, written in batch:
                         if rest := self._waiting[person][len(written) :]:

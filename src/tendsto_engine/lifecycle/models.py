@@ -17,6 +17,7 @@ from tendsto.registry import KINDS, SHIPPED_VERSION, Registry, load
 from tendsto_engine.settings import Settings
 
 if TYPE_CHECKING:
+    from tendsto.population import Population
     from tendsto.preference import Preference
     from tendsto.review import Detector
     from tendsto.significance import Significance
@@ -53,6 +54,7 @@ class Models:
 
     preference: "_InUse[Preference]" = _InUse()
     significance: "_InUse[Significance]" = _InUse()
+    population: "_InUse[Population]" = _InUse()
     summaries: "_InUse[Writer]" = _InUse()
     reviews: "_InUse[Detector]" = _InUse()
 

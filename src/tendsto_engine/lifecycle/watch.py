@@ -8,7 +8,7 @@ import polars as pl
 
 from tendsto.drift import ANSWERS, Rules, Verdict, check
 from tendsto.drift.signals import topic_of
-from tendsto.preference import Item
+from tendsto.preference import StoredItem
 from tendsto.records import backlog, runs
 from tendsto_engine.engine import Engine
 
@@ -48,7 +48,7 @@ def _answers(engine: Engine, day: dt.date) -> pl.DataFrame:
 
     def topic(insight: str, item: bytes) -> str:
         if insight not in topics:
-            topics[insight] = topic_of(msgspec.msgpack.decode(item, type=Item).slots)
+            topics[insight] = topic_of(StoredItem.unpack(item).item.slots)
         return topics[insight]
 
     parts = [pl.DataFrame(schema=ANSWERS)]

@@ -11,11 +11,11 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tendsto.catalog import Catalog, Measure, load_catalog
+from tendsto.catalog.goal import Goal
 from tendsto.errors import InputError
 from tendsto.readers.cells.units import convert
 from tendsto.records import changes, open_records, people, schema, units
 from tendsto.records.units import Unit
-from tendsto.summaries.goal import Goal
 from tendsto_engine.home import alone_in
 from tendsto_engine.people.profiles import profile_of
 from tendsto_engine.settings import Settings

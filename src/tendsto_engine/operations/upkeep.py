@@ -14,11 +14,11 @@ import numpy as np
 from tendsto.errors import UnavailableError
 from tendsto.preference import Answer
 from tendsto.preference.items import distinct, verdicts_of
-from tendsto.records import backlog, feedback, people, shown
+from tendsto.records import backlog, feedback, news, people, shown
 from tendsto.records.feedback import Stored
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of
-from tendsto_engine.feed.refresh import refresh, rehearse
+from tendsto_engine.feed.refresh import refresh, warm_up
 from tendsto_engine.people.samples import settle_old_days
 
 _PEOPLE_AT_ONCE = 200
@@ -54,7 +54,7 @@ def mine_shard(engine: Engine, shard: int = 0, shards: int = 1) -> Done:
     for start in range(0, len(behind), _PEOPLE_AT_ONCE):
         rows, failures = refresh(engine, behind[start : start + _PEOPLE_AT_ONCE])
         if failures and not rows:
-            rehearse(engine)  # If a simulated person fails too, the fault is ours and not theirs.
+            warm_up(engine)  # If a simulated person fails too, the fault is ours and not theirs.
         done.people += len(rows)
         with engine.records.reading() as connection:
             for user_id, person in people.find(connection, failures).items():
@@ -131,6 +131,7 @@ def forget_old_records(engine: Engine) -> int:
     settle_old_days(engine)
     with engine.records.writing() as connection:
         shown.forget_before(connection, _horizon(engine).toordinal())
+        news.forget_before(connection, int(_horizon(engine).timestamp()) * 10**6)
     model, count = _champion(engine), 0
     while model is not None:
         with engine.records.writing() as connection:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from tendsto.annotation.summary import SensorSummary
-from tendsto.catalog import SLOT_NAMES, format_clock
+from tendsto.catalog import format_clock
 from tendsto.errors import NotFoundError, UnavailableError
 from tendsto.history import History
 from tendsto.names import check_id
@@ -15,6 +15,8 @@ from tendsto.records import changes, erasure, people, series, units
 from tendsto.records.units import Unit
 from tendsto_engine.engine import Engine
 from tendsto_engine.people.sample_fields import to_sent
+
+_UNKNOWN_TO_FORMAT_3 = (("answered_at", None), ("told", None))
 
 
 def check_spelling(engine: Engine, user_id: str) -> None:
@@ -48,7 +50,7 @@ def export(engine: Engine, user_id: str) -> dict[str, Any]:
         "units": {name: it.unit for name, it in own_units.items()},
         **{
             name: [
-                dict(_readable(it) for it in row.items() if it != ("answered_at", None))
+                dict(_readable(it) for it in row.items() if it not in _UNKNOWN_TO_FORMAT_3)
                 for row in rows
             ]
             for name, rows in tables.items()
@@ -74,7 +76,7 @@ def _readable(column: tuple[str, Any]) -> tuple[str, Any]:
     match column:
         case "day" | "first_day" | "last_day" | "held_until" as name, int(day):
             return name.replace("day", "date"), dt.date.fromordinal(day)
-        case "features_at" | "received_at" | "answered_at" as name, int(microseconds):
+        case "features_at" | "received_at" | "answered_at" | "noted_at" as name, int(microseconds):
             return name, dt.datetime.fromtimestamp(microseconds / 1e6, dt.UTC)
         case "insight_ids", ids:
             return "insight_ids", ids.split("\n")
@@ -82,6 +84,8 @@ def _readable(column: tuple[str, Any]) -> tuple[str, Any]:
             return "item", _item(msgspec.msgpack.decode(packed))
         case "items", packed:
             return "items", [*map(_item, msgspec.msgpack.decode(packed))]
+        case "told", packed:
+            return "checksums", msgspec.msgpack.decode(packed)
         case "finding", text:
             return "finding", _finding(msgspec.json.decode(text))
         case "guess", text:
@@ -114,7 +118,7 @@ def _sensors(summary: dict[str, Any]) -> dict[str, Any]:
 
 def _item(item: dict[str, Any]) -> dict[str, Any]:
     histograms = np.frombuffer(item["counts"], "<u2").reshape(2, -1).tolist()
-    return {"slots": [SLOT_NAMES[slot] for slot in item["slots"]], "histograms": histograms}
+    return {"slots": item["slots"], "histograms": histograms}
 
 
 def erase(engine: Engine, user_id: str) -> bool:

@@ -3,17 +3,20 @@
 import datetime as dt
 import zoneinfo
 from functools import cache, lru_cache
-from typing import Annotated
+from typing import Annotated, get_args
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from tendsto.catalog import Calendar, Catalog
+from tendsto.catalog.goal import check_safe, goals_by_measure
+from tendsto.catalog.measure import Topic
 from tendsto.errors import ErasedError, InputError
+from tendsto.feed import Reader
+from tendsto.findings.finding import Kind
 from tendsto.history import EVENT_PREFIX
 from tendsto.names import check_new_id
 from tendsto.records import people, units
-from tendsto.summaries.goal import goals_by_measure
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId, blaming
 
@@ -21,7 +24,9 @@ Names = Annotated[tuple[Name, ...], Meta(max_length=200)]
 
 
 class Profile(msgspec.Struct, frozen=True, kw_only=True):
-    """`muted` holds measures, events (`event:alcohol`) and insight ids, never to be spoken of."""
+    """`muted` holds what is never to be spoken of: measures, card ids, and names after `event:`,
+    `type:` or `topic:`.
+    """
 
     time_zone: str = "UTC"
     country: str | None = None
@@ -32,6 +37,18 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
 
     def today(self) -> dt.date:
         return dt.datetime.now(zoneinfo.ZoneInfo(self.time_zone)).date()
+
+    def end_of(self, day: dt.date) -> int | None:
+        """The midnight that ends a day of theirs, in microseconds since 1970, if it ever comes."""
+        if day == dt.date.max:
+            return None
+        midnight = dt.datetime.combine(
+            day + dt.timedelta(1), dt.time(), zoneinfo.ZoneInfo(self.time_zone)
+        )
+        return int(midnight.timestamp()) * 10**6
+
+    def reader(self, catalog: Catalog) -> Reader:
+        return Reader(self.calendar(catalog), goals_by_measure(self.goals, catalog), self.muted)
 
     def calendar(self, catalog: Catalog) -> Calendar:
         return catalog.calendar.with_changes(self.weekend, self.country)
@@ -62,6 +79,9 @@ def change_profile(engine: Engine, change: ProfileChange) -> Profile:
         before = profile_of(person.profile)
         merged = {k: v for k, v in (msgspec.to_builtins(before) | given).items() if v is not None}
         profile = _checked(msgspec.convert(merged, Profile), engine.catalog)
+        with blaming("goals"):
+            added = [goal for goal in profile.goals if goal not in before.goals]
+            check_safe(goals_by_measure(added, engine.catalog).values(), engine.catalog)
         with blaming("reviewers"):
             for reviewer in {*profile.reviewers} - {*before.reviewers}:
                 check_new_id(reviewer)
@@ -88,11 +108,19 @@ def _checked(profile: Profile, catalog: Catalog) -> Profile:
 def _mutable(name: str, catalog: Catalog) -> str:
     if name.startswith(EVENT_PREFIX):
         return EVENT_PREFIX + catalog.event(name.removeprefix(EVENT_PREFIX)).name
-    if ":" in name:
+    types = {*catalog.language.entry("cards"), *catalog.language.entry("summaries.sentences")}
+    groups = {"topic": set(get_args(Topic)), "type": types | set(get_args(Kind))}
+    group, _, member = name.partition(":")
+    if group in groups and member not in groups[group]:
+        raise InputError(f"muted: {name!r} is not one of {', '.join(sorted(groups[group]))}")
+    if member:
         return name
-    if (measure := catalog.find_measure(name)) is None:
-        raise InputError(f"muted: {name!r} is not a measure, an `event:NAME` or an insight's id")
-    return measure.name
+    if measure := catalog.find_measure(name):
+        return measure.name
+    for group, members in groups.items():
+        if name in members:
+            return f"{group}:{name}"
+    raise InputError(f"muted: {name!r} is not a measure, a topic, a type, an `event:NAME` or an id")
 
 
 _time_zones = cache(zoneinfo.available_timezones)

@@ -5,17 +5,18 @@ import datetime as dt
 import msgspec
 import numpy as np
 
-from tendsto.catalog import Catalog, Measure, format_clock
-from tendsto.language import Language
+from tendsto.catalog import Catalog
+from tendsto.findings.finding import figure
+from tendsto.findings.renderer import days_chart
+from tendsto.findings.wording import capitalised
 from tendsto.records.cases import Verdict
-from tendsto.report import Card
+from tendsto.report import Panel
 from tendsto.report.charts import Timeline
 from tendsto.review import Standout
 from tendsto_engine.review.queues import Queue, Queued
 from tendsto_engine.review.reviews import case_of
 
-_CHARTS = 3
-_LANGUAGE = Language()
+_CHARTS, _CHART_DAYS = 3, 27
 
 
 class StandoutLine(msgspec.Struct):
@@ -61,38 +62,41 @@ def queue_line(queue: Queue, catalog: Catalog) -> QueueLine:
     return QueueLine(queue.reviewer, queue.date, queue.people, queue.model_version, held, answered)
 
 
-def queue_cards(queue: Queue, catalog: Catalog) -> list[Card]:
+def queue_cards(queue: Queue, catalog: Catalog) -> list[Panel]:
     """For the open cases, and then the answered ones."""
     return [_card(it, catalog) for it in (*queue.open, *queue.answered)]
 
 
-def _card(queued: Queued, catalog: Catalog) -> Card:
+def _card(queued: Queued, catalog: Catalog) -> Panel:
     """The days in question are marked. With no standouts, it shows the first few measures."""
     history, standouts = queued.history, _standouts(queued)
-    sentences = [_sentence(it, catalog.measures[it.channel]) for it in standouts]
+    sentences = [_sentence(it, catalog) for it in standouts]
     names = [it.channel for it in standouts] or [
         it for it in catalog.measures if it in history.measures
     ]
-    return Card(
+    days = _days(queued)
+    first = min(days) - dt.timedelta(_CHART_DAYS)
+    return Panel(
         id=history.user_id,
         topic=history.user_id,
-        text=sentences[0] if sentences else _LANGUAGE.say("review.routine"),
+        text=sentences[0] if sentences else catalog.language.say("review.routine"),
         evidence=" ".join(sentences[1:]),
-        timelines=[
-            Timeline.of(history, catalog.measures[name], _days(queued)) for name in names[:_CHARTS]
-        ],
+        timelines=Timeline.all_of(
+            days_chart(history, names[:_CHARTS], days, catalog, first=first), catalog
+        ),
     )
 
 
-def _sentence(it: Standout, measure: Measure) -> str:
-    sentence = _LANGUAGE.say(
+def _sentence(it: Standout, catalog: Catalog) -> str:
+    language, measure = catalog.language, catalog.measures[it.channel]
+    sentence = language.say(
         "review.standout",
         measure=measure.label,
-        value=measure.amount(it.value),
-        date=_LANGUAGE.date(dt.date.fromordinal(it.step)),
-        usual=measure.amount(it.usual),
+        value=language.amount(measure, it.value),
+        date=language.date(dt.date.fromordinal(it.step)),
+        usual=language.amount(measure, it.usual),
     )
-    return sentence[:1].upper() + sentence[1:]
+    return capitalised(sentence)
 
 
 def _line(queued: Queued, catalog: Catalog) -> CaseLine:
@@ -104,7 +108,7 @@ def _line(queued: Queued, catalog: Catalog) -> CaseLine:
         days=_days(queued),
         score=round(case.score, 4),
         chance=round(case.chance, 4),
-        standouts=[_standout(it, catalog.measures[it.channel]) for it in _standouts(queued)],
+        standouts=[_standout(it, catalog) for it in _standouts(queued)],
         relevant=raised.relevant,
         verdict=raised.verdict,
     )
@@ -125,15 +129,13 @@ def _standouts(queued: Queued) -> list[Standout]:
     ]
 
 
-def _standout(it: Standout, measure: Measure) -> StandoutLine:
-    def public(value: float) -> float | str:
-        return format_clock(value) if measure.style == "clock" else round(value, 2)
-
+def _standout(it: Standout, catalog: Catalog) -> StandoutLine:
+    measure = catalog.measures[it.channel]
     return StandoutLine(
         measure=measure.name,
         date=dt.date.fromordinal(it.step),
-        value=public(it.value),
-        usual=public(it.usual),
+        value=figure(measure, it.value, 2),
+        usual=figure(measure, it.usual, 2),
         deviation=round(it.deviation, 2),
-        text=_sentence(it, measure),
+        text=_sentence(it, catalog),
     )

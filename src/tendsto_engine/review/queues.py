@@ -21,7 +21,7 @@ from tendsto.records.cases import Raised
 from tendsto.records.people import Person
 from tendsto.review import MEMORY, WINDOW_STEPS, Judgement, ReviewQueue, window_of
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.refresh import history_for
+from tendsto_engine.feed.histories import history_for
 from tendsto_engine.fields import Name, Request, check_day
 from tendsto_engine.people.profiles import profile_of
 from tendsto_engine.review import reviews
@@ -151,7 +151,7 @@ def _answers(connection: sa.Connection, reviewer: str, day: int) -> list[Judgeme
     ]
 
 
-def rehearse(engine: Engine) -> None:
+def warm_up(engine: Engine) -> None:
     """Run the detector's kernels, so that no request waits for them to compile."""
     detector = engine.models.reviews.model
     ReviewQueue(detector).cases("", {"": np.ones((WINDOW_STEPS, len(detector.channels)))})

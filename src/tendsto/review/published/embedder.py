@@ -13,7 +13,8 @@ from torch.nn import functional
 from torch.nn.utils.parametrizations import weight_norm
 
 from tendsto.errors import InputError
-from tendsto.review.windows import WINDOW_STEPS, Windows, as_series, stack
+from tendsto.review.windows import Windows, as_series, stack
+from tendsto.statistics.norms import WINDOW_STEPS
 from tendsto.training import Schedule, fit, pick_device
 
 _BLOCKS = 4

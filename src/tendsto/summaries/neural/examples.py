@@ -54,7 +54,9 @@ def cases_of(diary: Diary, claims: list[Claim] | None = None) -> Iterator[Case]:
     claims = claims_of(diary) if claims is None else claims
     for series in diary.series:
         if series.latest is not None and series.spread and len(series.week_levels) <= MAX_WEEKS:
-            own = {claim.type: claim for claim in reversed(claims) if claim.series == (series,)}
+            own = {
+                it.type: it for it in reversed(claims) if it.series == (series,) and it.by_levels
+            }
             yield Case(diary, series, series.latest, own)
 
 

@@ -6,12 +6,12 @@ from datetime import date, timedelta
 import numpy as np
 
 from tendsto.catalog import WEEKDAYS, load_catalog
+from tendsto.catalog.goal import Goal
 from tendsto.history import History
 from tendsto.simulation import MEASURES, Person, Shift, WeekdayEffect
 from tendsto.simulation.person import Effect
 from tendsto.statistics.compiled import Floats, Ints
 from tendsto.summaries.diary import CUTS, LEVELS, Diary
-from tendsto.summaries.goal import Goal
 
 _MEASURES_EACH = 3
 _MIN_DAYS = 14

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tendsto.catalog import WEEKDAYS
+from tendsto.language import Language, pieces_of
 from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import DIRECTIONS, LEVELS, Diary
 from tendsto.summaries.protoforms import TYPES
 from tendsto.summaries.quantifier import TRAPEZOIDS
-from tendsto.summaries.wording import Phrasebook, pieces_of
 
 NEURAL_TYPES = TYPES[:13]
 END = ""
@@ -42,8 +42,9 @@ _VALUES = {
 }
 
 
-def vocabulary_of(book: Phrasebook) -> tuple[str, ...]:
-    templates = [template for kind in NEURAL_TYPES for template in book.sentences[kind].values()]
+def vocabulary_of(language: Language) -> tuple[str, ...]:
+    sentences = language.entry("summaries.sentences")
+    templates = [template for kind in NEURAL_TYPES for template in sentences[kind].values()]
     phrases = {phrase for template in templates for phrase, _ in _phrases(template) if phrase}
     return (END, *sorted(phrases), *_VALUES)
 
@@ -72,7 +73,7 @@ def text_of(tokens: Sequence[str], claim: Claim, diary: Diary) -> str:
         if blank is None:
             for phrase in run:
                 try:
-                    parts.append(speaker.sentence(phrase, claim.facts))
+                    parts.append(speaker.fill(phrase))
                 except LookupError:  # A phrase of another type, with a blank that this one lacks.
                     parts.append(phrase)
             continue
@@ -83,14 +84,14 @@ def text_of(tokens: Sequence[str], claim: Claim, diary: Diary) -> str:
         elif blank == "levels":
             facts = [values]
         name = _FACT_OF.get(blank, blank)
-        parts += [speaker.sentence(f"{{{blank}}}", {name: fact}) for fact in facts]
+        parts += [speaker._replace(facts={name: fact}).fill(f"{{{blank}}}") for fact in facts]
     return "".join(parts)
 
 
 def _phrases(template: str) -> Iterator[tuple[str, str | None]]:
     """Each phrase, with the stated blank that follows it."""
     phrase = ""
-    for fixed, blank in pieces_of(template):
+    for fixed, blank, _ in pieces_of(template):
         phrase += fixed.replace("{", "{{").replace("}", "}}")
         if blank in _STATED:
             yield phrase, blank

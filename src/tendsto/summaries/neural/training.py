@@ -13,7 +13,6 @@ from tendsto.summaries.neural.network import Network
 from tendsto.summaries.neural.people import simulate_diaries
 from tendsto.summaries.neural.tokens import NEURAL_TYPES, vocabulary_of
 from tendsto.summaries.neural.writer import Writer, WriterConfig
-from tendsto.summaries.wording import phrasebook_of
 from tendsto.training import Schedule, fit, pick_device
 
 _SCHEDULE = Schedule(epochs=4, batch_size=32, learning_rate=8e-3)
@@ -48,7 +47,7 @@ PRESETS = {
 def train(config: TrainingConfig = PRESETS["full"], device: str = "auto") -> Writer:
     """A new writer, on the CPU when it is returned. `schedule.seed` also draws the people."""
     place, seed = pick_device(device), config.schedule.seed
-    vocabulary = vocabulary_of(phrasebook_of(load_catalog()))
+    vocabulary = vocabulary_of(load_catalog().language)
     torch.manual_seed(seed)
     network = Network(config.architecture, vocabulary).to(place)
     diaries = simulate_diaries(config.people, max_days=config.max_days, seed=seed)

@@ -88,7 +88,11 @@ class Writer(Model[Case]):
         return drafts
 
     def rewrite(
-        self, summaries: list[Summary], chosen: list[Claim], claims: list[Claim], diary: Diary
+        self,
+        summaries: list[Summary],
+        chosen: list[Claim | None],
+        claims: list[Claim],
+        diary: Diary,
     ) -> list[Summary]:
         """Have the model write the `summaries` of the `chosen` among the diary's `claims`.
 

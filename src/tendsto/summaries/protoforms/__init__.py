@@ -7,24 +7,22 @@ one measure, it yields the strongest first.
 from collections.abc import Callable, Iterable
 from importlib import import_module
 
-from tendsto.catalog import SLOT_NAMES
 from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import Diary
 
-TYPES = tuple(
-    slot.removeprefix("summary:")
-    for slot in SLOT_NAMES
-    if slot.startswith("summary:") and slot != "summary:group"
+TYPES = (
+    *("week_evaluation", "days_evaluation", "weekday_pattern", "goal_evaluation"),
+    *("goal_assistance", "trend", "if_then", "weekday_if_then", "week_comparison"),
+    *("goal_comparison", "cluster_description", "cluster_pattern", "standard_pattern"),
+    *("qualified_evaluation", "general_if_then"),
 )
 """The types that are about one person. The first 13 are those of the neural models."""
 
-_CLAIMS: list[Callable[[Diary], Iterable[Claim]]] = [
-    import_module(f"{__name__}.{name}").claims for name in TYPES
-]
+_CLAIMS: dict[str, Callable[[Diary], Iterable[Claim]]] = {
+    name: import_module(f"{__name__}.{name}").claims for name in TYPES
+}
 
 
-def claims_of(diary: Diary) -> list[Claim]:
-    """All that can be said, by type."""
-    if not diary.values.size:
-        return []
-    return [claim for claims in _CLAIMS for claim in claims(diary)]
+def claims_of(diary: Diary, types: Iterable[str] = TYPES) -> list[Claim]:
+    """All that these types can say, by type."""
+    return [claim for name in types for claim in _CLAIMS[name](diary)] if diary.values.size else []

@@ -18,6 +18,8 @@ def claims(diary: Diary) -> Iterator[Claim]:
         if series.latest is None or selection.total < MIN_WEEKS:
             continue
         way, named = DIRECTIONS[selection.label], weeks[selection.label]
+        if way == "same" and any(map(series.moved, named)):
+            continue
         facts = {
             "week": diary.week(series.latest),
             "similar_weeks": [diary.week(week) for week in sequels if sequels[week] is not None],

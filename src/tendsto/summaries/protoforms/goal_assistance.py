@@ -9,13 +9,15 @@ from tendsto.summaries.quality import Quality
 
 def claims(diary: Diary) -> Iterator[Claim]:
     for series in diary.series:
-        if series.latest is None or series.goal is None:
+        if series.latest is None or series.goal is None or not series.has_mean(series.latest):
             continue
         mean = series.week_means[series.latest]
         side = series.goal.side(mean, series.usual)
         # A mean of 7,998 is written as 8,000, and would seem to meet a goal of 8,000.
         if not side or series.goal.side(round(mean, series.measure.decimals), series.usual) != side:
             continue
+        if series.measure.unsafe_side(mean) == -side:
+            continue  # It would urge someone who is beyond the safe range to go further.
         yield Claim(
             type="goal_assistance",
             series=(series,),

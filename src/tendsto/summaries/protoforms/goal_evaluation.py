@@ -12,7 +12,11 @@ OUTCOMES = ("met", "missed")
 
 def claims(diary: Diary) -> Iterator[Claim]:
     for series in diary.series:
-        if series.latest is None or series.goal is None:
+        if (
+            series.latest is None
+            or series.goal is None
+            or not series.goal_is_harmless(series.latest)
+        ):
             continue
         days: tuple[list[int], list[int]] = [], []
         for day in series.latest_days:

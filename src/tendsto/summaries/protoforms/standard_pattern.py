@@ -14,6 +14,8 @@ def claims(diary: Diary) -> Iterator[Claim]:
         similar = series.similar_weeks[-1]
         if (change := series.sequel(similar)) is None:
             continue
+        if DIRECTIONS[change] == "same" and series.moved(similar):
+            continue
         weeks = sorted({similar, similar + 1, series.latest})
         yield Claim(
             type="standard_pattern",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tendsto.summaries.claim import Claim
-from tendsto.summaries.diary import DIRECTIONS, Diary, Series
+from tendsto.summaries.diary import DIRECTIONS, Diary, Series, direction
 from tendsto.summaries.quality import Quality
 
 
@@ -17,11 +17,16 @@ def compare(series: Series, diary: Diary) -> Claim | None:
     week = series.latest
     if not week or (change := series.sequel(week - 1)) is None:
         return None
+    if not (series.has_mean(week) and series.has_mean(week - 1)):
+        return None
     before, after = series.week_means[week - 1 : week + 1]
+    # The outer levels have no end, so a weight can fall for weeks within "very low".
+    by_levels = DIRECTIONS[change] != "same" or not series.moved(week - 1)
+    change = change if by_levels else direction(after, before)
     way, measure = DIRECTIONS[change], series.measure
     if way != "same" and round(after, measure.decimals) == round(before, measure.decimals):
         return None  # Two means on either side of a cut, which would be written alike.
-    steps = abs(series.week_levels[week] - series.week_levels[week - 1])
+    steps = abs(series.week_levels[week] - series.week_levels[week - 1]) + 2 * (not by_levels)
     matters = way != "same" and abs(after - before) >= measure.min_effect
     return Claim(
         type="week_comparison",
@@ -37,4 +42,5 @@ def compare(series: Series, diary: Diary) -> Claim | None:
         quality=Quality.of_statement(),
         days=series.days_of(week - 1) + series.latest_days,
         interest=0.32 + 0.14 * steps if matters else 0.1,
+        by_levels=by_levels,
     )

@@ -9,7 +9,7 @@ from tendsto.summaries.quality import Quality
 
 def claims(diary: Diary) -> Iterator[Claim]:
     for series in diary.series:
-        if series.latest is None or not series.spread:
+        if series.latest is None or not series.spread or not series.has_mean(series.latest):
             continue
         level, mean = series.week_levels[series.latest], series.week_means[series.latest]
         matters = abs(mean - series.usual) >= series.measure.min_effect

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from scipy import stats
-
 from tendsto.mining.ranking import Ranked
 from tendsto.mining.regression import Allow, two_sided_p, z_scores
+
 from tendsto.simulation import Person
 
 WEEKEND = np.resize([-1.0] * 5 + [1.0] * 2, (1, 140))

@@ -8,8 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from tendsto.catalog import Catalog, Measure, format_clock, load_catalog
-from tendsto.catalog.clock import DAY_MINUTES
+from tendsto.catalog.catalog import Catalog, load_catalog
+from tendsto.catalog.clock import DAY_MINUTES, format_clock
+from tendsto.catalog.measure import Measure
 from tendsto.errors import InputError
 
 _MAX_LENGTH = 200
@@ -78,6 +79,17 @@ class Goal:
         """1 if higher is better, -1 if lower is, and 0 for a range."""
         return (self.high == math.inf) - (self.low == -math.inf)
 
+    def is_safe(self, measure: Measure) -> bool:
+        """Whether it can be met within the measure's safe range."""
+        low, high = measure.safe or (-math.inf, math.inf)
+        if self.strict:
+            return self.high > low and self.low < high
+        return self.high >= low and self.low <= high
+
+    def rewards_harm(self, measure: Measure, values: Iterable[float]) -> bool:
+        """Whether any of these values meets the goal from beyond the safe range."""
+        return any(measure.unsafe_side(it) and not self.side(it, usual=it) for it in values)
+
     def fits(self, usual: float) -> bool:
         """False for a time across the clock from the `usual` one, such as 11:30 meant for 23:30.
 
@@ -100,6 +112,15 @@ class Goal:
         shift = round((usual - middle) / DAY_MINUTES) * DAY_MINUTES
         return low + shift, high + shift
 
+    def lines(self, usual: float) -> dict[str, float]:
+        """Its ends, by the names of the lines that a chart draws for them."""
+        low, high = self.bounds(usual)
+        return (
+            {"goal": low if self.towards > 0 else high}
+            if self.towards
+            else {"goal_low": low, "goal_high": high}
+        )
+
     def side(self, value: float, usual: float) -> int:
         """-1 for a value under the goal, 1 for one over it, and 0 for one that meets it."""
         low, high = self.bounds(usual)
@@ -119,6 +140,16 @@ def goals_by_measure(goals: Iterable[Goal | str], catalog: Catalog) -> dict[str,
                 "keep one, or write a range like carbohydrate=225..325"
             )
     return chosen
+
+
+def check_safe(goals: Iterable[Goal], catalog: Catalog) -> None:
+    """For goals that are being set. One that is stored already is not followed, and says so."""
+    for goal in goals:
+        if (measure := catalog.measures[goal.measure]).safe and not goal.is_safe(measure):
+            raise InputError(
+                f"goal {goal}: it cannot be met within the range that is safe for most adults, "
+                f"{measure.safe[0]:g} to {measure.safe[1]:g} {measure.unit}"
+            )
 
 
 def _plain(amount: float) -> str:

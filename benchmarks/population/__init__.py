@@ -1,0 +1,1 @@
+"""The population model: fitting version 1, and what it gives people."""

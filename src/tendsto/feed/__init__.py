@@ -1,0 +1,6 @@
+"""A morning's feed: everything that could be said, and what has earned a place today."""
+
+from tendsto.feed.composition import Composition, Reader, compose
+from tendsto.feed.schedule import Memory, Offer, Told, schedule
+
+__all__ = ["Composition", "Memory", "Offer", "Reader", "Told", "compose", "schedule"]

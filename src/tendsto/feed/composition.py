@@ -1,0 +1,99 @@
+"""Everything that could be said to a person on one morning."""
+
+from collections.abc import Collection, Mapping
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from msgspec import structs
+
+from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Goal
+from tendsto.findings import Finding, select
+from tendsto.findings.days import usable_days
+from tendsto.history import History
+from tendsto.mining import examine, findings_of
+from tendsto.moments import FRESH_DAYS, MOMENTS, Morning
+from tendsto.population import Population
+from tendsto.questions import ruled_out
+from tendsto.summaries import Summaries, summarize
+
+DIGEST, _EVERY_SUBJECT = 5, 50
+FROM_SUMMARIES = frozenset(
+    {"goal_evaluation", "goal_notice", "if_then", "weekday_if_then", "general_if_then"}
+)
+"""The summary types that a feed takes. The week in review and the patterns say the rest better."""
+
+
+class Reader(NamedTuple):
+    """What a person has said about themselves. `goals` are by measure."""
+
+    calendar: Calendar
+    goals: Mapping[str, Goal] = {}
+    muted: Collection[str] = ()
+
+
+class Composition(NamedTuple):
+    """`findings` rest on `history`. They and the `digest` hold from `first_day` to `last_day`."""
+
+    history: History
+    findings: list[Finding]
+    digest: Summaries
+    first_day: date
+    last_day: date
+
+    @property
+    def note(self) -> str | None:
+        """Why there are no findings, where that is known."""
+        return None if self.findings or self.digest.summaries else self.digest.note
+
+    def found_on(self, finding: Finding) -> date:
+        """When it could first be said: for a moment, the morning after its last day."""
+        last = max(finding.dates, default=self.first_day)
+        return finding.since or min(last + timedelta(1), self.first_day)
+
+
+def compose(
+    history: History,
+    catalog: Catalog,
+    today: date,
+    reader: Reader,
+    population: Population | None = None,
+) -> Composition:
+    """Days after `today` are hidden, and patterns rest on those before it, which are over.
+
+    Once the last day with data is no longer fresh, every morning is like the one before.
+    """
+    later = history.start + timedelta(max((today - history.start).days + 1, 0))
+    last_day = later - timedelta(1) if later <= history.end else date.max
+    history = usable_days(history, catalog, today)
+    stale_from = history.end + timedelta(FRESH_DAYS + 1)
+    first_day, last_day = (stale_from, last_day) if today >= stale_from else (today, today)
+
+    finished = history.until(first_day - timedelta(1))
+    examination = examine(finished, catalog, reader.calendar, population)
+    mined = findings_of(examination)
+    patterns = select(mined, catalog, reader.muted)
+    first_weekday = WEEKDAYS.index(catalog.language.entry("summaries.first_day"))
+    morning = Morning(history, catalog, first_day, reader.goals, first_weekday, patterns)
+    digest = summarize(
+        history,
+        catalog,
+        goals=reader.goals.values(),
+        top=_EVERY_SUBJECT,
+        today=first_day,
+        muted=reader.muted,
+        mined=mined,
+    )
+    found = [
+        *patterns,
+        *(finding for moments in MOMENTS for finding in moments(morning)),
+        *ruled_out(examination),
+        *(_gently(it.finding) for it in digest.summaries if it.type in FROM_SUMMARIES),
+    ]
+    digest = structs.replace(digest, summaries=digest.summaries[:DIGEST])
+    return Composition(history, select(found, catalog, reader.muted), digest, first_day, last_day)
+
+
+def _gently(finding: Finding) -> Finding:
+    """Nobody needs to hear every Monday that they missed their goal."""
+    missed = finding.facts.get("outcome") == "missed"
+    return structs.replace(finding, rest_days=13, interest=0.5) if missed else finding

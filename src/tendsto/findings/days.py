@@ -1,0 +1,48 @@
+"""The days that findings may rest on."""
+
+from dataclasses import replace
+from datetime import date, datetime
+
+import numpy as np
+
+from tendsto.catalog import Catalog
+from tendsto.history import History
+
+WEAR_TIME = "wear_time"
+"""Says how far other measures can be trusted, and is never spoken of itself."""
+
+_FULL_DAY_MINUTES = 14 * 60
+_LEAST_WEAR_SHARE = 0.75
+_WEAR_DAYS = 14
+_STRAY_DAYS = 7
+
+
+def usable_days(history: History, catalog: Catalog, as_of: date | None = None) -> History:
+    """From the first measurement to the last up to `as_of`, without totals of half-worn days.
+
+    An event dated after every measurement does not move the present, and neither do a few values
+    dated in the future.
+    """
+    history = history.until(as_of) if as_of else history
+    measured = np.flatnonzero(~np.isnan(history.values).all(axis=0))
+    if not len(measured):
+        return history
+    past = measured[measured <= (datetime.now().astimezone().date() - history.start).days + 1]
+    if as_of is None and len(past) and len(measured) - len(past) < _STRAY_DAYS:
+        runs_on = len(measured) > len(past) and measured[-1] - past[-1] < 2 * _STRAY_DAYS
+        measured = measured if runs_on else past
+    history = history.until(history.date_of(int(measured[-1])))
+    history = history.last(history.days - int(measured[0]))
+    return _without_unworn(history, catalog) if WEAR_TIME in history.measures else history
+
+
+def _without_unworn(history: History, catalog: Catalog) -> History:
+    """A day is half worn if it is short of 14 hours, and well short of the person's recent best."""
+    worn = history.series(WEAR_TIME)
+    padded = np.pad(np.nan_to_num(worn), (_WEAR_DAYS - 1, 0))
+    best = np.lib.stride_tricks.sliding_window_view(padded, _WEAR_DAYS).max(axis=1)
+    short = worn < np.minimum(_LEAST_WEAR_SHARE * best, _FULL_DAY_MINUTES)
+    rows = [row for row, name in enumerate(history.measures) if name != WEAR_TIME]
+    names, values = tuple(history.measures[row] for row in rows), history.values[rows]
+    values[np.ix_([catalog.measure(name).needs_wear for name in names], short)] = np.nan
+    return replace(history, measures=names, values=values)

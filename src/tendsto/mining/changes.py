@@ -1,0 +1,201 @@
+"""When a measure's level changed, in a step or steadily, and by how much.
+
+At each weekly look, the best step and the best bend in the last half year are found by least
+squares. The better is then weighed by a likelihood ratio against no change, with both sides free to
+choose how much the measure carries over and wanders. So a slow swing is not taken for a change.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tendsto.statistics.compiled import Floats, Ints, kernel, subkernel
+from tendsto.statistics.kalman import likelihood_ratio
+from tendsto.statistics.regression import two_sided_p
+
+STEP, DRIFT = 1, 2
+WINDOW_DAYS = 182
+FEWEST_VALUES = 10
+"""On each side of a step, and in all of a drift."""
+
+_TRIES = 40.0
+"""How many independent tests the search over dates counts for."""
+_SCREEN_T = 3.0
+_UNDONE_SHARE = 0.4
+_STEP_PREFERENCE = 4.0
+
+
+class Shape(NamedTuple):
+    """A `STEP` or `DRIFT`, or 0 for none, that begins at a `row` of the values.
+
+    `effect` is the step, or the drift's whole rise. `z` is the root of twice the log likelihood
+    ratio.
+    """
+
+    kind: int
+    row: int
+    effect: float
+    error: float
+    z: float
+
+
+class Change(NamedTuple):
+    """A shape among the values from row `first` on, found at the look `look`.
+
+    `ended` is the look at which it was seen to be undone, or -1.
+    """
+
+    shape: Shape
+    first: int
+    look: int
+    ended: int
+    p_value: float
+
+
+@kernel
+def latest_change(
+    days: Ints,
+    values: Floats,
+    stops: Ints,
+    rates: Floats,
+    least: float,
+    fewest_days: int,
+    rest: int,
+) -> Change:
+    """A look takes the values up to its `stops`.
+
+    `rates[look, kind - 1]` is the p-value that confirms.
+    `least` is the size that matters. After a drift, no other is sought for `rest` days.
+    """
+    shape, first, found, ended, p_value = Shape(0, 0, 0.0, 0.0, 0.0), 0, 0, -1, 1.0
+    start = 0
+    for look in range(len(stops)):
+        stop = stops[look]
+        if shape.kind and ended < 0:
+            if _undone(shape, values[first:stop], shape.row - first):
+                ended, start = look, max(stop - FEWEST_VALUES, shape.row)
+            if shape.kind == DRIFT and days[stop - 1] <= days[stops[found] - 1] + rest:
+                continue
+        while start < stop and days[start] <= days[stop - 1] - WINDOW_DAYS:
+            start += 1
+        if stop - start < 2 * FEWEST_VALUES or max(rates[look, 0], rates[look, 1]) <= 0:
+            continue
+        new = best_shape(days[start:stop], values[start:stop], fewest_days, _SCREEN_T)
+        p = _TRIES * two_sided_p(new.z)
+        stands = new.kind and p <= rates[look, new.kind - 1] and abs(new.effect) >= least
+        if stands and not _undone(new, values[start:stop], new.row):
+            shape = Shape(new.kind, start + new.row, new.effect, new.error, new.z)
+            first, found, ended, p_value = start, look, -1, p
+            start = shape.row if shape.kind == STEP else stop
+    return Change(shape, first, found, ended, p_value)
+
+
+@subkernel
+def _undone(shape: Shape, values: Floats, split: int) -> bool:
+    """Whether the last fortnight's values lie much nearer the old level than the new."""
+    before = _mean(values[: max(split, FEWEST_VALUES // 2)])
+    lately = _mean(values[max(split, len(values) - 14) :])
+    return (lately - before) / shape.effect < _UNDONE_SHARE
+
+
+@subkernel
+def _mean(values: Floats) -> float:
+    total = 0.0
+    for k in range(len(values)):
+        total += values[k]
+    return total / len(values)
+
+
+@kernel
+def best_shape(days: Ints, values: Floats, fewest_days: int, screen: float) -> Shape:
+    """The likeliest change. None if it is too young to judge, or a rough t is under `screen`."""
+    level = _without_weekdays(days, values)
+    row, gain = _best_step(level, 0.0)
+    bend, bend_gain = _best_bend(days, level)
+    best, pattern = Shape(0, 0, 0.0, 0.0, 0.0), np.empty(len(days))
+    for kind in range(STEP, DRIFT + 1):
+        if kind == DRIFT:
+            if bend_gain <= gain:
+                break
+            row, gain = bend, bend_gain
+        _draw(days, kind, row, pattern)
+        t, rho = _rough_t(level, pattern, gain)
+        if t < screen:
+            continue
+        if kind == STEP and rho > 0.2:
+            row = _best_step(level, rho)[0]
+            _draw(days, kind, row, pattern)
+        ratio, effect, error = likelihood_ratio(days, level, pattern)
+        if ratio > best.z**2 + _STEP_PREFERENCE * best.kind:
+            best = Shape(kind, row, effect, error, math.sqrt(ratio))
+    young = len(days) - best.row < FEWEST_VALUES or days[-1] - days[best.row] + 1 < fewest_days
+    return Shape(0, 0, 0.0, 0.0, 0.0) if young else best
+
+
+@subkernel
+def _without_weekdays(days: Ints, values: Floats) -> Floats:
+    """Also centred. With few weeks a weekday's mean is mostly noise, so only part is taken out."""
+    totals, counts, level, mean = np.zeros(7), np.zeros(7), np.empty(len(days)), _mean(values)
+    for k in range(len(days)):
+        totals[days[k] % 7] += values[k] - mean
+        counts[days[k] % 7] += 1
+    for k in range(len(days)):
+        level[k] = values[k] - mean - totals[days[k] % 7] / (counts[days[k] % 7] + 4)
+    return level
+
+
+@subkernel
+def _best_step(level: Floats, rho: float) -> tuple[int, float]:
+    """The row at which a step explains the most, with this autocorrelation, and the squares."""
+    n, kept = len(level), 1 - rho
+    mean = (level[-1] - level[0] + kept * (_mean(level) * n - level[-1])) / (n - 1)
+    best, most, later = FEWEST_VALUES, 0.0, 0.0
+    for k in range(n - 1, FEWEST_VALUES - 1, -1):
+        fresh, count = level[k] - rho * level[k - 1] - mean, n - 1 - k
+        spread = 1 + kept**2 * count - (1 + kept * count) ** 2 / (n - 1)
+        gain = (fresh + kept * later) ** 2 / spread
+        if gain > most and count > 1:
+            best, most = k, gain
+        later += fresh
+    return best, most
+
+
+@subkernel
+def _best_bend(days: Ints, level: Floats) -> tuple[int, float]:
+    """The row from which a straight slope explains the most, and the squares that it explains."""
+    n, mean, best, most = len(days), _mean(level), 0, 0.0
+    later = product = total = squares = 0.0
+    for k in range(n - 2, -1, -1):
+        count, gap = n - 1 - k, days[k + 1] - days[k]
+        later += level[k + 1] - mean
+        product, squares = product + gap * later, squares + gap * (2 * total + gap * count)
+        total += gap * count
+        gain = product**2 / (squares - total**2 / n)
+        if gain > most:
+            best, most = k, gain
+    return best, most
+
+
+@subkernel
+def _draw(days: Ints, kind: int, row: int, pattern: Floats) -> None:
+    """A change of size 1."""
+    for k in range(len(days)):
+        slope = max(days[k] - days[row], 0) / max(days[-1] - days[row], 1)
+        pattern[k] = slope if kind == DRIFT else k >= row
+
+
+@subkernel
+def _rough_t(level: Floats, pattern: Floats, gain: float) -> tuple[float, float]:
+    """A t statistic that allows for the residuals' autocorrelation, and that autocorrelation."""
+    centre, mean = _mean(pattern), _mean(level)
+    xx = xy = 1e-300
+    for k in range(len(level)):
+        xx, xy = xx + (pattern[k] - centre) ** 2, xy + (pattern[k] - centre) * level[k]
+    squares = neighbours = 1e-300
+    for k in range(1, len(level)):
+        before = level[k - 1] - mean - xy / xx * (pattern[k - 1] - centre)
+        residual = level[k] - mean - xy / xx * (pattern[k] - centre)
+        squares, neighbours = squares + residual**2, neighbours + residual * before
+    rho = min(max(neighbours / squares, 0.0), 0.95)
+    return math.sqrt(gain * len(level) / squares * (1 - rho) / (1 + rho)), rho

@@ -1,0 +1,167 @@
+"""Comparisons that stand, or have just faded, as findings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tendsto.catalog import WEEKDAYS, Event, Measure
+from tendsto.findings import Estimate, Evidence, Facts, Finding
+from tendsto.findings.finding import Status, figure
+from tendsto.mining.candidates import Candidates
+from tendsto.mining.evidence import evidence_of, record_of, spoken_size, weekly_differences
+from tendsto.mining.examination import LATELY_DAYS, Examination, shortfall
+from tendsto.mining.life import CONFIRMED, EMERGING, FADED
+from tendsto.statistics.cleaning import WARM_UP
+from tendsto.statistics.compiled import Floats, Sides
+from tendsto.statistics.shrinkage import expected, posterior, quantile
+
+STATUSES: dict[int, Status] = {EMERGING: "emerging", CONFIRMED: "confirmed", FADED: "faded"}
+INTEREST = {"confirmed": 0.95, "emerging": 0.8, "faded": 0.6}
+FADED_DAYS = 14
+"""How long it is news that a finding has faded."""
+INTERVAL = 0.9
+OWN_CASE = 0.3
+"""The chance that someone whose own days have confirmed a finding is unlike other people."""
+
+
+def patterns(examination: Examination) -> Iterator[Finding]:
+    candidates = examination.candidates
+    for candidate in np.flatnonzero(examination.lives["status"]).tolist():
+        life, values = examination.lives[candidate], candidates.values[candidates.row(candidate)]
+        status = STATUSES[life["status"]]
+        if status == "faded" and candidates.days - life["status_day"] > FADED_DAYS:
+            continue
+        if np.count_nonzero(~np.isnan(values[-LATELY_DAYS:])) < WARM_UP:
+            continue
+        comparison, sign = candidates.comparison(candidate), float(life["sign"])
+        counted = 0 if status == "faded" else np.flatnonzero(~np.isnan(values))[life["start"]]
+        sides, measure = candidates.sides(comparison, counted), candidates.measure(candidate)
+        p_value, look = float(life["p_value"]), life["look"]
+        rate = examination.rates[look, candidate]
+        cost = examination.spent[look, candidates.row(candidate)] / rate if rate else np.inf
+        test = p_value, float(min(p_value * cost, 1.0))
+        evidence = evidence_of(measure, values, sides, comparison.contexts, test, sign)
+        if evidence is None:
+            continue
+        estimate = estimate_of(examination, candidate, sides, own_case=status == "confirmed")
+        if status != "faded" and estimate.value * sign <= 0:
+            continue
+        facts = facts_of(candidates, candidate, evidence, spoken_size(measure, estimate.value))
+        facts["status_since"] = str(candidates.date_of(life["status_day"] + 1))
+        if status != "faded" and (short := _less_recorded(values, sides)):
+            facts["less_recorded"] = short
+        promoted = status == "confirmed" and "less_recorded" not in facts
+        promoted &= bool(
+            life["first_day"] < life["status_day"] >= candidates.days - FADED_DAYS // 2
+        )
+        monday, weeks = weekly_differences(values, sides, candidates.start, life["first_day"])
+        if len(weeks) and np.isfinite(weeks[-1]) and abs(weeks[-1]) >= measure.least:
+            week = str(candidates.date_of(monday + 7 * len(weeks) - 7))
+            facts["latest_week"] = {
+                "week": week,
+                "difference": spoken_size(measure, float(weeks[-1])),
+            }
+        yield pattern_of(
+            candidates,
+            candidate,
+            evidence,
+            facts,
+            form=status + "_unequal" * ("less_recorded" in facts) + "_now" * promoted,
+            status=status,
+            estimate=estimate,
+            record=record_of(weeks, sign),
+            since=candidates.date_of(life["first_day"] + 1),
+            interest=INTEREST[status] - 0.1 * min(test[1], 1) + 0.04 * abs(evidence.effect_size),
+        )
+
+
+def pattern_of(
+    candidates: Candidates, candidate: int, evidence: Evidence, facts: Facts, **fields: object
+) -> Finding:
+    comparison = candidates.comparison(candidate)
+    driver = comparison.driver
+    return Finding.of(
+        candidates.catalog,
+        "pattern",
+        measures_of(candidates, candidate),
+        facts,
+        id=candidates.plan.ids[candidate],
+        kind=comparison.kind,
+        driver=driver.name if driver else None,
+        evidence=evidence,
+        **fields,
+    )
+
+
+def measures_of(candidates: Candidates, candidate: int) -> tuple[str, ...]:
+    driver, measure = candidates.comparison(candidate).driver, candidates.measure(candidate)
+    return (driver.name, measure.name) if isinstance(driver, Measure) else (measure.name,)
+
+
+def estimate_of(
+    examination: Examination, candidate: int, sides: Sides, *, own_case: bool
+) -> Estimate:
+    """The person's own estimate, shrunk towards what the population model expects."""
+    candidates, life = examination.candidates, examination.lives[candidate]
+    row = candidates.row(candidate)
+    cleaned, scale = candidates.cleaned[row], float(candidates.cleaned[row].scales[-1])
+    known = np.where(np.isnan(cleaned.values), 0, sides)
+    prior = examination.priors.of(candidate)
+    if own_case:
+        prior = prior._replace(exceptional=OWN_CASE, inflation=1.0)
+    after = posterior(life["effect"] / scale, life["error"] / scale, prior)
+    if isinstance(candidates.comparison(candidate).driver, Measure):
+        regressor = candidates.regressors[:, candidates.plan.tests[candidate, 1]]
+        scale *= float(regressor[known > 0].mean() - regressor[known < 0].mean())
+    clipped = candidates.values[row] - cleaned.values
+    lost = _middle_mean(clipped[known > 0]) - _middle_mean(clipped[known < 0])
+    sizes = (
+        expected(after),
+        quantile(after, (1 - INTERVAL) / 2),
+        quantile(after, (1 + INTERVAL) / 2),
+    )
+    return Estimate(*(round(size * scale + lost, 4) for size in sizes))
+
+
+def _middle_mean(clipped: Floats) -> float:
+    """What cleaning took from a side's ordinary days. It is 0 where only a few days were wild."""
+    ends = len(clipped) // 10 + 1
+    middle = np.sort(clipped)[ends:-ends] if clipped.any() else ()
+    return float(np.mean(middle)) if len(middle) else 0.0
+
+
+def facts_of(candidates: Candidates, candidate: int, evidence: Evidence, size: float) -> Facts:
+    measure = candidates.measure(candidate)
+    means = {"a": figure(measure, evidence.a.mean, 4), "b": figure(measure, evidence.b.mean, 4)}
+    claim = {"direction": evidence.direction, "difference": size}
+    return comparison_facts(candidates, candidate) | claim | means
+
+
+def comparison_facts(candidates: Candidates, candidate: int) -> Facts:
+    """Which days are set against which."""
+    it = candidates.comparison(candidate)
+    if isinstance(it.driver, Measure):
+        threshold = figure(it.driver, candidates.threshold(it.driver))
+        return {"comparison": "measure", "threshold": threshold, "lag": it.lag}
+    if isinstance(it.driver, Event):
+        facts = {"comparison": "event", "event": it.driver.name, "lag": it.lag}
+        against = {"comparison": "event_against_event", "other_event": it.other and it.other.name}
+        return facts | against if it.other else facts
+    if it.share == "day_of_week":
+        day_off = it.name in candidates.calendar.weekend
+        return {"comparison": it.share, "weekday": it.name, "day_off": day_off}
+    group = {"group": it.name} if it.share == "day_group" else {}
+    return {
+        "comparison": it.share,
+        "weekdays": [WEEKDAYS[day] for day in sorted(it.weekdays)],
+    } | group
+
+
+def _less_recorded(values: Floats, sides: Sides) -> str | None:
+    known = ~np.isnan(values)
+    active = np.convolve(known, np.ones(7))[: len(known)] > 0
+    counts = (
+        np.count_nonzero(days & (sides == side)) for side in (1, -1) for days in (known, active)
+    )
+    short = shortfall(*map(float, counts))
+    return None if abs(short) < 0.2 else "a" if short > 0 else "b"

@@ -1,0 +1,109 @@
+"""Changes of level, as findings, while they are news."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import numpy as np
+
+from tendsto.findings import Estimate, Finding
+from tendsto.findings.finding import Status, figure
+from tendsto.mining.candidates import Candidates
+from tendsto.mining.changes import DRIFT, FEWEST_VALUES, STEP, Shape, best_shape, latest_change
+from tendsto.mining.evidence import evidence_of, record_of, spoken_size
+from tendsto.mining.examination import Examination
+from tendsto.mining.patterns import FADED_DAYS, INTEREST
+from tendsto.statistics.compiled import Ints
+from tendsto.statistics.shrinkage import NINETY_PERCENT
+
+_MONTH_DAYS = 30
+
+
+def periods(examination: Examination) -> Iterator[Finding]:
+    candidates = examination.candidates
+    contexts, looks = candidates.catalog.contexts, examination.looks
+    weekly = np.flatnonzero((candidates.weekdays[looks] == 6) | (len(looks) == 1))
+    shares = np.array([contexts.shares["recent"], contexts.shares["month"]])
+    news_days = _MONTH_DAYS * contexts.months
+    fewest_days = 7 * min(contexts.recent_weeks)
+    for row, measure in enumerate(candidates.plan.measures):
+        days, rates = (
+            candidates.known_days[row],
+            examination.period_rates[weekly, row, None] * shares,
+        )
+        values, stops = (
+            candidates.cleaned[row].values[days],
+            days.searchsorted(looks[weekly], "right"),
+        )
+        it = latest_change(days, values, stops, rates, measure.least, fewest_days, news_days)
+        if not it.shape.kind:
+            continue
+        found, ended = (int(looks[weekly[look]]) for look in (it.look, it.ended))
+        began = days[it.shape.row] if it.shape.kind == STEP else found
+        if candidates.days - began > news_days or (
+            it.ended >= 0 and candidates.days - ended > FADED_DAYS
+        ):
+            continue
+        cost = examination.spent[weekly[it.look], row] / rates[it.look, it.shape.kind - 1]
+        shape = it.shape._replace(row=it.shape.row - it.first)
+        if it.ended < 0:  # Later days date and size it better.
+            now = best_shape(days[it.first :], values[it.first :], fewest_days, 0.0)
+            shape = now if now.effect * shape.effect > 0 else shape
+        test = it.p_value, float(it.p_value * cost)
+        yield from _finding(
+            candidates, row, days[it.first :], shape, test, found, ended if it.ended >= 0 else None
+        )
+
+
+def _finding(
+    candidates: Candidates,
+    row: int,
+    known: Ints,
+    it: Shape,
+    test: tuple[float, float],
+    found_on: int,
+    ended_on: int | None,
+) -> Iterator[Finding]:
+    measure, values = candidates.plan.measures[row], candidates.values[row]
+    sides = np.zeros(candidates.days, np.int8)
+    sides[known[it.row if it.kind == STEP else -FEWEST_VALUES // 2 :]] = 1
+    sides[known[: max(it.row, FEWEST_VALUES // 2)]] = -1
+    evidence = evidence_of(measure, values, sides, ("recent", "before"), test, it.effect)
+    if evidence is None:
+        return
+    status: Status = "confirmed" if ended_on is None else "faded"
+    margin = NINETY_PERCENT * it.error
+    estimate = Estimate(*(round(it.effect + shift, 4) for shift in (0, -margin, margin)))
+    first, since, found, last = (
+        candidates.date_of(day) for day in (known[0], known[it.row], found_on + 1, known[-1])
+    )
+    weeks = values[found_on + 1 :][: (candidates.days - found_on - 1) // 7 * 7].reshape(-1, 7)
+    means = np.nanmean(weeks[~np.isnan(weeks).all(axis=1)], axis=1)
+    shape = "drift" if it.kind == DRIFT else "step"
+    yield Finding.of(
+        candidates.catalog,
+        "change",
+        (measure.name,),
+        {
+            "comparison": "recent",
+            "shape": shape,
+            "since": str(since),
+            "direction": evidence.direction,
+            "difference": spoken_size(measure, estimate.value),
+            "a": figure(measure, evidence.a.mean, 4),
+            "b": figure(measure, evidence.b.mean, 4),
+            "status_since": str(candidates.date_of((ended_on or found_on) + 1)),
+        },
+        id=f"{measure.name}:recent:before",
+        kind="period",
+        form=shape if status == "confirmed" else "faded",
+        dates=(since, last),
+        chart_from=max(first, since - max(last - since, timedelta(28))),
+        lines={"before": evidence.b.mean, "since": evidence.a.mean},
+        evidence=evidence,
+        status=status,
+        estimate=estimate,
+        record=record_of(means - evidence.b.mean, it.effect),
+        since=found,
+        occasion=str(found),
+        interest=INTEREST[status],
+    )

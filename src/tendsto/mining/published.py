@@ -1,0 +1,62 @@
+"""The rule of Susaiyah et al. (2020), as published: show whatever has p under 0.05."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tendsto.findings import Finding
+from tendsto.mining.candidates import Candidates
+from tendsto.mining.evidence import evidence_of
+from tendsto.mining.examination import MIN_DAYS
+from tendsto.mining.patterns import facts_of, pattern_of
+from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
+from tendsto.statistics.two_sample import sweep_ks, sweep_ranks
+
+ALPHA = 0.05
+
+
+def each_alone(
+    candidates: Candidates, *, by_ranks: bool = False, alpha: float = ALPHA
+) -> Iterator[Finding]:
+    """The candidates that pass the KS or Mann-Whitney test, with no regard for the other tests."""
+    p = two_sample_p_values(candidates, by_ranks=by_ranks)
+    order = np.argsort(p, kind="stable")[: np.count_nonzero(~np.isnan(p))]
+    # Benjamini and Hochberg's q-values, which this rule reports and does not use.
+    q = np.minimum.accumulate((p[order] * len(order) / np.arange(1, len(order) + 1))[::-1])[::-1]
+    for candidate, q_value in zip(order[p[order] < alpha].tolist(), q.tolist(), strict=False):
+        comparison, values = candidates.comparison(candidate), candidates.values
+        measure, test = candidates.measure(candidate), (float(p[candidate]), min(q_value, 1.0))
+        sides = candidates.sides(comparison)
+        row = values[candidates.row(candidate)]
+        if evidence := evidence_of(measure, row, sides, comparison.contexts, test):
+            facts = facts_of(candidates, candidate, evidence, evidence.a.mean - evidence.b.mean)
+            fields = {"form": "confirmed", "status": "confirmed", "interest": 1 - test[0]}
+            yield pattern_of(candidates, candidate, evidence, facts, **fields)
+
+
+def two_sample_p_values(candidates: Candidates, *, by_ranks: bool = False) -> Floats:
+    """Each candidate's exact p-value, or NaN where it has too few days."""
+    plan, values = candidates.plan, candidates.values
+    sides = np.array([candidates.sides(it) for it in plan.comparisons], np.int8)
+    order = np.where(np.isnan(values), np.inf, values).argsort()  # Quicker without NaN.
+    return _sweep_all(values, order, sides, plan.tests, plan.min_days, by_ranks)
+
+
+@kernel
+def _sweep_all(
+    values: Floats, order: Ints, sides: Sides, tests: Ints, min_days: Ints, by_ranks: bool
+) -> Floats:
+    p, last = np.full(len(tests), np.nan), -1
+    days, ascending = order[0], values[0]
+    for k in range(len(tests)):
+        if tests[k, 0] != last:
+            last = tests[k, 0]
+            days = order[last, : np.count_nonzero(~np.isnan(values[last]))]
+            ascending = values[last][days]
+        own, n, m = sides[tests[k, 1]], 0, 0
+        for day in days:
+            n, m = n + (own[day] > 0), m + (own[day] < 0)
+        if len(days) >= MIN_DAYS and min(n, m) >= min_days[k]:
+            sweep = ascending, days, own
+            p[k] = sweep_ranks(*sweep)[1] if by_ranks else sweep_ks(*sweep, n, m)[1]
+    return p

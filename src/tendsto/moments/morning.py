@@ -1,0 +1,165 @@
+"""A person's days as they look on one morning."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tendsto.catalog import Catalog, Goal, Measure, unwrap_clock
+from tendsto.catalog.clock import has_typical_time
+from tendsto.findings import Facts, Finding
+from tendsto.findings.finding import figure
+from tendsto.history import History
+from tendsto.statistics.compiled import Bools, Floats, Ints
+from tendsto.statistics.norms import WINDOW_STEPS, Norm, norm_of
+
+FRESH_DAYS = 2
+"""A day is no longer a moment once it lies further back than this."""
+
+_SETTLING_VALUES = 14
+_FASTEST_WEEKLY_LOSS = 0.015
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One measure's finished days.
+
+    `values[k]` is that of `days[k]`, counted from the history's start.
+    `ago` is how many days before the morning the last of them is dated.
+    """
+
+    measure: Measure
+    goal: Goal | None
+    days: Ints
+    values: Floats
+    ago: int
+
+    @property
+    def fresh(self) -> bool:
+        """A night is dated by its end, so one that is dated yesterday began two days ago."""
+        return self.ago + self.measure.night <= FRESH_DAYS
+
+    @property
+    def latest(self) -> float:
+        return float(self.values[-1])
+
+    @cached_property
+    def norm(self) -> Norm | None:
+        """What was usual before the latest value."""
+        return self._norm(len(self.values) - 1)
+
+    @cached_property
+    def settled_norm(self) -> Norm | None:
+        """The same before the last fortnight, which a spell of odd days has not yet bent."""
+        return self._norm(max(len(self.values) - _SETTLING_VALUES, _SETTLING_VALUES)) or self.norm
+
+    def _norm(self, stop: int) -> Norm | None:
+        stop = min(stop, len(self.values) - 1)
+        before = self.values[self.days.searchsorted(self.days[stop] - WINDOW_STEPS) : stop]
+        norm = norm_of(before, self.measure.trifle)
+        return norm if norm and self.has_mean(before) else None
+
+    def has_mean(self, values: Floats) -> bool:
+        return self.measure.style != "clock" or has_typical_time(values)
+
+    def between(self, first: int, last: int) -> Floats:
+        return self.values[self.days.searchsorted(first) : self.days.searchsorted(last, "right")]
+
+    def run(self, holds: Bools) -> int:
+        """On how many days in a row, up to the latest, `holds` is true.
+
+        A missing day ends a run.
+        """
+        unbroken = holds & (
+            self.days - np.arange(len(self.days)) == self.days[-1] - len(self.days) + 1
+        )
+        return len(holds) if unbroken.all() else int(unbroken[::-1].argmin())
+
+    @property
+    def better(self) -> int:
+        """1 if more is welcome, -1 if less is, and 0 if nothing says so or the two disagree."""
+        own = self.goal.towards if self.goal else 0
+        general = {"higher": 1, "lower": -1, "neither": 0}[self.measure.healthy]
+        return 0 if own * general < 0 else own or general
+
+    @cached_property
+    def may_cheer(self) -> bool:
+        """Weight and food get no records or streaks without a safe goal, safely pursued."""
+        if not self.measure.delicate:
+            return not self.measure.unsafe_side(self.latest)
+        lately = self.between(self.days[-1] - 20, self.days[-1])
+        if self.goal is None or self.goal.rewards_harm(self.measure, lately.tolist()):
+            return False
+        falling = lately[:3].mean() - lately[-3:].mean() > 3 * _FASTEST_WEEKLY_LOSS * lately[0]
+        return not self.measure.unsafe_side(self.latest) and not (
+            self.measure.topic == "body" and falling
+        )
+
+    def figure(self, value: float) -> float | str:
+        return figure(self.measure, value, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Morning:
+    """`history` holds a person's usable days up to `today`, and `patterns` what they are told of.
+
+    Weeks begin on the weekday `first_day`. `goals` are by measure.
+    """
+
+    history: History
+    catalog: Catalog
+    today: date
+    goals: Mapping[str, Goal]
+    first_day: int = 0
+    patterns: Sequence[Finding] = ()
+
+    @property
+    def day(self) -> int:
+        """Today, counted from the history's start."""
+        return (self.today - self.history.start).days
+
+    @property
+    def into_week(self) -> int:
+        """How many days of this week are over."""
+        return (self.today.weekday() - self.first_day) % 7
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        """Distance repeats steps, so it has a track only with a goal, or without steps."""
+        tracks = list(self._tracks())
+        present = {it.measure.name for it in tracks if it.ago <= 7}
+        return [it for it in tracks if it.goal or it.measure.same_as not in present]
+
+    @property
+    def fresh(self) -> list[Track]:
+        return [track for track in self.tracks if track.fresh]
+
+    def _tracks(self) -> Iterator[Track]:
+        for name, values in zip(self.history.measures, self.history.values, strict=True):
+            measure, goal = self.catalog.measure(name), self.goals.get(name)
+            unfinished = self.history.end == self.today or measure.ends_cut_short(values)
+            days = np.flatnonzero(
+                ~np.isnan(values[: -1 if measure.accumulates and unfinished else None])
+            )
+            if not len(days):
+                continue
+            known = unwrap_clock(values[days]) if measure.style == "clock" else values[days]
+            followed = goal and goal.is_safe(measure) and goal.fits(float(known.mean()))
+            yield Track(measure, goal if followed else None, days, known, self.day - int(days[-1]))
+
+    def date_of(self, day: int) -> date:
+        return self.history.start + timedelta(int(day))
+
+    def finding(
+        self, type: str, track: Track, facts: Facts, days: Iterable[int], **fields: Any
+    ) -> Finding:
+        """A moment about these days of one measure."""
+        dates = tuple(map(self.date_of, days))
+        return Finding.of(self.catalog, type, (track.measure.name,), facts, dates=dates, **fields)
+
+    def latest_facts(self, track: Track) -> Facts:
+        day = self.date_of(track.days[-1])
+        return {"date": str(day), "days_ago": track.ago, "value": track.figure(track.latest)}

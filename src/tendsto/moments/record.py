@@ -1,0 +1,45 @@
+"""The best day in some weeks, or of all so far."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from tendsto.findings import Finding
+from tendsto.findings.finding import direction_of
+from tendsto.moments.morning import Morning
+
+FEWEST_WEEKS = 2
+FEWEST_VALUES = 4
+"""Earlier values that a best so far must beat."""
+
+_CHART_DAYS = 182
+
+
+def findings(morning: Morning) -> Iterator[Finding]:
+    for track in morning.fresh:
+        if not track.better or not track.may_cheer or len(track.values) <= FEWEST_VALUES:
+            continue
+        # As they are written: 9,004 steps do not beat 9,001 where both read 9,000.
+        worth = track.better * track.values.round(track.measure.decimals)
+        as_good = np.flatnonzero(worth[:-1] >= worth[-1])
+        start = as_good[-1] + 1 if len(as_good) else 0
+        beaten = worth[start:-1]
+        weeks = int(track.days[-1] - track.days[max(start - 1, 0)]) // 7
+        if len(as_good) and (weeks < FEWEST_WEEKS or len(beaten) < 3 * weeks):
+            continue
+        if worth[-1] - np.median(beaten) < track.measure.least:
+            continue
+        facts = {"direction": direction_of(track.better), "count": len(track.values)}
+        if len(as_good):
+            facts = {"direction": facts["direction"], "weeks": weeks}
+        yield morning.finding(
+            "record",
+            track,
+            morning.latest_facts(track) | facts,
+            track.days[-1:],
+            form="weeks" if len(as_good) else "ever" if weeks >= 4 else "so_far",
+            chart_from=morning.date_of(max(track.days[start], track.days[-1] - _CHART_DAYS)),
+            rest_days=1,
+            interest=min(0.6 + 0.1 * math.log2(1 + weeks) + 0.1 * (not len(as_good)), 1.1),
+        )

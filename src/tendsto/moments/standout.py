@@ -1,0 +1,101 @@
+"""Last night or yesterday against the person's usual, when it stands out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tendsto.catalog import WEEKDAYS
+from tendsto.findings import Finding
+from tendsto.findings.finding import direction_of
+from tendsto.moments.morning import Morning, Track
+from tendsto.statistics.norms import ORDINARY, WINDOW_STEPS, Norm
+
+NOTABLE = 1.0
+"""The spreads from the usual at which a day is among about the person's top or bottom eighth."""
+WORRYING = 3.5
+
+_FEWEST_WEEKDAYS = 3
+
+
+def findings(morning: Morning) -> Iterator[Finding]:
+    for track in morning.fresh:
+        if track.measure.delicate or track.norm is None or track.settled_norm is None:
+            continue
+        if found := _worrying(morning, track, track.settled_norm) or _notable(
+            morning, track, track.norm
+        ):
+            yield found
+
+
+def _worrying(morning: Morning, track: Track, norm: Norm) -> Finding | None:
+    """A vital sign far on its less healthy side.
+
+    It is one piece of news for as long as it lasts.
+    """
+    worse = -track.better * norm.deviation(track.values)
+    spell = len(worse) if (worse > ORDINARY).all() else int((worse > ORDINARY)[::-1].argmin())
+    if not track.measure.vital or not spell or worse[-1] < WORRYING:
+        return None
+    direction, since = direction_of(-track.better), str(morning.date_of(track.days[-spell]))
+    facts = {
+        "usual": track.figure(norm.usual),
+        "direction": direction,
+        "since": since,
+        "worrying": True,
+    }
+    return morning.finding(
+        "standout",
+        track,
+        morning.latest_facts(track) | facts,
+        track.days[-spell:],
+        form=f"worrying_{direction}",
+        lines={"usual": norm.usual},
+        occasion=f"since {since}",
+        once=True,
+        interest=2.0,
+    )
+
+
+def _notable(morning: Morning, track: Track, norm: Norm) -> Finding | None:
+    weekday = morning.date_of(track.days[-1]).weekday()
+    own = _usual_on_weekday(morning, track, weekday)
+    usual = norm.usual if own is None else own
+    deviation = (track.latest - usual) / norm.spread
+    if abs(deviation) < NOTABLE or abs(track.latest - usual) < 2 * track.measure.least:
+        return None
+    unwelcome = deviation * track.better < 0
+    lasting = norm.deviation(track.values[-2]) * np.sign(deviation) >= NOTABLE
+    if lasting and (unwelcome or abs(deviation) <= ORDINARY):
+        return None  # It was said yesterday, and nobody is nagged.
+    direction = direction_of(deviation)
+    facts = {"usual": track.figure(usual), "direction": direction, "deviation": round(deviation, 2)}
+    facts |= {"difference": round(track.latest - usual, 4)}
+    form = "unusual" if abs(deviation) > ORDINARY else "plain"
+    if own is not None:
+        form, facts = "weekday", facts | {"weekday": WEEKDAYS[weekday]}
+    return morning.finding(
+        "standout",
+        track,
+        morning.latest_facts(track) | facts,
+        track.days[-1:],
+        form=form,
+        lines={"usual": usual},
+        rest_days=2 if unwelcome else 0,
+        interest=min(0.3 + 0.15 * abs(deviation), 0.8) - 0.05 * unwelcome,
+    )
+
+
+def _usual_on_weekday(morning: Morning, track: Track, weekday: int) -> float | None:
+    """Where a pattern says that this weekday is not like the others."""
+    leads = (
+        morning.catalog.measures[it.measure].lead
+        for it in morning.patterns
+        if it.kind == "calendar"
+        and it.status != "faded"
+        and WEEKDAYS[weekday] in it.facts.get("weekdays", [it.facts.get("weekday")])
+    )
+    if track.measure.lead not in leads:
+        return None
+    back = track.days[-1] - track.days
+    values = track.values[(back % 7 == 0) & (back > 0) & (back <= WINDOW_STEPS)]
+    return float(np.median(values)) if len(values) >= _FEWEST_WEEKDAYS else None

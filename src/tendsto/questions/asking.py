@@ -1,0 +1,187 @@
+"""From a question to its answers."""
+
+from collections.abc import Collection, Iterator
+from datetime import date
+from typing import Any, Literal, NamedTuple, Self, cast
+
+import msgspec
+import numpy as np
+
+from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Event, Measure, load_catalog
+from tendsto.errors import InputError
+from tendsto.findings import Estimate, Facts, Finding, Speaker, select
+from tendsto.findings.days import usable_days
+from tendsto.history import EVENT_PREFIX, History
+from tendsto.mining import Examination, examine
+from tendsto.mining.comparisons import delay_of, is_tautology
+from tendsto.mining.patterns import patterns
+from tendsto.population import Population
+from tendsto.questions.verdicts import Verdict, days_from_nothing, days_needed, verdict_on
+
+ReplyStatus = Literal["confirmed", "emerging", "ruled_out", "open"]
+_ORDER = ("confirmed", "emerging", "ruled_out", "open")
+_DAYS = ("weekend", "holiday", *WEEKDAYS)
+
+
+class Reply(msgspec.Struct, frozen=True):
+    """`estimate` is the measure with the driver less without it, and null before there is any.
+
+    `days_needed` is about how many more days would settle it: null once it is settled, or if no
+    number would.
+    """
+
+    id: str
+    measure: str | None
+    driver: str | None
+    status: ReplyStatus
+    estimate: Estimate | None
+    days_needed: int | None
+    text: str
+
+
+class Replies(msgspec.Struct, frozen=True):
+    """A person's answers, the surest first. `note` says why there are none."""
+
+    user_id: str
+    as_of: date | None
+    note: str | None
+    answers: list[Reply]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The public JSON form."""
+        return dict(msgspec.to_builtins(self))
+
+
+class Question(NamedTuple):
+    """An outcome, what may go with it, or both. A driver that is a string names some days."""
+
+    measure: Measure | None
+    driver: Measure | Event | str | None
+
+    @classmethod
+    def parse(cls, measure: str | None, driver: str | None, catalog: Catalog) -> Self:
+        """A driver is a measure, `weekend`, `holiday`, a weekday or else an event."""
+        if not (measure or (driver or "").strip()):
+            raise InputError("ask about a measure, a driver or both")
+        outcome = catalog.find_measure(measure) if measure else None
+        if measure and outcome is None:
+            raise InputError(f"measure: {measure!r} is not one of {', '.join(catalog.measures)}")
+        if not driver:
+            return cls(outcome, None)
+        if (days := driver.strip().casefold().removesuffix("s")) in _DAYS:
+            return cls(outcome, days)
+        event = catalog.event(driver.removeprefix(EVENT_PREFIX))
+        return cls(
+            outcome, (not driver.startswith(EVENT_PREFIX) and catalog.find_measure(driver)) or event
+        )
+
+    @property
+    def driver_name(self) -> str | None:
+        return self.driver.name if isinstance(self.driver, Measure | Event) else self.driver
+
+
+def answered(
+    history: History,
+    question: Question,
+    catalog: Catalog | None = None,
+    *,
+    as_of: date | None = None,
+    top: int | None = None,
+    calendar: Calendar | None = None,
+    population: Population | None = None,
+    muted: Collection[str] = (),
+) -> tuple[Replies, list[Finding]]:
+    """The answers, and the finding behind each.
+
+    With both a measure and a driver, the first answer is for what directly follows the driver.
+
+    >>> from tendsto.simulation import Link, Person
+    >>> short_nights = Link("sleep_duration", -1.0, "coffee", lag=1)
+    >>> person = Person(events={"coffee": 0.4}, effects=(short_nights,))
+    >>> question = Question.parse("sleep", "coffee", load_catalog())
+    >>> answered(person.simulate(seed=0), question)[0].answers[0].status
+    'confirmed'
+    """
+    catalog = catalog or load_catalog()
+    history = usable_days(history, catalog, as_of)
+    measure, driver = question
+    if isinstance(driver, Measure) and driver.name not in history.measures:
+        logged = catalog.event(driver.name)  # Someone may log drinks, and not how many.
+        question = Question(measure, driver := logged if logged.name in history.events else driver)
+    asked = driver if isinstance(driver, Measure | Event) else None
+    examination = examine(history, catalog, calendar, population, asked=asked)
+    verdicts = list(_verdicts(examination, question))
+    if measure and driver:
+        if not verdicts or (asked and is_tautology(measure, asked, 0, catalog)):
+            verdicts.insert(0, _without_a_test(history, catalog, measure, question))
+    else:
+        kept = {it.id for it in select([it.finding for it in verdicts], catalog, muted)}
+        verdicts = [it for it in verdicts if it.finding.id in kept]
+        verdicts.sort(key=lambda it: (_ORDER.index(it.status), it.days_needed or 0))
+    answers = [_reply(it, catalog, history.end.year) for it in verdicts[:top]]
+    note = None if answers else catalog.language.say("notes.no_answers", count=days_from_nothing())
+    as_of = as_of or (history.end if history.days else None)
+    return Replies(history.user_id, as_of, note, answers), [it.finding for it in verdicts[:top]]
+
+
+def _verdicts(examination: Examination, question: Question) -> Iterator[Verdict]:
+    """Each standing finding that bears on it and, for what directly follows a driver, any other."""
+    candidates, (measure, driver) = examination.candidates, question
+    standing = {it.id: it for it in patterns(examination) if it.status != "faded"}
+    chosen = []
+    for candidate, id_ in enumerate(candidates.plan.ids):
+        outcome, it = candidates.measure(candidate), candidates.comparison(candidate)
+        either_way = driver is None and id_ in standing and it.driver == measure
+        if (measure not in (None, outcome) and not either_way) or driver not in (
+            None,
+            it.driver or it.name,
+        ):
+            continue
+        delay = (delay_of(outcome, it.driver, it.lag) or 0) if it.driver else 0
+        direct = not delay and not it.other and (driver is not None or it.driver is not None)
+        if id_ in standing or direct:
+            chosen.append((not direct, delay, candidate))
+    for *_, candidate in sorted(chosen):
+        if (found := standing.get(candidates.plan.ids[candidate])) and found.evidence:
+            sides = found.evidence.a.days, found.evidence.b.days
+            days = (
+                days_needed(examination, candidate, *sides) if found.status == "emerging" else None
+            )
+            yield Verdict(found, str(found.status), found.estimate, days)
+        else:
+            yield verdict_on(examination, candidate)
+
+
+def _without_a_test(
+    history: History, catalog: Catalog, measure: Measure, question: Question
+) -> Verdict:
+    driver, days = question.driver, days_from_nothing()
+    facts: Facts = {"count": days, "name": question.driver_name}
+    measured = measure.name in history.measures and not np.isnan(history.series(measure.name)).all()
+    if isinstance(driver, Event) and catalog.is_remedy(driver):
+        form = "remedy"
+    elif isinstance(driver, Measure | Event) and is_tautology(measure, driver, 0, catalog):
+        form = "tautology"
+    else:
+        form = "no_driver" if measured else "no_measure"
+    if isinstance(driver, Measure):
+        facts["name"] = catalog.language.measure(driver.name)["label"]
+    id_ = f"open:{measure.name}:{question.driver_name}"
+    finding = Finding.of(
+        catalog,
+        "open",
+        (measure.name,),
+        facts,
+        id=id_,
+        driver=question.driver_name,
+        form=form,
+        interest=0.0,
+    )
+    return Verdict(finding, "open", None, days if form.startswith("no_") else None)
+
+
+def _reply(it: Verdict, catalog: Catalog, year: int) -> Reply:
+    finding, status = it.finding, cast(ReplyStatus, it.status)
+    text = Speaker.of(finding, catalog, year).sentence(finding.type, finding.form)
+    id_ = finding.id.removeprefix(f"{status}:")
+    return Reply(id_, finding.measure, finding.driver, status, it.estimate, it.days_needed, text)

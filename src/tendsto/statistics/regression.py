@@ -1,0 +1,159 @@
+"""Does a regressor explain a measure, other things allowed for? Both are whitened already."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tendsto.statistics.cleaning import clean
+from tendsto.statistics.compiled import Floats, Ints, kernel, subkernel
+from tendsto.statistics.kalman import Singles, choose_models, whiten
+
+MIN_FREEDOM = 8
+
+
+class Fit(NamedTuple):
+    """A regressor's coefficient, its standard error, and a standard normal test statistic."""
+
+    effect: float
+    error: float
+    z: float
+
+
+@kernel
+def fit(
+    outcome: Singles,
+    columns: Singles,
+    column: int,
+    given: Ints,
+    weeks: Ints,
+    freedom: float,
+    within_weeks: bool,
+) -> Fit:
+    """Regress `outcome` on one of the `columns`, with the `given` ones allowed for.
+
+    `weeks` numbers each row's week. `within_weeks` compares days only with others of their week, so
+    that two measures on one monthly cycle are not related by it. An impossible test has z = 0.
+    """
+    rows = np.empty((len(given) + 2, len(outcome)))
+    for i in range(len(given) + 1):
+        chosen = given[i] if i < len(given) else column
+        for k in range(len(outcome)):
+            rows[i, k] = columns[k, chosen]
+    for k in range(len(outcome)):
+        rows[-1, k] = outcome[k]
+    x = rows[-2]
+    y = rows[-1]
+    before = _dot(x, x)
+    if within_weeks:
+        freedom -= _centre(rows, weeks)
+    for i in range(len(given)):
+        length = _dot(rows[i], rows[i])
+        if length > 1e-9:
+            freedom -= 1
+            for j in range(i + 1, len(rows)):
+                later = rows[j]
+                overlap = _dot(rows[i], later) / length
+                for k in range(len(later)):
+                    later[k] -= overlap * rows[i, k]
+    xx, xy, yy = _dot(x, x), _dot(x, y), _dot(y, y)
+    if freedom - 1 < MIN_FREEDOM or xx <= 1e-4 * before or yy <= 0:
+        return Fit(0.0, np.inf, 0.0)
+    effect = xy / xx
+    unexplained = max(yy - effect * xy, 1e-9 * yy)
+    error = math.sqrt(unexplained / (freedom - 1) / xx * _excess(x, y, effect, unexplained, weeks))
+    skew = _cubes(x) * _cubes(y) * math.sqrt(len(x)) / (xx * yy) ** 1.5
+    z = _normal_deviate(abs(effect) / error, freedom - 1, skew * math.copysign(1.0, effect))
+    return Fit(effect, error, math.copysign(z, effect))
+
+
+@subkernel
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for k in range(len(a)):
+        total += a[k] * b[k]
+    return total
+
+
+@subkernel
+def _cubes(a: Floats) -> float:
+    total = 0.0
+    for k in range(len(a)):
+        total += a[k] ** 3
+    return total
+
+
+@subkernel
+def _centre(rows: Floats, weeks: Ints) -> int:
+    """Take each week's mean from its days. Returns the number of weeks."""
+    start = count = 0
+    for stop in range(1, len(weeks) + 1):
+        if stop == len(weeks) or weeks[stop] != weeks[start]:
+            for row in rows:
+                mean = 0.0
+                for k in range(start, stop):
+                    mean += row[k] / (stop - start)
+                for k in range(start, stop):
+                    row[k] -= mean
+            start, count = stop, count + 1
+    return count
+
+
+@subkernel
+def _excess(x: Floats, y: Floats, effect: float, unexplained: float, weeks: Ints) -> float:
+    """How many times the model's variance the sandwich estimates are, by day and by week.
+
+    Weekends and rare events often scatter more than other days, and one odd week is not a pattern.
+    Only the part of an excess that is beyond its own standard error counts against a finding.
+    """
+    by_day = by_week = day_weights = week_weights = score = weight = total = 0.0
+    for k in range(len(x)):
+        term = x[k] * (y[k] - effect * x[k])
+        by_day, day_weights = by_day + term**2, day_weights + x[k] ** 4
+        score, weight = score + term, weight + x[k] ** 2
+        if k + 1 == len(x) or weeks[k + 1] != weeks[k]:
+            by_week, week_weights = by_week + score**2, week_weights + weight**2
+            total, score, weight = total + weight, 0.0, 0.0
+    expected = total * unexplained / len(x)
+    daily = by_day / expected - math.sqrt(2 * max(day_weights / total**2 - 1 / len(x), 0.0))
+    weekly = by_week / expected - math.sqrt(2 * week_weights) / total
+    return max(daily, weekly, 1.0)
+
+
+@subkernel
+def _normal_deviate(t: float, freedom: float, skew: float) -> float:
+    # Hill's (1970) transformation of Student's t. The filter was chosen from the data too, which
+    # widens the tails about as much as losing a third of the degrees of freedom.
+    degrees = freedom * 2 / 3
+    w = (degrees - 0.5) * math.log1p(t**2 / degrees)
+    z = math.sqrt(w) * (1 + (w + 3) / (48 * (degrees - 0.5) ** 2))
+    # A few days set against a measure that is mostly one value give a long tail. Wilson and
+    # Hilferty's cube root takes it in.
+    if skew > 1e-3:
+        z = min(z, 6 / skew * ((1 + skew * z / 2) ** (1 / 3) - 1) + skew / 6)
+    return z
+
+
+@kernel
+def two_sided_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def link_z(values: Floats, regressor: Floats) -> float:
+    """Whether `regressor` explains `values`, apart from the weekday, trends and carry-over.
+
+    >>> rng = np.random.default_rng(0)
+    >>> coffee, weekend = (rng.random(140) < 0.4) * 1.0, np.resize([0.0] * 5 + [1, 1], 140)
+    >>> sleep = rng.normal(420, 30, 140) + 60 * weekend - 30 * coffee
+    >>> link_z(sleep, coffee) < -4, abs(link_z(sleep, weekend)) < 3
+    (True, True)
+    """
+    cleaned = clean(values, float(np.nanstd(values)))
+    days = np.flatnonzero(~np.isnan(values))
+    columns = np.column_stack([regressor[days], cleaned.values[days]]).astype(np.float32)
+    jumps = cleaned.jumps[days]
+    whiten(
+        columns, days, choose_models(days, cleaned.values[days], jumps), jumps, np.zeros(7), True
+    )
+    outcome, nothing = columns[:, 1].copy(), np.empty(0, np.int64)
+    return fit(outcome, columns, 0, nothing, days // 7, len(days) - 7.0, False).z

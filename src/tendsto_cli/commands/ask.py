@@ -1,0 +1,54 @@
+"""`tendsto ask`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from tendsto_cli.reading import Files, reads_files
+from tendsto_cli.sentences import Output, Said, compares_days, says_sentences
+
+if TYPE_CHECKING:
+    from tendsto.catalog import Calendar
+    from tendsto.history import History
+
+
+@click.command("ask")
+@reads_files
+@says_sentences
+@compares_days
+@click.option("--measure", metavar="NAME", help="The outcome, such as sleep or mood.")
+@click.option("--driver", metavar="NAME", help="A habit such as coffee, a measure, or weekend.")
+def command(
+    files: Files, output: Output, calendar: "Calendar", measure: str | None, driver: str | None
+) -> None:
+    """Answer a question from each person's days. Nothing is stored.
+
+    An answer is confirmed, an early sign, ruled out, or open with the days that it still needs.
+
+    \b
+    Examples:
+      tendsto ask diary.csv --driver coffee --measure sleep
+      tendsto ask diary.csv --measure mood
+      tendsto ask export.zip --driver cycling --json
+    """
+    from tendsto.api import population_of
+    from tendsto.questions import Question, answered
+
+    catalog = files.catalog
+    question = Question.parse(measure, driver, catalog)
+    reading = output.read(files)
+    population = population_of(reading, catalog, calendar, output.as_of)
+
+    def job(history: "History") -> Said:
+        replies, findings = answered(
+            history,
+            question,
+            catalog,
+            as_of=output.as_of,
+            top=output.top,
+            calendar=calendar,
+            population=population,
+        )
+        return Said(replies, replies.answers, findings)
+
+    output.show(reading, catalog, "answers", job)

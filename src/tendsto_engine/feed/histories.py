@@ -1,0 +1,58 @@
+"""A stored person's days, as the algorithms may see them."""
+
+import datetime as dt
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from tendsto.catalog import Catalog
+from tendsto.feed import Composition, compose
+from tendsto.history import EVENT_PREFIX, History
+from tendsto.records import cases, people, series
+from tendsto.records.people import Person
+from tendsto_engine.engine import Engine
+from tendsto_engine.people.profiles import Profile, profile_of
+
+
+def history_for(
+    engine: Engine, person: Person, blocks: series.Blocks, left_out: Collection[int] = ()
+) -> History | None:
+    """The days that may be spoken of: nothing muted, and nothing that the catalogue has dropped.
+
+    The days `left_out` have no measurements.
+    """
+    muted, known = profile_of(person.profile).muted, engine.catalog.measures
+    wanted = [
+        block
+        for block in blocks
+        if block[0] not in muted and (block[0] in known or block[0].startswith(EVENT_PREFIX))
+    ]
+    if (history := series.history_of(person.user_id, wanted)) and left_out:
+        days = history.start.toordinal() + np.arange(history.days)
+        history.values[:, np.isin(days, list(left_out))] = np.nan
+    return history
+
+
+def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None:
+    """One person's profile and `history_for`, if they have any days."""
+    with engine.records.reading() as connection:
+        if (person := people.find(connection, [user_id]).get(user_id)) is None:
+            return None
+        blocks = series.read(connection, [person])[person.id]
+        engine.check_units(connection)
+        left_out = cases.days_left_out(connection, [person.id])[person.id]
+    history = history_for(engine, person, blocks, left_out)
+    return (profile_of(person.profile), history) if history else None
+
+
+def composed(engine: Engine, profile: Profile, history: History, today: dt.date) -> Composition:
+    population = engine.models.population.model
+    return compose(history, engine.catalog, today, profile.reader(engine.catalog), population)
+
+
+def no_summaries(user_id: str, catalog: Catalog) -> bytes:
+    note = catalog.language.say("notes.no_data")
+    line: dict[str, Any] = {"user_id": user_id, "as_of": None, "note": note, "summaries": []}
+    return msgspec.json.encode(line)
