@@ -15,7 +15,7 @@ def test_steps_get_the_given_settings_and_none_of_the_callers(tmp_path, monkeypa
     outcomes = dict(line.split(": ", 1) for line in said)
     for name in ("significance", "summaries"):
         assert outcomes.pop(name).startswith("version 2 (")
-    assert outcomes.keys() == {"preference", "reviews", "tagger"}
+    assert outcomes.keys() == {"preference", "population", "reviews", "tagger"}
     assert all(it.startswith("passed over: held-out") for it in outcomes.values())
 
 

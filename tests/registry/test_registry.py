@@ -31,7 +31,8 @@ def tendsto(settings):
 def test_an_empty_registry_lists_the_shipped_models_and_creates_nothing(tmp_path, catalog):
     versions = Registry(tmp_path / "registry", None, catalog).versions()
     assert [(it.model, it.version, it.champion) for it in versions] == [
-        (name, 1, True) for name in ("significance", "preference", "summaries", "reviews")
+        (name, 1, True)
+        for name in ("significance", "preference", "summaries", "population", "reviews")
     ]
     assert not list(tmp_path.iterdir())
 
@@ -92,6 +93,7 @@ def test_every_kind_of_model_can_be_promoted(registry, tmp_path):
     for name, folder, version in [
         ("significance", SHIPPED / "significance", "2"),
         ("summaries", SHIPPED / "summaries", "2"),
+        ("population", SHIPPED / "population", "2"),
         ("reviews", tmp_path / "reviews", "2"),
         ("tagger", tmp_path / "tagger", "1"),
     ]:

@@ -2,8 +2,11 @@
 
 import datetime as dt
 
+import numpy as np
+
 from tendsto import preference, review
 from tendsto.catalog import SLOTS
+from tendsto.population import Effects, Member
 from tendsto.tagging import Example
 
 DAY = dt.date(2026, 7, 1)
@@ -42,4 +45,17 @@ def texts():
     ]
 
 
-ROWS = {"preference": likes, "reviews": verdicts, "tagger": texts}
+def members(people=150):
+    """Coffee takes half a deviation off everyone's sleep, and tea nothing."""
+    rng, ids = np.random.default_rng(0), ("sleep_duration:coffee", "sleep_duration:tea")
+    errors = np.repeat([[0.2], [0.2 * 2**0.5], [0.2 * 2**0.5]], 2, axis=1)
+
+    def member(person):
+        halves = rng.normal([-0.5, 0.0], errors[1:])
+        effects = np.vstack([halves.mean(axis=0), halves])
+        return Member(f"ana-{person}", Effects(ids, ("event", "event"), effects, errors))
+
+    return [*map(member, range(people))]
+
+
+ROWS = {"preference": likes, "population": members, "reviews": verdicts, "tagger": texts}

@@ -14,8 +14,10 @@ from tendsto.catalog import Catalog
 from tendsto.errors import InputError
 from tendsto.model import Model, Split, Terms, need
 from tendsto.population.fitting import MIN_PEOPLE, Effects, Learned, Tally, fit
-from tendsto.statistics.compiled import Floats, kernel
-from tendsto.statistics.shrinkage import Prior, expected, posterior
+from tendsto.population.scoring import Score, SignRule, score_halves
+from tendsto.statistics.compiled import Floats
+from tendsto.statistics.holdout import split_by_owner
+from tendsto.statistics.shrinkage import Prior
 
 CAUTIOUS_SPREADS = {
     "weekend": 0.3,
@@ -38,7 +40,26 @@ WELL_LEARNED = 100
 """From this many people on, what a comparison has shown outranks the catalogue's shares."""
 _WORTH_TESTING = 0.3
 _LEAST_MERIT = 0.01
-_WORST_MISS = 25.0
+
+HELD_OUT = 0.2
+"""The share of people whom no trained version sees."""
+_LEAST_TO_TRAIN = 3 * MIN_PEOPLE
+_MARGIN = 0.0005
+
+
+class Member(NamedTuple):
+    """One person's estimates. Their id only decides whether they are held out."""
+
+    user_id: str
+    effects: Effects
+
+    @property
+    def telling(self) -> bool:
+        """Whether they have the days for any estimate."""
+        return bool(np.isfinite(self.effects.errors[0]).any())
+
+
+Row = Member | Tally
 
 
 class Priors(NamedTuple):
@@ -52,7 +73,7 @@ class Priors(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Population(Model[Effects]):
+class Population(Model[Row]):
     """`learned` is keyed by the id of a comparison's finding. With nothing, all is cautious.
 
     >>> saturdays = Population.load().learned["steps:saturday:other_days"]
@@ -75,24 +96,50 @@ class Population(Model[Effects]):
         return cls(fit(tally), lineage={"people": str(tally.people)})
 
     @classmethod
-    def split(cls, rows: Sequence[Effects], terms: Terms) -> Split[Effects]:
-        need("people with enough days", len(rows), 4 * MIN_PEOPLE)
-        training = [it for number, it in enumerate(rows) if number % 4]
-        return Split(training, rows[::4], 1e-4, {"held_out": "a quarter of those people"}, id)
+    def split(cls, rows: Sequence[Row], terms: Terms) -> Split[Row]:
+        """A tally cannot be divided again, so it must be of people who are not held out."""
+        tallies = [it for it in rows if isinstance(it, Tally)]
+        members = (it for it in rows if isinstance(it, Member) and it.telling)
+        training, held_out = split_by_owner(members, _owner, HELD_OUT)
+        held_out = [it for it in held_out if np.isfinite(it.effects.errors).all(axis=0).any()]
+        need("held-out people with enough days", len(held_out), MIN_PEOPLE)
+        people = len(training) + sum(it.people for it in tallies)
+        need("other people with enough days", people, _LEAST_TO_TRAIN)
+        lineage = {"held_out": f"the later half of the days of {len(held_out)} other people"}
+        return Split([*tallies, *training], held_out, _MARGIN, lineage, _owner)
 
     @classmethod
-    def train(cls, rows: Sequence[Effects], terms: Terms) -> Self:
-        return cls.of(Tally.of(rows))
+    def train(cls, rows: Sequence[Row], terms: Terms) -> Self:
+        """Where these people are too few, version 1's prior stays. That rests on public data."""
+        members = Tally.of(it.effects for it in rows if isinstance(it, Member))
+        own = cls.of(sum((it for it in rows if isinstance(it, Tally)), members))
+        first = shipped_population()
+        kept = len(first.learned.keys() - own.learned.keys())
+        credit = {"kept_from_version_1": f"{kept} comparisons, from {first.lineage['data']}"}
+        return cls({**first.learned, **own.learned}, lineage={**own.lineage, **credit})
 
-    def evaluate(self, rows: Sequence[Effects], /) -> dict[str, float]:
-        """How well the first half of people's days foretells the second, by the squared error.
+    def evaluate(self, rows: Sequence[Row], /) -> dict[str, float]:
+        """How well the first half of each member's days foretells the second.
 
-        `later_error` is in standard errors of the second half, so 1 is the best that chance allows.
+        `later_log_loss` counts each person once. Of the first half's `early_signs`, the share
+        `held` kept their direction, against the share that the model `promised`.
         """
-        misses = [
-            _misses(it.effects, it.errors, self.priors(it.ids, it.groups).table) for it in rows
+        people = (it.effects for it in rows if isinstance(it, Member))
+        scores = [
+            score_halves(it.effects, it.errors, self.priors(it.ids, it.groups).table, SignRule())
+            for it in people
         ]
-        return {"later_error": float(np.concatenate(misses).mean()), "people": len(rows)}
+        losses = [it.log_loss / it.comparisons for it in scores if it.comparisons]
+        need("people with enough days", len(losses), 1)
+        total = Score(*map(sum, zip(*scores, strict=True)))
+        figures = {
+            "later_log_loss": float(np.mean(losses)),
+            "people": len(losses),
+            "early_signs": total.signs,
+        }
+        if total.signs:
+            figures |= {"held": total.held / total.signs, "promised": total.promised / total.signs}
+        return figures
 
     def _contents(self) -> tuple[object, Weights]:
         table = np.array([*self.learned.values()], float).reshape(-1, len(Learned._fields))
@@ -109,16 +156,8 @@ class Population(Model[Effects]):
         return cls(learned)
 
 
-@kernel
-def _misses(effects: Floats, errors: Floats, priors: Floats) -> Floats:
-    misses, count = np.empty(len(priors)), 0
-    for k in range(len(priors)):
-        if math.isfinite(errors[1, k] + errors[2, k]):
-            prior = Prior(priors[k, 0], priors[k, 1], priors[k, 2], priors[k, 3])
-            foretold = expected(posterior(effects[1, k], errors[1, k], prior))
-            misses[count] = min(((effects[2, k] - foretold) / errors[2, k]) ** 2, _WORST_MISS)
-            count += 1
-    return misses[:count]
+def _owner(row: Row) -> str:
+    return row.user_id if isinstance(row, Member) else ""
 
 
 @lru_cache(maxsize=256)

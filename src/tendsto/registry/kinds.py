@@ -42,7 +42,7 @@ KINDS = {
         base="significance",
     ),
     "summaries": Kind("tendsto.summaries.neural:Writer", "exact_match", gpu=True),
-    "population": Kind("tendsto.population:Population", "later_error", lower_is_better=True),
+    "population": Kind("tendsto.population:Population", "later_log_loss", lower_is_better=True),
     "reviews": Kind("tendsto.review:Detector", "log_loss", lower_is_better=True),
     "tagger": Kind("tendsto.tagging:Tagger", "micro_auc", shipped=False),
 }

@@ -9,6 +9,7 @@ from tendsto.records import backlog
 from tendsto_engine.content.tagging import examples
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.answers import training_set
+from tendsto_engine.lifecycle.tallies import population_rows
 from tendsto_engine.review.reviews import verdicts
 
 _TRAINING_DAYS = 90
@@ -28,6 +29,7 @@ def _answers(engine: Engine, day: dt.date) -> _Data:
 
 TRAINING_DATA: dict[str, Callable[[Engine, dt.date], _Data]] = {
     "preference": _answers,
+    "population": population_rows,
     "reviews": lambda engine, _: (rows := verdicts(engine), f"{len(rows)} verdicts"),
     "tagger": lambda engine, _: (rows := examples(engine), f"{len(rows)} labelled texts"),
 }

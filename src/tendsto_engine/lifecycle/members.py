@@ -1,0 +1,77 @@
+"""Go through many people's days, a few people at a time."""
+
+import datetime as dt
+import heapq
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from tendsto.catalog import Calendar
+from tendsto.history import History
+from tendsto.records import cases, people, population, series
+from tendsto.statistics.holdout import lot_of
+from tendsto_engine.engine import Engine
+from tendsto_engine.feed.histories import history_for
+from tendsto_engine.operations.upkeep import Done
+from tendsto_engine.people.profiles import profile_of
+
+_IDS_AT_ONCE, _PEOPLE_AT_ONCE = 5_000, 200
+_Result = TypeVar("_Result")
+
+
+def ids_of(
+    engine: Engine, shard: int = 0, shards: int = 1, since: dt.date = dt.date.min
+) -> Iterator[str]:
+    """The people of a shard, less most of those who have no data from `since` on."""
+    after = 0
+    while True:
+        with engine.records.reading() as connection:
+            page = population.page_of(
+                connection, shard, shards, since=since.toordinal(), after=after, limit=_IDS_AT_ONCE
+            )
+        if not page:
+            return
+        after = page[-1][0]
+        yield from (user_id for _, user_id in page)
+
+
+def drawn(user_ids: Iterable[str], most: int) -> list[str]:
+    """A sample that is as good as random. Those who are held out of training come first."""
+    return heapq.nsmallest(most, user_ids, key=lot_of)
+
+
+def for_each(
+    engine: Engine,
+    user_ids: Iterable[str],
+    day: dt.date,
+    job: Callable[[History, Calendar], _Result],
+    done: Done,
+    only: Container[str] | None = None,
+) -> Iterator[_Result]:
+    """`job` on each person's finished days up to `day`, as their feed sees them.
+
+    Of series that are not the catalogue's measures, it is given `only` these. `done` is kept up.
+    """
+    waiting, known = iter(user_ids), engine.catalog.measures
+    while batch := list(islice(waiting, _PEOPLE_AT_ONCE)):
+        with engine.records.reading() as connection:
+            found = people.find(connection, batch).values()
+            blocks = series.read(connection, found)
+            engine.check_units(connection)
+            left_out = cases.days_left_out(connection, [it.id for it in found])
+        for person in sorted(found):
+            own = [
+                it for it in blocks[person.id] if only is None or it[0] in known or it[0] in only
+            ]
+            try:
+                profile = profile_of(person.profile)
+                last = min(day, profile.today() - dt.timedelta(1))
+                history = history_for(engine, person, own, left_out[person.id])
+                if history is None or history.start > last:
+                    continue
+                result = job(history.until(last), profile.calendar(engine.catalog))
+            except Exception as error:  # One person's data must not keep the others' from use.
+                done.failures[person.id] = type(error).__name__
+            else:
+                done.people += 1
+                yield result
