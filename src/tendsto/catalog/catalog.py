@@ -15,6 +15,7 @@ import msgspec
 
 from tendsto.catalog.calendar import Calendar
 from tendsto.catalog.contexts import Contexts
+from tendsto.catalog.experiments import Experiments
 from tendsto.catalog.measure import Event, Measure
 from tendsto.catalog.units import in_own_unit
 from tendsto.errors import InputError
@@ -40,6 +41,7 @@ class Catalog:
     measures: Mapping[str, Measure]
     events: Mapping[str, Event]
     contexts: Contexts
+    experiments: Experiments
     subjects: Mapping[str, str]
     remedies: frozenset[str]
     calendar: Calendar
@@ -79,6 +81,7 @@ class Catalog:
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     weekend: tuple[str, ...]
     contexts: Contexts
+    experiments: Experiments
     remedies: frozenset[str]
     subjects: dict[str, tuple[str, ...]]
     measures: dict[str, dict[str, Any]]
@@ -125,6 +128,7 @@ def _build(extension: str) -> Catalog:
         measures,
         events,
         file.contexts,
+        file.experiments,
         {kind: subject for subject, kinds in file.subjects.items() for kind in kinds},
         frozenset(map(fold, file.remedies)),
         Calendar(file.weekend, file.country),

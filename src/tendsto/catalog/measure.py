@@ -99,6 +99,10 @@ class Event(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     phrase: str
     aliases: tuple[str, ...] = ()
     families: frozenset[str] = frozenset()
+    trial: Literal["add", "skip", "never"] = "never"
+    carries_over: bool = False
+    strenuous: bool = False
+    withdrawal: bool = False
     slot: Annotated[int, Meta(ge=1, le=OWN_EVENT_SLOTS)] | None = None
 
     @property

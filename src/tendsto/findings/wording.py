@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from tendsto.catalog import WEEKDAYS, Catalog, Goal, Measure
-from tendsto.findings.finding import Facts, Finding
+from tendsto.findings.finding import Facts, Finding, direction_of
 from tendsto.language import Language, pieces_of
 
 # The template for a driver, by whether it and the outcome are nightly, and the dates between them.
@@ -55,7 +55,9 @@ class Speaker(NamedTuple):
         return self.language.plural(forms[form], self.facts.get("count"))
 
     def sentence(self, type: str, form: str) -> str:
-        return capitalised(self.fill(self.template(type, form)))
+        """The sentence of this form, and then those that the fact `further` names."""
+        forms = form, *self.facts.get("further", ())
+        return " ".join([capitalised(self.fill(self.template(type, it))) for it in forms])
 
     def fill(self, template: str, **own: Callable[[], str]) -> str:
         """`own` are blanks that have a meaning of their own in this template."""
@@ -206,6 +208,9 @@ _FORMATS: dict[str, Callable[[Speaker, Any], str]] = {
     "amount": lambda say, fact: say.amount(fact),
     "daily": lambda say, fact: say.daily(say.amount(fact)),
     "difference": lambda say, fact: say.language.difference(say.measures[-1], abs(fact)),
+    "claim": lambda say, fact: say._replace(
+        facts={"difference": fact, "direction": direction_of(fact)}
+    ).claim(0),
     "did": lambda say, fact: say.at(-1, "at", fact, 1),
     "did_daily": lambda say, fact: say.daily(say.at(-1, "at", fact, 1)),
     "text": lambda say, fact: fact.replace("_", " "),
