@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.dates import DateFormatter, MonthLocator
 from matplotlib.figure import Figure
-from tendsto.mining.gates import PAPER_ALPHA, Passed, two_sample_p_values
 
 from benchmarks.harness import publish
 from tendsto.catalog import load_catalog
 from tendsto.mining.candidates import Candidates
-from tendsto.mining.evidence import insight_of
-from tendsto.preference import NEVER, Confusion, HeadModel, Item, Preference
+from tendsto.mining.published import ALPHA, each_alone
+from tendsto.preference import NEVER, Confusion, HeadModel, Item, Preference, StoredItem
 from tendsto.preference.published.head import PaperHead, PaperModel
 from tendsto.simulation import Link, Person, WeekdayEffect
 from tendsto.simulation.taste import Taste
@@ -70,13 +69,10 @@ def forms(seed: int) -> Iterator[Form]:
     history, catalog = SLEEPER.simulate(seed), load_catalog()
     for day in DATES:
         candidates = Candidates.of(history.until(day), catalog, catalog.calendar)
-        tried, p_values = two_sample_p_values(candidates)
-        order = np.random.default_rng([seed, day.toordinal()]).permutation(len(tried))
-        items = [
-            Item.of(insight_of(Passed(k, 1.0, 1.0), candidates, catalog, catalog.calendar))
-            for k in tried[order].tolist()
-        ]
-        significant, taste = p_values[order] < PAPER_ALPHA, Taste((INTERESTS[day.month],))
+        tried = list(each_alone(candidates, alpha=np.inf))
+        np.random.default_rng([seed, day.toordinal()]).shuffle(tried)
+        items, taste = [StoredItem.of(it).item for it in tried], Taste((INTERESTS[day.month],))
+        significant = np.array([it.evidence.p_value < ALPHA for it in tried])
         yield Form(items, significant, significant & [taste.wants(item.slots) for item in items])
 
 
@@ -132,7 +128,7 @@ def _plot(runs: dict[str, list[Day]]) -> None:
     )
     training, validation = zip(*(day.pools for day in paper), strict=True)
     _save(
-        "preference.published.pools",
+        "preference-pools",
         ("Insights in each pool", {"training": training, "validation": validation}),
     )
 

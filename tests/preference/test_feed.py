@@ -31,10 +31,15 @@ def test_an_insight_rests_for_three_days_after_today(ago, first):
     assert listed(("steps", 0.9, ago), ("mood", 0.1), top=1).positions == [first]
 
 
-def test_places_go_to_insights_then_descriptions_then_whatever_rests():
+def test_taste_outranks_kind_and_whatever_rests_comes_last():
     rows = ("steps", 0.9, 1, False), ("hrv", 0.8, 1), ("fat", 0.7, None, False), ("mood", 0.1)
     feeds = [listed(*rows, top=top).positions for top in (1, 2, 3, 4)]
-    assert feeds == [[3], [3, 2], [3, 1, 2], [3, 1, 2, 0]]
+    assert feeds == [[2], [2, 3], [2, 3, 0], [2, 3, 0, 1]]
+
+
+def test_interest_weighs_a_chance_and_none_leaves_an_item_out():
+    rows = ("steps", 0.9), ("hrv", 0.8), ("mood", 0.5)
+    assert listed(*rows, interest=np.array([0, 0.5, 1])).positions == [2, 1]
 
 
 def test_doubt_about_an_interest_earns_it_one_place():

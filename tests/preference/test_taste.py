@@ -3,6 +3,7 @@ import pytest
 
 from tendsto.catalog import SLOTS
 from tendsto.errors import InputError
+from tendsto.preference import Item
 from tendsto.simulation.taste import Taste, simulate_visits
 
 
@@ -17,11 +18,11 @@ def test_one_answer_in_ten_is_flipped():
     assert np.mean([taste.likes([], rng) for _ in range(4000)]) == pytest.approx(0.1, abs=0.015)
 
 
-def test_drawn_interests_are_new_and_have_something_to_read(items):
-    rng = np.random.default_rng(0)
+def test_drawn_interests_are_new_and_have_something_to_read():
+    counts, rng = {"activity": 10, "sleep": 10, "body": 1}, np.random.default_rng(0)
+    items = [Item((SLOTS[f"topic:{it}"],)) for it, count in counts.items() for _ in range(count)]
     taste = Taste.draw(items, rng, 9, groups=["topic"], shares=(0.1, 1), unlike=["topic:sleep"])
-    assert "topic:activity" in taste.interests
-    assert not {"topic:sleep", "topic:body"} & set(taste.interests)
+    assert taste.interests == ("topic:activity",)
 
 
 def test_visits_rest_what_was_shown(model, items):

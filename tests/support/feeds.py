@@ -5,25 +5,24 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 
 from tendsto.preference import Preference
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.feed.refresh import refresh
 
 
 def answer_feeds(engine, tastes, days, rng):
     """On each of `days`, each person of `tastes` reads their feed and answers all of it."""
-    rows = engine.features.online.read(list(tastes))
-    slots = {who: {it.id: it.item.slots for it in row.entries} for who, row in rows.items()}
     for day in days:
-        answers = []
+        rows, answers = refresh(engine, tastes, day).rows, []
         for feed in build_feeds(engine, [FeedRequest(who, date=day) for who in tastes]):
             who = feed.user_id
-            for id_ in (msgspec.json.decode(line)["id"] for line in feed.insights):
-                liked = bool(tastes[who].likes(slots[who][id_], rng))
-                answers.append(Feedback(f"{day}:{id_}", who, id_, liked, day))
+            entries = {it.id: it for it in rows[who].entries}
+            for card in feed.insights:
+                liked = bool(tastes[who].likes(entries[card.id].item.slots, rng))
+                answers.append(Feedback(f"{day}:{card.id}", who, card.id, liked, day))
         take_feedback(engine, answers)
 
 
