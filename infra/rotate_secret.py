@@ -21,11 +21,11 @@ def kubectl(*arguments: str, text: str = "") -> str:
     return done.stdout
 
 
-def read(secret: str, key: str) -> str:
+def read(secret: str, key: str, *, optional: bool = False) -> str:
     data = json.loads(kubectl("get", "secret", secret, "--output=json"))["data"]
-    if key not in data:
+    if key not in data and not optional:
         sys.exit(f"the Secret {secret} has no {key}")
-    return base64.b64decode(data[key]).decode()
+    return base64.b64decode(data.get(key, "")).decode()
 
 
 def write(secret: str, **values: str) -> None:
@@ -52,7 +52,10 @@ def restart_servers() -> None:
 
 
 def tokens() -> None:
-    """Tokens of the last key stay good until `old-tokens`."""
+    """Tokens of the last key stay good until `old-tokens`, even if this is run twice."""
+    if read("tendsto-tokens", "TENDSTO_JWT_OLD_KEY", optional=True):
+        restart_servers()
+        sys.exit("the key has been replaced; before it is replaced again, run old-tokens")
     old, new = read("tendsto-tokens", "TENDSTO_JWT_KEY"), secrets.token_urlsafe(48)
     write("tendsto-tokens", TENDSTO_JWT_KEY=new, TENDSTO_JWT_OLD_KEY=old)
     restart_servers()

@@ -11,6 +11,7 @@ import yaml
 from tendsto_pipelines import cluster as steps
 from tendsto_pipelines.preflight.kubectl import selects
 from tests.infra.manifests import INFRA, OVERLAYS, build, need, new_secrets, of_kind, pods_of
+from tests.support.paths import ROOT
 from tests.support.steps import COMPILED, steps_of
 
 RESTRICTED = {f"pod-security.kubernetes.io/{it}": "restricted" for it in ("enforce", "warn")}
@@ -162,6 +163,15 @@ def test_the_network_policies_leave_exactly_these_paths_open():
     assert not any(
         allows(policies, "Egress", it["metadata"]["labels"], outside, 443) for it in pods.values()
     )
+
+
+def test_the_guides_overlay_builds_and_names_the_helm_release(tmp_path):
+    need("kustomize")
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/cluster.md").read_text(), re.S)
+    overlays = os.path.relpath(INFRA / "overlays", tmp_path)
+    (tmp_path / "kustomization.yaml").write_text("".join(blocks).replace("[../", f"[{overlays}/"))
+    built = subprocess.check_output(["kustomize", "build", tmp_path], text=True)
+    assert re.findall(r"^    release: (.*)", built, re.M) == ["NAME", "NAME"]
 
 
 @pytest.mark.parametrize("pytorch", [False, True])

@@ -141,4 +141,6 @@ def test_every_secret_can_be_replaced(node, server, post, rotate):
             assert post("/v1/models/insights:predict", FEED, restarted)["predictions"]
             metrics = restarted.request("GET", "/metrics", port=9090).text
             assert "tendsto_registry_up 1.0" in metrics
+    with pytest.raises(subprocess.CalledProcessError):
+        rotate("tokens")  # Which would drop the key that clients may still use.
     assert not rotate("old-tokens")["TENDSTO_JWT_OLD_KEY"]
