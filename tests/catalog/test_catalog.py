@@ -1,9 +1,11 @@
 import hashlib
+import re
 from dataclasses import replace
 
 import pytest
 
 from tendsto.catalog import LAYOUT_VERSION, SLOT_NAMES, SLOTS, Calendar, load_catalog
+from tendsto.catalog.state import LAYOUT_1
 from tendsto.errors import InputError
 from tendsto.mining import mine
 from tendsto.simulation import Person, WeekdayEffect
@@ -14,11 +16,11 @@ def extended(tmp_path, text):
     return load_catalog(tmp_path / "own.toml")
 
 
-def test_the_layout_changes_only_with_its_version(catalog):
-    digest = hashlib.sha256(" ".join(SLOT_NAMES).encode()).hexdigest()[:12]
-    assert (LAYOUT_VERSION, len(SLOTS), digest) == (1, 220, "b7085d0803bb")
-    assert all(f"measure:{name}" in SLOTS for name in catalog.measures)
-    assert all(f"event:{name}" in SLOTS for name in catalog.events)
+def test_a_slot_keeps_its_place_unless_the_layout_has_a_new_version():
+    released = hashlib.sha256(" ".join(LAYOUT_1).encode()).hexdigest()[:12]
+    assert (released, LAYOUT_VERSION, len(SLOTS)) == ("b7085d0803bb", 2, 220)
+    moved = {old for old, new in zip(LAYOUT_1, SLOT_NAMES, strict=True) if old != new}
+    assert {name.partition(":")[0] for name in moved} == {"month", "spare"}
 
 
 @pytest.mark.parametrize(
@@ -32,7 +34,7 @@ def test_the_layout_changes_only_with_its_version(catalog):
     ],
 )
 def test_amounts(catalog, name, value, text):
-    assert catalog.measures[name].amount(value) == text
+    assert catalog.language.amount(catalog.measures[name], value) == text
 
 
 def test_an_operator_adds_a_measure_and_a_context_without_code(tmp_path):
@@ -85,3 +87,15 @@ def test_short_day_names_and_regions():
     calendar = Calendar().with_changes(["Fri", " sat"], "us-ca")
     assert calendar.weekend == ("friday", "saturday")
     assert len(calendar.holidays(2026)) > 9
+
+
+def test_dates_and_numbers_follow_the_operators_locale(tmp_path):
+    german = 'locale = "de"\nwording.day_of_week.day = "am {day} als an anderen Tagen"'
+    history = Person(effects=(WeekdayEffect("steps", 2.5, (1,)),)).simulate(0)
+    [insight] = mine(history, extended(tmp_path, german)).insights
+    assert re.search(r"\d\.\d00 more steps am Dienstag als", insight.text)
+
+
+def test_limits_follow_a_unit_that_an_operator_changes(tmp_path):
+    weight = extended(tmp_path, 'measures.weight.unit = "lb"').measures["weight"]
+    assert [round(it) for it in (*weight.safe, weight.plausible[1])] == [99, 441, 1102]

@@ -19,6 +19,7 @@ from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
 
 JULY = date(2026, 7, 1)
+NO_DATA = "There are no measurements for this person yet."
 
 
 def ids(line):
@@ -27,8 +28,8 @@ def ids(line):
 
 def test_a_new_upload_is_mined_for_the_next_request(engine, histories, feed):
     assert build_feeds(engine, [FeedRequest("person-1")], wait=False) == [None]
-    line = feed(top=100, date=JULY + timedelta(40))
-    tested = {it["id"]: it for it in line["insights"] if it["kind"] != "description"}
+    line = feed(top=100, date=JULY + timedelta(40), peek=True)
+    tested = {it["id"]: it for it in line["insights"] if it["status"] == "confirmed"}
     expected = mine(histories[0]).insights
     assert {it.text for it in expected} == {it["text"] for it in tested.values()}
     assert (line["as_of"], line["days_old"], line["note"]) == ("2026-06-30", 41, None)
@@ -41,7 +42,7 @@ def test_a_new_upload_is_mined_for_the_next_request(engine, histories, feed):
 
 
 def test_strangers_get_a_note_and_one_week_gets_descriptions(engine, feed):
-    assert (feed("nobody")["insights"], feed("nobody")["note"]) == ([], refreshing.NO_DATA)
+    assert (feed("nobody")["insights"], feed("nobody")["note"]) == ([], NO_DATA)
     ingest(engine, [Person(days=7, gaps=0).simulate(0, "ana"), Person(days=2).simulate(0, "bo")])
     assert {it["kind"] for it in feed("ana")["insights"]} == {"description"}
     assert feed("bo")["note"].startswith("2 days so far")
@@ -103,9 +104,9 @@ def test_a_slow_run_does_not_replace_a_newer_row(engine, histories, monkeypatch)
         monkeypatch.undo()
         observe(engine, [Observation("person-1", JULY, "mood", 5)])
         refreshing.refresh(engine, ["person-1"])
-        return mine(histories[0])
+        return refreshing.composed(*arguments)
 
-    monkeypatch.setattr(refreshing, "mine", lambda *arguments, **_: overtaken())
+    monkeypatch.setattr(refreshing, "composed", overtaken)
     assert refreshing.refresh(engine, ["person-1"]).rows["person-1"].as_of < JULY
     assert engine.features.online.read(["person-1"])["person-1"].as_of == JULY
     with engine.records.reading() as connection:
@@ -116,14 +117,11 @@ def test_a_day_that_was_left_out_as_unfinished_is_taken_in_once_it_is_over(engin
     def week_on(today):
         monkeypatch.setattr(Profile, "today", lambda _: today)
         [digest] = build_digests(engine, [DigestRequest("ana")])
-        with engine.records.reading() as connection:
-            return digest.line, people.out_of_date(connection, engine.recipe)
+        return digest.line
 
     ingest(engine, [history := Person(days=14, gaps=0).simulate(0, "ana")])
-    on_sunday, waiting = week_on(history.end)
-    assert (b"week of 12 January" in on_sunday, waiting) == (False, ["ana"])
-    on_monday, waiting = week_on(history.end + timedelta(1))
-    assert (b"week of 12 January" in on_monday, waiting) == (True, [])
+    assert b"week of 12 January" not in week_on(history.end)
+    assert b"week of 12 January" in week_on(history.end + timedelta(1))
 
 
 def test_the_profile_shapes_what_is_said(engine, histories, feed):

@@ -35,9 +35,9 @@ def test_a_released_format_opens_whole(version, tmp_path):
         assert {name: found[name] for name in expected} == expected
 
         [feed] = build_feeds(engine, [FeedRequest("ana", date=date(2026, 3, 1))])
-        best = msgspec.json.decode(feed.insights[0])
-        assert best["id"] == "sleep_duration:weekend:weekday"
-        assert best["advice"]["text"] == "Keep a regular bedtime."
+        [best] = [it for it in feed.insights if it.status == "confirmed"]
+        assert best.id == "sleep_duration:weekend:weekday"
+        assert best.advice.text == "Keep a regular bedtime."
         assert len(verdicts(engine)) == 1
         [guess] = guess_activities(engine, [Bag("c", "ana", {"accelerometer": [0, 1] * 50}, 25)])
         assert guess.label == "run"

@@ -20,8 +20,8 @@ def test_no_taste_gets_a_failed_candidate_into_the_feed(server, newcomer):
     assert SLEEP not in {it.id for it in mine(faded).insights}
 
     def findings(user_id):
-        cards = server.predict("insights", user_id=user_id, top=20)["insights"]
-        return [card["id"] for card in cards if card["kind"] != "description"]
+        cards = server.predict("insights", user_id=user_id, top=20, peek=True)["insights"]
+        return [card["id"] for card in cards if card["status"] == "confirmed"]
 
     user_id = newcomer(person(1.5))
     assert {SLEEP, STEPS} <= set(findings(user_id))

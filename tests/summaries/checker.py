@@ -82,7 +82,10 @@ class Days:
             usual = cmath.phase(sum(cmath.exp(1j * turn * v) for v in values.values())) / turn
             values = {day: v - 1440 * round((v - usual) / 1440) for day, v in values.items()}
         self.values = values
-        self.usual, self.spread = fmean(values.values()), pstdev(values.values())
+        starts = {day - (day.weekday() - first_day) % 7 * DAY for day in values}
+        latest = max(filter(self.summarised, starts), default=as_of)
+        judged = [value for day, value in values.items() if day < latest + WEEK]
+        self.usual, self.spread = fmean(judged), pstdev(judged)
 
     def level_of(self, value):
         z = (value - self.usual) / self.spread
@@ -130,8 +133,8 @@ class Days:
         if clock := re.search(r"(\d\d):(\d\d)", text):
             minutes = 60 * int(clock[1]) + int(clock[2])
             return minutes + 1440 * round((self.usual - minutes) / 1440)
-        if hours := re.search(r"(\d+) h (\d+) min", text):
-            return 60 * int(hours[1]) + int(hours[2])
+        if hours := re.search(r"(\d+) h\b(?: (\d+) min)?", text):
+            return 60 * int(hours[1]) + int(hours[2] or 0)
         return float(re.search(r"-?[\d,.]+", text)[0].replace(",", ""))
 
     def check_mean(self, text, monday):
@@ -286,7 +289,10 @@ def _(it, noun, way, outcome, judged, level, week, previous, mean, previous_mean
     said = SIGNS.get(way, 0)
     if outcome:
         said = it.goals[days.measure.name] * (1 if outcome == "better" else -1)
-    assert (week - previous, days.sequel(previous)) == (WEEK, said)
+    moved = fmean(days.week(week)) - fmean(days.week(previous))
+    scatter = pstdev([v - fmean(days.week(w)) for w in (previous, week) for v in days.week(w)])
+    matters = abs(moved) >= max(days.measure.least, scatter / 2)
+    assert (week - previous, days.sequel(previous) or sign(moved) * matters) == (WEEK, said)
     assert not said or sign(days.amount(mean) - days.amount(previous_mean)) == said
     days.check_mean(mean, week)
     days.check_mean(previous_mean, previous)

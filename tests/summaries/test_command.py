@@ -30,7 +30,17 @@ def test_the_command_and_the_call_agree(table):
 
 
 def test_a_digest_with_its_report(table, tmp_path):
-    result = run(table, "--user", "person-2", "--top", 2, "--html", tmp_path / "report.html")
+    result = run(
+        table,
+        "--user",
+        "person-2",
+        "--goal",
+        "steps>=8000",
+        "--top",
+        2,
+        "--html",
+        tmp_path / "report.html",
+    )
     sentences = [line.removeprefix("  - ") for line in result.stdout.splitlines() if "- " in line]
     assert len(sentences) == 2
     assert all(text in (tmp_path / "report.html").read_text() for text in sentences)

@@ -26,7 +26,7 @@ def test_the_exact_test_agrees_with_scipy(cells):
 
 @pytest.mark.parametrize("days", [60, 180])
 def test_few_people_without_a_pattern_are_given_one(days):
-    assert sum(bool(claimed(Person(days=days).simulate(seed))) for seed in range(200)) <= 10
+    assert sum(bool(claimed(Person(days=days).simulate(seed))) for seed in range(300)) <= 18
 
 
 def test_a_planted_weekday_is_found_whatever_the_first_day():

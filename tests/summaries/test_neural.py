@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from tendsto.summaries.wording import phrasebook_of
 
 from tendsto.artifact import SHIPPED
 from tendsto.errors import InputError
@@ -32,7 +31,7 @@ def texts(result):
 
 def test_the_shipped_model_is_small_and_knows_the_present_wording(catalog):
     assert sum(file.stat().st_size for file in (SHIPPED / "summaries").iterdir()) < 5e6
-    assert shipped_writer().config.vocabulary == vocabulary_of(phrasebook_of(catalog))
+    assert shipped_writer().config.vocabulary == vocabulary_of(catalog.language)
 
 
 def test_the_shipped_model_writes_unseen_people_s_sentences():
@@ -45,7 +44,7 @@ def test_the_shipped_model_writes_unseen_people_s_sentences():
 def test_tokens_spell_the_rules_sentence(cases):
     for case in cases:
         for claim in case.claims.values():
-            text = claim.speaker(case.diary).sentence(claim.protoform(case.diary), claim.facts)
+            text = claim.speaker(case.diary).sentence(claim.type, claim.form)
             assert text_of(tokens_of(claim, case.diary), claim, case.diary) == text
 
 
@@ -89,7 +88,7 @@ def test_what_the_model_cannot_read_is_left_to_the_rules(steps):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_each_architecture_learns(architecture, cases, catalog):
-    vocabulary = vocabulary_of(phrasebook_of(catalog))
+    vocabulary = vocabulary_of(catalog.language)
     inputs, targets = examples_of(cases[:2], vocabulary, ["trend"], torch.device("cpu"))
     torch.manual_seed(0)
     network = Network(architecture, vocabulary)

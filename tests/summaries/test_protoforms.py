@@ -23,7 +23,8 @@ def said(history, kind, **options):
     [
         (
             "week_evaluation",
-            "In the week of 8 June your step count averaged 10,000 steps, which is high for you.",
+            "In the week of 8 June your step count averaged 10,000 steps a day, "
+            "which is high for you.",
         ),
         (
             "days_evaluation",
@@ -42,11 +43,11 @@ def said(history, kind, **options):
         (
             "week_comparison",
             "Your step count was higher in the week of 8 June than in the week of 1 June "
-            "(10,000 steps against 6,000 steps on average).",
+            "(10,000 steps a day against 6,000 steps on average).",
         ),
         (
             "goal_assistance",
-            "In the week of 8 June your step count averaged 10,000 steps. "
+            "In the week of 8 June your step count averaged 10,000 steps a day. "
             "To meet your goal of at least 10,005 steps, it would need to be higher.",
         ),
     ],
@@ -124,7 +125,7 @@ def test_nor_is_one_that_ends_today():
     [
         ("steps", 400, None, "2026-06-01"),
         ("steps", 400, date(2026, 6, 14), "2026-06-08"),
-        ("steps", nan, None, "2026-06-08"),
+        ("steps", nan, date(2026, 6, 14), "2026-06-08"),
         ("mood", 400, None, "2026-06-08"),
     ],
 )

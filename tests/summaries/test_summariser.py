@@ -3,12 +3,14 @@ import sys
 from datetime import date
 from math import nan
 
+import numpy as np
 import pytest
 
 from tendsto.catalog import load_catalog
 from tendsto.errors import InputError
 from tendsto.simulation import MEASURES, simulate_people
 from tendsto.summaries import summarize, summarize_group
+from tendsto.summaries.summariser import TELLING_TYPES
 from tests.summaries.people import creature_of_habit, history_of
 
 WEEK = [4000, 5000, 6000, 6000, 6000, 9000, 9000]
@@ -42,15 +44,59 @@ def test_a_measure_that_was_given_up_comes_last():
     assert summarize(history).summaries[0].measures == ("mood",)
 
 
-def test_so_does_one_that_never_filled_a_week():
-    history = history_of(mood=[1, 2, 3, 4] + [nan] * 80, steps=[nan] * 70 + WEEK * 2)
-    assert summarize(history, top=100).summaries[-1].id == "trend:mood"
+def test_a_digest_leaves_out_what_says_nothing():
+    for history in simulate_people(5, 90):
+        digest = summarize(history, top=100).summaries
+        assert {it.type for it in digest} <= set(TELLING_TYPES)
+        assert not any("moderate for you" in it.text for it in digest[1:])
+
+
+def test_a_finished_week_keeps_its_verdict():
+    steps = WEEK * 2 + [9000] * 7 + [30000] * 6
+    texts = {
+        next(it.text for it in summarize(history_of(steps=steps[:days]), everything=True).summaries)
+        for days in range(21, 28)
+    }
+    assert len(texts) == 1
+
+
+def test_a_weight_that_falls_is_never_said_to_stay():
+    weight = [*np.resize([60.0, 61.0], 84), *np.linspace(50.2, 46.0, 21)]
+    said = summarize(history_of(weight=weight), everything=True).summaries
+    assert not [it.text for it in said if "same level" in it.text]
+
+
+def test_times_in_two_humps_have_no_average():
+    shifts = np.resize([1380, 1385, 1375, 510, 505, 515, 1380], 28)
+    said = summarize(history_of(bedtime=shifts), everything=True).summaries
+    assert said
+    assert not [it.text for it in said if "mean" in it.facts]
+
+
+def test_a_goal_for_a_measure_that_is_not_recorded_says_so():
+    said = summarize(history_of(steps=WEEK), goals=["sleep>=7h"]).summaries
+    assert "You have a goal for your sleep, but none has been recorded yet." in [
+        it.text for it in said
+    ]
+
+
+@pytest.mark.parametrize(
+    ("goal", "types"),
+    [
+        ("calorie_intake<500", {"goal_notice"}),
+        ("calorie_intake<2000", set()),
+        ("calorie_intake>=1800", {"goal_evaluation", "goal_assistance", "goal_comparison"}),
+    ],
+)
+def test_no_one_is_praised_or_urged_beyond_the_safe_range(goal, types):
+    history = history_of(calorie_intake=[900, 950] * 4 + [650, 640] * 3)
+    said = summarize(history, goals=[goal], everything=True).summaries
+    assert {it.type for it in said if "goal" in it.type} == types
 
 
 @pytest.mark.parametrize(
     ("history", "as_of", "start"),
     [
-        (history_of(mood=[5, 5, nan, 5, nan, 5, 5]), None, "The values never change"),
         (history_of(steps=WEEK[:3]), None, "3 days so far"),
         (history_of(steps=[nan] * 30), None, "No measurements"),
         (history_of(steps=WEEK), date(2020, 1, 1), "No measurements"),
@@ -86,9 +132,9 @@ def test_an_operator_adds_a_measure_and_rewords_a_sentence(tmp_path):
     [
         ('summaries.sentences.trend.moved = "{goal}"', "may use only"),
         ('summaries.sentences.trend.moved = "{week.__class__}"', "may use only"),
-        ('summaries.sentences.trend.moved = "{week"', "summaries"),
+        ('summaries.sentences.trend.moved = "{week"', "summaries.sentences.trend.moved"),
         ('summaries.scales.number.huge = "huge"', "'huge' is not one of"),
-        ("summaries.sentences = 3", "Expected `object`"),
+        ("summaries.sentences = 3", "summaries.sentences: expected a table"),
     ],
 )
 def test_wording_that_could_not_be_filled_is_refused(tmp_path, text, cause):

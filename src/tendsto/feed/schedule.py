@@ -129,8 +129,10 @@ def schedule(
     new = [
         it.told.news not in heard and memory.ever.get(it.told.news, today) >= today for it in offers
     ]
+    # The root keeps taste above interest. A card that was liked today stays where it can be seen.
     worth = [
-        it.interest if fresh else it.interest / 2 for it, fresh in zip(offers, new, strict=True)
+        (it.interest if fresh else it.interest / 2) ** 0.5 * (1 + memory.answered.get(it.id, False))
+        for it, fresh in zip(offers, new, strict=True)
     ]
     interest, taken = np.zeros(len(offers)), set[int]()
     for k in np.argsort(-chances * worth, kind="stable").tolist():

@@ -20,8 +20,8 @@ _STRAY_DAYS = 7
 def usable_days(history: History, catalog: Catalog, as_of: date | None = None) -> History:
     """From the first measurement to the last up to `as_of`, without totals of half-worn days.
 
-    An event dated after every measurement does not move the present, and neither do a few values
-    dated in the future.
+    An event dated long after every measurement does not move the present, and neither do a few
+    values dated in the future.
     """
     history = history.until(as_of) if as_of else history
     measured = np.flatnonzero(~np.isnan(history.values).all(axis=0))
@@ -31,7 +31,8 @@ def usable_days(history: History, catalog: Catalog, as_of: date | None = None) -
     if as_of is None and len(past) and len(measured) - len(past) < _STRAY_DAYS:
         runs_on = len(measured) > len(past) and measured[-1] - past[-1] < 2 * _STRAY_DAYS
         measured = measured if runs_on else past
-    history = history.until(history.date_of(int(measured[-1])))
+    logged = np.flatnonzero(history.occurred[:, measured[-1] :][:, :_STRAY_DAYS].any(axis=0))
+    history = history.until(history.date_of(int(measured[-1] + logged.max(initial=0))))
     history = history.last(history.days - int(measured[0]))
     return _without_unworn(history, catalog) if WEAR_TIME in history.measures else history
 

@@ -96,7 +96,10 @@ def _blanks(template: str) -> set[str]:
 
 
 def _check_blanks(where: str, template: str, allowed: set[str]) -> None:
-    unfillable = any(name == "" or how for _, name, _, how in Formatter().parse(template))
+    try:
+        unfillable = any(name == "" or how for _, name, _, how in Formatter().parse(template))
+    except ValueError as error:
+        raise InputError(f"{where}: {error}") from None
     if unfillable or not _blanks(template) <= allowed:
         offered = ", ".join(f"{{{name}}}" for name in sorted(allowed)) or "no placeholder"
         raise InputError(f"{where}: {template!r} may use only {offered}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from tendsto.catalog import WEEKDAYS
 from tendsto.catalog.contexts import Share
-from tendsto.findings.budget import SINGLE_LOOK, error_rate
+from tendsto.findings.budget import CHANGE_RATE, SINGLE_LOOK, error_rate
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.comparisons import SHARES
 from tendsto.mining.life import LIFE, WEEKLY, Lives, Looks, Rules, Trial, follow
@@ -75,7 +75,15 @@ class Examination:
         for row, span in enumerate(plan.spans):
             trial, schedule = _prepare(candidates, row, priors, looks, rates, weekend)
             follow(trial, schedule, rules, lives[span])
-        return cls(candidates, priors, looks, rates, spent, period_weights * spent, lives)
+        return cls(
+            candidates,
+            priors,
+            looks,
+            rates,
+            spent,
+            period_weights * np.maximum(spent, CHANGE_RATE * (spent > 0)),
+            lives,
+        )
 
 
 def _weights(

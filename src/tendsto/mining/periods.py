@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 
 from tendsto.findings import Estimate, Finding
+from tendsto.findings.budget import CHANGE_RATE
 from tendsto.findings.finding import Status, figure
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.changes import DRIFT, FEWEST_VALUES, STEP, Shape, best_shape, latest_change
@@ -43,7 +44,10 @@ def periods(examination: Examination) -> Iterator[Finding]:
             it.ended >= 0 and candidates.days - ended > FADED_DAYS
         ):
             continue
-        cost = examination.spent[weekly[it.look], row] / rates[it.look, it.shape.kind - 1]
+        cost = (
+            max(examination.spent[weekly[it.look], row], CHANGE_RATE)
+            / rates[it.look, it.shape.kind - 1]
+        )
         shape = it.shape._replace(row=it.shape.row - it.first)
         if it.ended < 0:  # Later days date and size it better.
             now = best_shape(days[it.first :], values[it.first :], fewest_days, 0.0)

@@ -52,7 +52,7 @@ def _worrying(morning: Morning, track: Track, norm: Norm) -> Finding | None:
         lines={"usual": norm.usual},
         occasion=f"since {since}",
         once=True,
-        interest=2.0,
+        interest=9.0,
     )
 
 

@@ -54,7 +54,7 @@ MODELS = np.array(
 )
 """A row of `AUTOCORRELATION` and the three variances for each. The first serves until a choice."""
 _LOG_PRIORS = np.array([0.0, -1.5, -0.5, 0.0, 0.0, -0.5, -1.0, -1.0, -1.0, -1.0, -1.0])
-_RESTLESS = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 2.0, 8.0, 0.0, 6.0, 8.0, 12.0])
+_RESTLESS = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 2.0, 10.0, 0.0, 8.0, 14.0, 16.0])
 """Twice the log odds against each model, where it would explain away a change of level."""
 
 # The rows of a bank, which runs every model at once on a series y and a regressor x.

@@ -95,9 +95,9 @@ class Series:
 
     def moved(self, week: int) -> bool:
         """Whether the next week's mean differs from this one's by enough to matter."""
-        return abs(self.week_means[week + 1] - self.week_means[week]) >= max(
-            self.measure.least, self.spread / 2
-        )
+        means = self.week_means[week : week + 2]
+        scatter = np.nanstd(self.values[7 * week : 7 * week + 14] - np.repeat(means, 7))
+        return bool(abs(means[1] - means[0]) >= max(self.measure.least, scatter / 2))
 
     def has_mean(self, week: int) -> bool:
         """False for clock times that lie in two humps, with their mean between."""

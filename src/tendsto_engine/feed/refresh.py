@@ -39,6 +39,7 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
         found = people.find(connection, user_ids)  # First: the days are then at least this new.
         blocks = series.read(connection, found.values())
         left_out = cases.days_left_out(connection, [it.id for it in found.values()])
+        engine.check_units(connection)
     todays = {user_id: profile_of(it.profile).today() for user_id, it in found.items()}
     rows: dict[str, Row] = {}
     failures: dict[str, Exception] = {}
