@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from tendsto.artifact import SHIPPED, load_artifact, save_artifact
+from tendsto.catalog import LAYOUT_VERSION
 from tendsto.errors import InputError, NotFoundError, UnavailableError
 from tendsto.registry import Registry
 from tendsto.review import Detector
@@ -76,7 +77,7 @@ def test_a_version_keeps_its_files_metrics_lineage_and_layout(registry, settings
     (folder / "people.csv").write_text("ana,9000")
     registry.register("preference", folder, {"log_loss": 0.25}, {"data": "July"})
     [version] = [it for it in registry.versions() if it.version == 2]
-    assert (version.metrics["log_loss"], version.layout_version) == (0.25, 1)
+    assert (version.metrics["log_loss"], version.layout_version) == (0.25, LAYOUT_VERSION)
     assert {"data", "code", "source_digest", "catalog_digest"} <= version.lineage.keys()
     with registry.fetched("preference", "2") as fetched:
         files = {it.name: it.read_bytes() for it in fetched.iterdir()}
@@ -106,7 +107,7 @@ def test_every_kind_of_model_can_be_promoted(registry, tmp_path):
     ("about", "weights", "cause"),
     [
         ({"model": "significance"}, {}, "has model 'significance'"),
-        ({"layout_version": 2}, {}, "layout_version"),
+        ({"layout_version": LAYOUT_VERSION + 1}, {}, "layout_version"),
         ({"config": {}}, {}, "lacks 'base_architecture'"),
         ({}, {"rates": np.zeros(5, np.float32)}, "do not fit"),
         ({}, {"rates": np.full(4, np.nan, np.float32)}, "not finite"),
