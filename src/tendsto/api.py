@@ -35,13 +35,17 @@ def insights(
     gate: str = "default",
     weekend: Sequence[str] | None = None,
     country: str | None = None,
+    locale: str | None = None,
+    units: str | None = None,
+    clock: int | None = None,
     catalog: Catalog | str | os.PathLike[str] | None = None,
     **reading: Any,
 ) -> list[Findings]:
     """Each person's `top` insights, or all of them for `top=None`. Nothing is stored.
 
-    `table` is a path, a pandas or Polars frame, or several of them. Other keywords, such as
-    `date_order`, go to `tendsto.readers.read`.
+    `table` is a path, a pandas or Polars frame, or several of them. `locale` (`de-DE`), `units`
+    (`metric` or `us`) and `clock` (12 or 24) are those of the words; numbers stay in the
+    catalogue's units. Other keywords, such as `date_order`, go to `tendsto.readers.read`.
 
     >>> from tendsto.readers import to_table
     >>> from tendsto.simulation import Person, WeekdayEffect
@@ -50,7 +54,7 @@ def insights(
     >>> ana.user_id, ana.insights[0].id, ana.insights[0].direction
     ('ana', 'sleep_duration:weekend:weekday', 'higher')
     """
-    catalog = _catalog(catalog)
+    catalog = _catalog(catalog).localised(locale, units, clock)
     calendar = catalog.calendar.with_changes(weekend, country)
     people, day = read(table, catalog, **reading), _day(as_of)
     population = population_of(people, catalog, calendar, day)
@@ -76,6 +80,9 @@ def ask(
     as_of: date | str | None = None,
     weekend: Sequence[str] | None = None,
     country: str | None = None,
+    locale: str | None = None,
+    units: str | None = None,
+    clock: int | None = None,
     catalog: Catalog | str | os.PathLike[str] | None = None,
     **reading: Any,
 ) -> "list[Replies]":
@@ -85,7 +92,7 @@ def ask(
     """
     from tendsto.questions import Question, answered
 
-    catalog = _catalog(catalog)
+    catalog = _catalog(catalog).localised(locale, units, clock)
     question, day = Question.parse(measure, driver, catalog), _day(as_of)
     calendar, people = (
         catalog.calendar.with_changes(weekend, country),
@@ -123,6 +130,9 @@ def summarize(
     goals: "Iterable[Goal | str]" = (),
     generator: str = "rules",
     first_day: str | None = None,
+    locale: str | None = None,
+    units: str | None = None,
+    clock: int | None = None,
     catalog: Catalog | str | os.PathLike[str] | None = None,
     **reading: Any,
 ) -> "list[Summaries]":
@@ -132,7 +142,7 @@ def summarize(
     """
     from tendsto import summaries
 
-    catalog = _catalog(catalog)
+    catalog = _catalog(catalog).localised(locale, units, clock)
     aims = goals_by_measure(goals, catalog).values()
     check_safe(aims, catalog)
     job = partial(

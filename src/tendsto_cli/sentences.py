@@ -1,7 +1,8 @@
 """The options and the output of the commands that turn files into sentences."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import wraps
 from pathlib import Path
@@ -93,18 +94,25 @@ class Output:
             click.echo(msgspec.json.encode(line.to_dict()))
             return
         user_id = click.style(_printable(line.user_id), bold=True)
-        heading = catalog.language.say("report.heading", user_id=user_id, date=line.as_of)
+        language, day = catalog.language, line.as_of
+        long_date = day and language.date(day)
+        heading = language.say("report.heading", user_id=user_id, date=day, long_date=long_date)
         rows = [*filter(None, [line.note]), *(f"- {sentence.text}" for sentence in said.sentences)]
         click.echo(heading + "\n" + "".join(f"  {_printable(row)}\n" for row in rows))
 
 
 def _printable(text: str) -> str:
     """Ids and event names come from files, and must not be able to steer the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else "?" for c in text)
 
 
 def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `insights`, which it receives as `output: Output`."""
+    """Give a command the options of `insights`, which it receives as `output: Output`.
+
+    The catalogue of its `files` speaks as the reader has asked.
+    """
 
     @click.option("--top", type=click.IntRange(min=1), help="Sentences a person.  [default: 5]")
     @click.option("--all", "everything", is_flag=True, help="Every sentence.")
@@ -121,9 +129,18 @@ def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
         type=click.Path(dir_okay=False, path_type=Path),
         help="Also write a report with a chart for each sentence.",
     )
+    @click.option("--locale", metavar="TAG", help="The language and region: de, fr-CA, en-US.")
+    @click.option(
+        "--units", type=click.Choice(["metric", "us"]), help="In words.  [default: the region's]"
+    )
+    @click.option("--clock", type=click.Choice([12, 24]), help="In words.  [default: the region's]")
     @wraps(command)
     def with_output(
         *,
+        files: Files,
+        locale: str | None,
+        units: str | None,
+        clock: int | None,
         top: int | None,
         everything: bool,
         user: str | None,
@@ -135,7 +152,11 @@ def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
         if top and everything:
             raise click.UsageError("give --top or --all, not both")
         day = as_of.date() if as_of else None
-        command(output=Output(None if everything else top or 5, user, day, json, html), **others)
+        command(
+            files=replace(files, catalog=files.catalog.localised(locale, units, clock)),
+            output=Output(None if everything else top or 5, user, day, json, html),
+            **others,
+        )
 
     return with_output
 

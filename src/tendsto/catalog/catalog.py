@@ -16,13 +16,19 @@ import msgspec
 from tendsto.catalog.calendar import Calendar
 from tendsto.catalog.contexts import Contexts
 from tendsto.catalog.experiments import Experiments
+from tendsto.catalog.languages import Choices, Languages
 from tendsto.catalog.measure import Event, Measure
 from tendsto.catalog.units import in_own_unit
 from tendsto.errors import InputError
 from tendsto.language import Language, overlay, word_tables
+from tendsto.language.templates import pick
+from tendsto.language.words import built_in as built_in_words
 
 _Entry = TypeVar("_Entry", Measure, Event)
-_WORDS = {"label", "subject", "verbs", "higher", "lower", "above", "at", "record", "phrase"}
+_DEFINITIONS = {
+    "measures": {*Measure.__struct_fields__} - {"label"},
+    "events": {*Event.__struct_fields__} - {"phrase"},
+}
 
 
 def fold(name: str) -> str:
@@ -35,7 +41,8 @@ class Catalog:
     """Everything that tendsto may compare, and the words in which it may say so.
 
     `subjects` names the subject of each type of card that shares one. `digest` changes with any
-    definition, which tells stored insights that they are out of date.
+    definition, which tells stored insights that they are out of date. `language` is the default
+    one of the `languages`, and in a `localised` catalogue it is the reader's.
     """
 
     measures: Mapping[str, Measure]
@@ -46,6 +53,7 @@ class Catalog:
     remedies: frozenset[str]
     calendar: Calendar
     language: Language
+    languages: Languages
     digest: int
     _measure_names: Mapping[str, Measure] = field(repr=False)
     _event_names: Mapping[str, Event] = field(repr=False)
@@ -59,6 +67,22 @@ class Catalog:
         """The measure with this name or alias, however it is spelled."""
         return self._measure_names.get(fold(name))
 
+    def localised(
+        self,
+        locale: str | None = None,
+        units: str | None = None,
+        clock: int | None = None,
+        first_day: str | None = None,
+    ) -> "Catalog":
+        """The same definitions in a reader's language, units and clock.
+
+        >>> american = load_catalog().localised("en-US")
+        >>> american.language.amount(american.measures["weight"], 70), american.language.first_day
+        ('154.3 lb', 'sunday')
+        """
+        choices = Choices(locale, units, clock, first_day)
+        return self if choices == Choices() else _localised(self, choices)
+
     def with_measure(self, measure: Measure) -> "Catalog":
         """With this in place of the measure of its name."""
         measures = {**self.measures, measure.name: measure}
@@ -69,13 +93,19 @@ class Catalog:
         if known := self._event_names.get(fold(name)):
             return known
         name = " ".join(name.casefold().split())
-        return Event(name=name, phrase=self.language.say("wording.unknown_event", name=name))
+        phrase = self.languages.of(Choices()).say("wording.unknown_event", name=name)
+        return Event(name=name, phrase=phrase)
 
     def is_remedy(self, event: Event) -> bool:
         """A remedy follows the complaint, so its days look worse even if it helps."""
         return not self.remedies.isdisjoint(
             map(fold, [event.name, *re.split(r"[\W_]", event.name)])
         )
+
+
+@lru_cache(maxsize=256)
+def _localised(catalog: Catalog, choices: Choices) -> Catalog:
+    return replace(catalog, language=catalog.languages.of(choices))
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -89,6 +119,14 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     country: str | None = None
 
 
+class _Groups(msgspec.Struct):
+    day_groups: dict[str, dict[str, Any]] = {}
+
+
+class _Named(msgspec.Struct):
+    languages: dict[str, str | dict[str, Any]] = {}
+
+
 def load_catalog(path: str | os.PathLike[str] | None = None) -> Catalog:
     """The built-in catalogue, extended by the TOML file at `path` or at `$TENDSTO_CATALOG`.
 
@@ -99,7 +137,9 @@ def load_catalog(path: str | os.PathLike[str] | None = None) -> Catalog:
     if not path:
         return built_in_catalog()
     try:
-        return _build(Path(path).read_text(encoding="utf-8-sig"))
+        text = Path(path).read_text(encoding="utf-8-sig")
+        named = _language_files(text)
+        return _build(text, *((Path(path).parent / it).read_text("utf-8-sig") for it in named))
     except (OSError, ValueError) as error:
         raise InputError(f"catalogue {os.fspath(path)}: {error}") from None
 
@@ -110,15 +150,27 @@ def built_in_catalog() -> Catalog:
 
 
 @lru_cache(maxsize=8)
-def _build(extension: str) -> Catalog:
+def _language_files(extension: str) -> tuple[str, ...]:
+    named = msgspec.convert(tomllib.loads(extension), _Named).languages
+    return tuple(it for it in named.values() if isinstance(it, str))
+
+
+@lru_cache(maxsize=8)
+def _build(extension: str, *language_files: str) -> Catalog:
     text = files(__package__).joinpath("catalog.toml").read_text(encoding="utf-8")
     built_in, own = tomllib.loads(text), tomllib.loads(extension)
-    language = Language(_take_words(own))
+    contents = iter(language_files)
+    tables = {
+        code: tomllib.loads(next(contents)) if isinstance(it, str) else it
+        for code, it in own.pop("languages", {}).items()
+    }
+    languages = Languages(_take_words(own), tables)
+    language = languages.of(Choices())
     file = msgspec.convert(overlay(built_in, own), _File)
     for name in built_in["measures"].keys() & own.get("measures", {}).keys():
         file.measures[name] |= in_own_unit(built_in["measures"][name], own["measures"][name])
-    measures = _entries(file.measures, language.words["measures"], Measure)
-    events = _entries(file.events, language.words["events"], Event)
+    measures = _entries(file.measures, language.words.get("measures", {}), Measure)
+    events = _entries(file.events, language.words.get("events", {}), Event)
     for measure in measures.values():
         if unknown := measure.follows - measures.keys() - events.keys():
             raise InputError(f"{measure.name}: follows names no measure or event: {min(unknown)!r}")
@@ -133,7 +185,8 @@ def _build(extension: str) -> Catalog:
         frozenset(map(fold, file.remedies)),
         Calendar(file.weekend, file.country),
         language,
-        zlib.crc32((text + extension).encode()),
+        languages,
+        zlib.crc32("".join((text, extension, *language_files)).encode()),
         _by_any_name(measures.values()),
         _by_any_name(events.values()),
     )
@@ -145,9 +198,12 @@ def _take_words(own: dict[str, Any]) -> dict[str, Any]:
     for name in own.keys() & {"measures", "events"}:
         own[name] = msgspec.convert(own[name], dict[str, dict[str, Any]])
         words[name] = {
-            entry: {key: table.pop(key) for key in table.keys() & _WORDS}
+            entry: {key: table.pop(key) for key in table.keys() - _DEFINITIONS[name]}
             for entry, table in own[name].items()
         }
+    if groups := msgspec.convert(own.get("contexts", {}), _Groups).day_groups:
+        labels = {name: group["label"] for name, group in groups.items() if "label" in group}
+        words["day_groups"] = labels
     return words
 
 
@@ -155,8 +211,11 @@ def _entries(
     tables: dict[str, dict[str, Any]], words: dict[str, dict[str, Any]], kind: type[_Entry]
 ) -> dict[str, _Entry]:
     entries: dict[str, _Entry] = {}
+    english = built_in_words()["measures" if kind is Measure else "events"]
     for name, table in tables.items():
-        named = {key: word for key, word in words[name].items() if key in ("label", "phrase")}
+        key = "label" if kind is Measure else "phrase"
+        own = words.get(name) or english.get(name, {})
+        named = {key: pick(own[key], ())} if key in own else {}
         try:
             entry: _Entry = msgspec.convert(table | named | {"name": name}, kind)
         except msgspec.ValidationError as error:

@@ -11,6 +11,7 @@ import numpy as np
 from tendsto.catalog.catalog import Catalog, load_catalog
 from tendsto.catalog.clock import DAY_MINUTES, format_clock
 from tendsto.catalog.measure import Measure
+from tendsto.catalog.units import converted, is_unit
 from tendsto.errors import InputError
 
 _MAX_LENGTH = 200
@@ -18,6 +19,7 @@ _CLOCK_REACH = 8 * 60
 _BOUND = re.compile(r"([^<>=]+)(>=|<=|>|<)([^<>=]+)")
 _RANGE = re.compile(r"([^<>=]+)=([^<>=]+?)\.\.([^<>=]+)")
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
+_TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(?::([0-5]\d))?([ap])\.?m\.?")
 _HOURS = re.compile(r"(\d+(?:\.\d+)?)[h:](?:([0-5]?\d)(?:min|m)?)?")
 _DOTTED = re.compile(r"\d{1,3}\.\d{3}")
 _NUMBER = re.compile(r"-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?")
@@ -46,6 +48,11 @@ class Goal:
         sleep_duration>450
         bedtime<=23:30
         fat=44..77
+
+        A bare number is in the catalogue's unit. Any other unit is named.
+
+        >>> Goal.parse("distance>=5 mi").low, str(Goal.parse("bedtime<=11:30 pm"))
+        (8.04672, 'bedtime<=23:30')
         """
         if len(text) > _MAX_LENGTH:
             raise InputError(f"goal: longer than {_MAX_LENGTH} characters")
@@ -60,7 +67,9 @@ class Goal:
         if bound:
             low, high = (amount, math.inf) if ">" in bound[2] else (-math.inf, amount)
             return cls(measure.name, low, high, strict="=" not in bound[2], clock=clock)
-        low = _amount(match[2], measure, text)
+        unit = _NUMBER.sub("", match[3]).strip() if measure.style == "number" else ""
+        bare = _NUMBER.fullmatch(match[2].strip())  # As in 150..160 lb.
+        low = _amount(match[2] + unit if bare else match[2], measure, text)
         if low > amount and not clock:
             raise InputError(f"goal {text!r}: put the lower end of the range first")
         return cls(measure.name, low, amount, clock=clock)
@@ -161,15 +170,23 @@ def _amount(written: str, measure: Measure, goal: str) -> float:
     if measure.style == "clock":
         if time := _CLOCK.fullmatch(written):
             return 60.0 * int(time[1]) + int(time[2])
-        raise InputError(f"goal {goal!r}: write a time like 23:30")
+        if time := _TWELVE_HOURS.fullmatch(written):
+            return 60.0 * (int(time[1]) % 12 + 12 * (time[3] == "p")) + int(time[2] or 0)
+        raise InputError(f"goal {goal!r}: write a time like 23:30 or 11:30 pm")
+    own = "".join(measure.unit.lower().split())
     if measure.style == "duration" and (hours := _HOURS.fullmatch(written)):
         amount = 60 * float(hours[1]) + int(hours[2] or 0)
-    elif number := _NUMBER.fullmatch(
-        written.removesuffix(measure.unit.lower()).removesuffix("min")
+    elif (number := _NUMBER.match(written)) and (
+        (unit := written[number.end() :]) in ("", own) or is_unit(unit)
     ):
         if measure.decimals <= 0 and _DOTTED.fullmatch(number[0]):
             raise InputError(f"goal {goal!r}: {number[0]} is ambiguous; write it without the dot")
         amount = float(number[0].replace(",", ""))
+        target = "minutes" if measure.style == "duration" else measure.unit
+        try:
+            amount = amount if unit in ("", own) else converted(amount, unit, target)
+        except InputError:
+            raise InputError(f"goal {goal!r}: {unit!r} is not a unit of {measure.name}") from None
     else:
         raise InputError(f"goal {goal!r}: {written!r} is not a number like 8000 or 72.5")
     low, high = measure.plausible

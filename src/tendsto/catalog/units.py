@@ -1,7 +1,90 @@
-"""A built-in measure's limits, in the unit that an operator has given it."""
+"""Units as exports and people spell them, and the one conversion between them, by Pint."""
 
-import math
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tendsto.errors import InputError
+from tendsto.language import Scale
+
+if TYPE_CHECKING:
+    from pint import UnitRegistry
+
+System = Literal["metric", "us"]
+_Values = TypeVar("_Values", float, NDArray[np.float64])
+
+# Pint minds letter case, and would read a dietary "cal" as a thousandth of what is meant.
+_SPELLINGS = {
+    "kcal": "cal cals calorie calories kcals kilocalories [cal]",
+    "kJ": "kj",
+    "minutes": "min mins minute",
+    "hours": "h hr hrs hour",
+    "seconds": "s sec secs second",
+    "bpm": "count/min beats/min beats/minute /min",
+    "steps": "count step",
+    "g": "gram grams",
+    "kg": "kgs kilos kilogram kilograms",
+    "lb": "lbs pound pounds [lb_av]",
+    "stone": "st",
+    "m": "meter meters metre metres",
+    "mi": "mile miles [mi_i]",
+    "km": "kilometers kilometres",
+    "ms": "milliseconds rmssd sdnn",
+    "°C": "c °c degc celsius",
+    "°F": "f °f degf fahrenheit",
+    "dB": "db dba",
+    "lux": "lx",
+    "ml": "milliliters millilitres",
+    "fl oz": "floz fl_oz fl_oz_us [foz_us]",
+}
+_UNITS = {
+    spelling.casefold(): unit
+    for unit, others in _SPELLINGS.items()
+    for spelling in (unit, *others.split())
+}
+_IN_PINT = {"fl oz": "floz", "Δ°C": "delta_degC", "Δ°F": "delta_degF"}
+_US = {"km": "mi", "kg": "lb", "°C": "°F", "Δ°C": "Δ°F", "ml": "fl oz"}
+_SHOWN = {"us": _US, "metric": {us: metric for metric, us in _US.items()}}
+
+
+def is_unit(word: str) -> bool:
+    """Whether `word` is among the units that people put at the end of a column's name."""
+    return word.casefold() in _UNITS
+
+
+def plain_unit(unit: str) -> str:
+    return _UNITS.get(unit.strip().casefold(), unit.strip())
+
+
+def converted(values: _Values, source: str, target: str) -> _Values:
+    """`values`, which are in the unit `source`, in the unit `target`.
+
+    >>> round(converted(100.0, "lbs", "kg"), 2)
+    45.36
+    """
+    names = plain_unit(source), plain_unit(target)
+    if names[0] == names[1]:
+        return values
+    try:
+        registry = _registry()
+        units = [registry.Unit(registry.get_name(_IN_PINT.get(it, it))) for it in names]
+        result: _Values = registry.convert(values, *units)
+    except (AttributeError, TypeError, ValueError):  # The bases of Pint's errors.
+        raise InputError(f"{source!r} cannot be converted to {target!r}") from None
+    return result
+
+
+def scale_between(source: str, target: str) -> Scale:
+    zero, one = (float(converted(it, source, target)) for it in (0.0, 1.0))
+    return Scale(target, factor=one - zero, offset=zero)
+
+
+def scale_in(system: str, unit: str) -> Scale:
+    """How values that are stored in `unit` are shown to someone who uses this system."""
+    shown = _SHOWN[system].get(plain_unit(unit))
+    return scale_between(unit, shown) if shown else Scale(unit)
 
 
 def in_own_unit(built_in: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -14,23 +97,23 @@ def in_own_unit(built_in: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]
     """
     if own.get("unit", built_in["unit"]) == built_in["unit"]:
         return {}
-    from pint import UnitRegistry  # Slow to import, and few catalogues change a unit.
-
-    registry: UnitRegistry[Any] = UnitRegistry()
-
-    def convert(value: float) -> float:
-        return float(registry.convert(value, built_in["unit"], own["unit"]))
-
     try:
-        scale = convert(1) - convert(0)
-    except Exception:  # Pint's parser lets errors of many kinds through.
+        scale = scale_between(built_in["unit"], own["unit"]).as_fine_as(built_in.get("decimals", 1))
+    except InputError:
         return {}
     changed: dict[str, Any] = {
-        "decimals": min(max(built_in.get("decimals", 1) - round(math.log10(scale)), -3), 6),
-        "min_effect": round(built_in["min_effect"] * scale, 6),
+        "decimals": min(max(scale.decimals, -3), 6),
+        "min_effect": round(built_in["min_effect"] * scale.factor, 6),
     }
     for key in sorted(built_in.keys() & {"plausible", "safe"}):
-        changed[key] = [round(convert(end), 6) for end in built_in[key]]
+        changed[key] = [round(scale.shown(end), 6) for end in built_in[key]]
     if built_in.get("style") == "duration":
         changed["style"] = "number"  # A duration is in minutes.
     return {key: value for key, value in changed.items() if key not in own}
+
+
+@cache
+def _registry() -> "UnitRegistry[Any]":
+    from pint import UnitRegistry  # Slow to import, and most runs convert nothing.
+
+    return UnitRegistry()

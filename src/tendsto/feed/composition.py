@@ -72,7 +72,7 @@ def compose(
     examination = examine(finished, catalog, reader.calendar, population)
     mined = findings_of(examination)
     patterns = select(mined, catalog, reader.muted)
-    first_weekday = WEEKDAYS.index(catalog.language.entry("summaries.first_day"))
+    first_weekday = WEEKDAYS.index(catalog.language.first_day)
     morning = Morning(history, catalog, first_day, reader.goals, first_weekday, patterns)
     digest = summarize(
         history,

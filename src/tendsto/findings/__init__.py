@@ -4,7 +4,7 @@ from tendsto.findings.card import Card
 from tendsto.findings.finding import Estimate, Evidence, Facts, Finding, Record, Side
 from tendsto.findings.renderer import render
 from tendsto.findings.selection import select
-from tendsto.findings.wording import Speaker
+from tendsto.findings.speaker import Speaker
 
 __all__ = [
     "Card",

@@ -8,9 +8,11 @@ import numpy as np
 
 from tendsto.catalog import Catalog, unwrap_clock
 from tendsto.findings.card import Bars, Card, CardSide, DaysChart, Line, Series, SidesChart
+from tendsto.findings.clauses import side_labels
 from tendsto.findings.finding import Evidence, Finding, figure
-from tendsto.findings.wording import Speaker, capitalised
+from tendsto.findings.speaker import Speaker
 from tendsto.history import History
+from tendsto.language import capitalised
 
 BARS = 25
 FEWEST_DAYS = 14
@@ -74,7 +76,9 @@ def days_chart(
             for line, height in zip(levels or (), heights.tolist(), strict=True)
         ]
         days = [None if math.isnan(value) else value for value in values.round(4).tolist()]
-        series.append(Series(name, capitalised(language.measure(name)["label"]), days, across))
+        series.append(
+            Series(name, capitalised(language.label(catalog.measures[name])), days, across)
+        )
     meant = [day - start for day in offsets if start <= day < stop] if marked else []
     return DaysChart(history.date_of(start), series, meant)
 
@@ -82,6 +86,6 @@ def days_chart(
 def _sides_chart(evidence: Evidence, speaker: Speaker) -> SidesChart:
     a, b = (
         Bars(label, it.days, round(it.mean, 4), it.histogram.reshape(BARS, -1).sum(1).tolist())
-        for label, it in zip(speaker.side_labels(), (evidence.a, evidence.b), strict=True)
+        for label, it in zip(side_labels(speaker), (evidence.a, evidence.b), strict=True)
     )
     return SidesChart(speaker.measures[-1].name, evidence.low, evidence.high, a, b)

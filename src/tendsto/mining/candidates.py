@@ -118,19 +118,20 @@ class Candidates:
         return np.asarray(sides, np.int8)
 
     def threshold(self, driver: Measure) -> float:
-        """A round figure that splits a driver's days about in half."""
+        """A figure, round in the unit shown, that splits a driver's days about in half."""
         values = self.values[self.plan.measures.index(driver)]
         ascending = np.sort(values[~np.isnan(values)][-self.catalog.contexts.days :])
         count = len(ascending)
         median: float = ascending.item(count // 2)
         if median == ascending.item(-1):  # Nothing lies above it, so split below.
             median = float(ascending[max(int(ascending.searchsorted(median)) - 1, 0)])
-        spread = ascending.item(count * 3 // 4) - ascending.item(count // 4)
-        step = 10.0**-driver.decimals
+        scale = self.catalog.language.scale(driver)
+        spread = scale.factor * (ascending.item(count * 3 // 4) - ascending.item(count // 4))
+        step = scale.step
         if spread > 4 * step:
             power = 10.0 ** math.floor(math.log10(spread / 4))
             step = power * (5 if spread >= 20 * power else 1)
-        return round(round(median / step) * step, 9)
+        return round(scale.stored(round(scale.shown(median) / step) * step), 9)
 
     def _dated(self, it: Comparison) -> Sides:
         if it.share == "holiday":

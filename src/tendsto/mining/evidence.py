@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.catalog import Measure
+from tendsto.catalog import WEEKDAYS, Catalog, Measure
 from tendsto.catalog.clock import has_typical_time
 from tendsto.findings import Evidence, Record, Side
 from tendsto.findings.finding import direction_of
@@ -52,24 +52,27 @@ def evidence_of(
     )
 
 
-def spoken_size(measure: Measure, estimate: float) -> float:
-    """An estimate to two digits, and five minutes once it is over twenty.
+def spoken_size(measure: Measure, estimate: float, catalog: Catalog) -> float:
+    """An estimate to two digits of the unit shown, and five minutes once it is over twenty.
 
-    >>> from tendsto.catalog import load_catalog
-    >>> spoken_size(load_catalog().measures["steps"], -1234.0)
+    >>> from tendsto.catalog import WEEKDAYS, Catalog, load_catalog
+    >>> spoken_size(load_catalog().measures["steps"], -1234.0, load_catalog())
     -1200.0
     """
-    size = max(abs(estimate), 10.0**-measure.decimals)
+    scale = catalog.language.scale(measure)
+    size = max(abs(estimate) * scale.factor, scale.step)
     if measure.style != "number" and size > 20:
         size = 5.0 * round(size / 5)
     else:
-        size = round(size, min(1 - math.floor(math.log10(size)), measure.decimals))
-    return math.copysign(size, estimate)
+        size = round(size, min(1 - math.floor(math.log10(size)), scale.decimals))
+    return math.copysign(round(size / scale.factor, 9), estimate)
 
 
-def weekly_differences(values: Floats, sides: Sides, start: date, said: int) -> tuple[int, Floats]:
-    """The first Monday after the day `said`, and from it each whole week's a less b, or NaN."""
-    first = said + 1 + (-start.weekday() - said - 1) % 7
+def weekly_differences(
+    values: Floats, sides: Sides, start: date, said: int, first_day: str
+) -> tuple[int, Floats]:
+    """The first `first_day` after the day `said`, and from it each week's a less b, or NaN."""
+    first = said + 1 + (WEEKDAYS.index(first_day) - start.weekday() - said - 1) % 7
     return first, _by_week(values[first:], sides[first:])
 
 

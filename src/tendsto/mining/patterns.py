@@ -25,7 +25,7 @@ OWN_CASE = 0.3
 
 
 def patterns(examination: Examination) -> Iterator[Finding]:
-    candidates = examination.candidates
+    candidates, catalog = examination.candidates, examination.candidates.catalog
     for candidate in np.flatnonzero(examination.lives["status"]).tolist():
         life, values = examination.lives[candidate], candidates.values[candidates.row(candidate)]
         status = STATUSES[life["status"]]
@@ -46,7 +46,8 @@ def patterns(examination: Examination) -> Iterator[Finding]:
         estimate = estimate_of(examination, candidate, sides, own_case=status == "confirmed")
         if status != "faded" and estimate.value * sign <= 0:
             continue
-        facts = facts_of(candidates, candidate, evidence, spoken_size(measure, estimate.value))
+        size = spoken_size(measure, estimate.value, catalog)
+        facts = facts_of(candidates, candidate, evidence, size)
         facts["status_since"] = str(candidates.date_of(life["status_day"] + 1))
         if status != "faded" and (short := _less_recorded(values, sides)):
             facts["less_recorded"] = short
@@ -54,12 +55,14 @@ def patterns(examination: Examination) -> Iterator[Finding]:
         promoted &= bool(
             life["first_day"] < life["status_day"] >= candidates.days - FADED_DAYS // 2
         )
-        monday, weeks = weekly_differences(values, sides, candidates.start, life["first_day"])
+        first, weeks = weekly_differences(
+            values, sides, candidates.start, life["first_day"], catalog.language.first_day
+        )
         if len(weeks) and np.isfinite(weeks[-1]) and abs(weeks[-1]) >= measure.least:
-            week = str(candidates.date_of(monday + 7 * len(weeks) - 7))
+            week = str(candidates.date_of(first + 7 * len(weeks) - 7))
             facts["latest_week"] = {
                 "week": week,
-                "difference": spoken_size(measure, float(weeks[-1])),
+                "difference": spoken_size(measure, float(weeks[-1]), catalog),
             }
         yield pattern_of(
             candidates,

@@ -92,7 +92,7 @@ def _finding(
             "shape": shape,
             "since": str(since),
             "direction": evidence.direction,
-            "difference": spoken_size(measure, estimate.value),
+            "difference": spoken_size(measure, estimate.value, candidates.catalog),
             "a": figure(measure, evidence.a.mean, 4),
             "b": figure(measure, evidence.b.mean, 4),
             "status_since": str(candidates.date_of((ended_on or found_on) + 1)),

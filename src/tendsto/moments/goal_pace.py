@@ -30,9 +30,9 @@ def findings(morning: Morning) -> Iterator[Finding]:
         }
         form = "met" if 2 * met >= len(week) else None
         if measure.accumulates and goal.towards > 0 and not measure.delicate and len(week) == over:
-            step = max(
-                10.0**-measure.decimals, 10.0 ** math.floor(math.log10(max(goal.low, 1)) - 1)
-            )
+            scale = morning.catalog.language.scale(measure)
+            tenth = 10.0 ** math.floor(math.log10(max(scale.shown(goal.low), 1)) - 1)
+            step = max(scale.step, tenth) / scale.factor
             needed = math.ceil((7 * goal.low - week.sum()) / (7 - over) / step) * step
             if needed <= WITHIN_REACH * goal.low:
                 form = "done" if needed <= 0 else "ahead" if week.mean() >= goal.low else "behind"

@@ -1,4 +1,4 @@
-"""A running total that has just passed a round figure."""
+"""A running total that has just passed a round figure, in the unit shown."""
 
 from collections.abc import Iterator
 
@@ -10,11 +10,15 @@ def findings(morning: Morning) -> Iterator[Finding]:
     for track in morning.fresh:
         if not (marks := track.measure.milestones):
             continue
-        total = float(track.values.sum())
+        scale = morning.catalog.language.scale(track.measure)
+        total = scale.factor * float(track.values.sum())
         passed = total // marks[-1] * marks[-1] or max(
             (it for it in marks if it <= total), default=0
         )
-        if total - track.latest < passed:
-            facts = {"total": passed, "since": str(morning.date_of(track.days[0]))}
+        if total - scale.factor * track.latest < passed:
+            facts = {
+                "total": track.figure(passed / scale.factor),
+                "since": str(morning.date_of(track.days[0])),
+            }
             facts = morning.latest_facts(track) | facts
             yield morning.finding("milestone", track, facts, track.days[-1:], interest=0.7)

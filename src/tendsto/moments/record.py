@@ -21,7 +21,9 @@ def findings(morning: Morning) -> Iterator[Finding]:
         if not track.better or not track.may_cheer or len(track.values) <= FEWEST_VALUES:
             continue
         # As they are written: 9,004 steps do not beat 9,001 where both read 9,000.
-        worth = track.better * track.values.round(track.measure.decimals)
+        scale = morning.catalog.language.scale(track.measure)
+        shown = scale.factor * track.values + scale.offset
+        worth = track.better * shown.round(scale.decimals) / scale.factor
         as_good = np.flatnonzero(worth[:-1] >= worth[-1])
         start = as_good[-1] + 1 if len(as_good) else 0
         beaten = worth[start:-1]

@@ -38,7 +38,8 @@ def _on_goal(morning: Morning, track: Track) -> Finding | None:
 
 def _above_usual(morning: Morning, track: Track) -> Finding | None:
     """The usual is that of the weeks before the run, so that it stays put while the run lasts."""
-    values, step = track.values, 10.0**-track.measure.decimals
+    scale = morning.catalog.language.scale(track.measure)
+    values, step = track.values, scale.step / scale.factor
     unbroken = min(track.run(np.ones(len(values), bool)), len(values) - MIN_STEPS, LENGTHS[-1])
     if not track.better or unbroken < FEWEST_WITHOUT_GOAL:
         return None

@@ -164,8 +164,6 @@ def _without_a_test(
         form = "tautology"
     else:
         form = "no_driver" if measured else "no_measure"
-    if isinstance(driver, Measure):
-        facts["name"] = catalog.language.measure(driver.name)["label"]
     id_ = f"open:{measure.name}:{question.driver_name}"
     finding = Finding.of(
         catalog,

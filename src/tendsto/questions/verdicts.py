@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendsto.catalog import Event, Measure
+from tendsto.catalog import Event
 from tendsto.findings import Estimate, Facts, Finding
 from tendsto.mining import Examination
 from tendsto.mining.comparisons import delay_of
@@ -88,7 +88,8 @@ def verdict_on(examination: Examination, candidate: int, interest: float = 0.0) 
         return verdict("inseparable", other, 2 * _FEWEST_DAYS)
     bound = _bound(examination, candidate)
     if estimate and bound is not None and min(in_a, in_b) >= _FEWEST_DAYS:
-        bound = _rounded_up(measure, max(bound, -estimate.low, estimate.high))
+        scale = candidates.catalog.language.scale(measure)
+        bound = scale.rounded_up(max(bound, -estimate.low, estimate.high))
         return verdict("plain", {"bound": bound, "count": in_a + in_b}, None, "ruled_out")
     days = days_needed(examination, candidate, in_a, in_b)
     share = (in_a + 2 * _USUAL_SHARE) / (in_a + in_b + 2)
@@ -141,8 +142,3 @@ def _bound(examination: Examination, candidate: int) -> float | None:
     scale = candidates.cleaned[candidates.row(candidate)].scales[-1]
     bound = float(abs(life["effect"]) + NINETY_PERCENT * life["error"])
     return bound if bound <= max(NOTICEABLE * scale, candidates.measure(candidate).least) else None
-
-
-def _rounded_up(measure: Measure, size: float) -> float:
-    step = max(10.0 ** (math.floor(math.log10(size)) - 1), 10.0**-measure.decimals)
-    return round(math.ceil(size / step) * step, 9)

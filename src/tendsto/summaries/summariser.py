@@ -13,6 +13,7 @@ from tendsto.findings import Finding, select
 from tendsto.findings.days import usable_days
 from tendsto.findings.selection import most_telling, unmuted
 from tendsto.history import History
+from tendsto.language.words import ENGLISH
 from tendsto.summaries.diary import MIN_WEEK_DAYS, Diary
 from tendsto.summaries.notices import goal_notices, means_so_far
 from tendsto.summaries.protoforms import TYPES, claims_of
@@ -77,7 +78,7 @@ def summarize(
         history,
         catalog,
         through=today - timedelta(1) if unfinished else as_of,
-        first_day=first_day or catalog.language.entry("summaries.first_day"),
+        first_day=first_day or catalog.language.first_day,
         goals=aims,
         mined=mined,
     )
@@ -91,7 +92,7 @@ def summarize(
         Summary.of(finding, catalog, diary.year, claim.quality if claim else None)
         for finding, claim in zip(found, chosen, strict=True)
     ]
-    if generator == "neural":
+    if generator == "neural" and catalog.language.code == ENGLISH:  # The models write no other.
         from tendsto.summaries.neural import shipped_writer  # Needs PyTorch.
 
         summaries = (writer or shipped_writer()).rewrite(summaries, chosen, claims, diary)

@@ -23,7 +23,11 @@ if TYPE_CHECKING:
     metavar="GOAL",
     help="A daily goal, such as 'steps>=8000', 'bedtime<=23:30' or 'fat=44..77'. Repeat for more.",
 )
-@click.option("--first-day", metavar="DAY", help="The day that begins a week.  [default: monday]")
+@click.option(
+    "--first-day",
+    metavar="DAY",
+    help="The day that begins a week.  [default: the region's, or monday]",
+)
 @click.option(
     "--generator",
     type=click.Choice(["rules", "neural"]),

@@ -14,8 +14,7 @@ def feed_cards(engine: Engine, request: FeedRequest) -> tuple[FeedLine, list[Car
         return feed, []
     profile, history = known
     it = composed(engine, profile, history, request.date or profile.today())
+    catalog = profile.localised(engine.catalog)
     said = {card.subject for card in feed.insights}
     week = [summary.finding for summary in it.digest.summaries]
-    return feed, [
-        render(found, it.history, engine.catalog) for found in week if found.subject not in said
-    ]
+    return feed, [render(found, it.history, catalog) for found in week if found.subject not in said]

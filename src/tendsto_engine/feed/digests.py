@@ -10,7 +10,7 @@ from tendsto.feed.composition import DIGEST
 from tendsto.records import people
 from tendsto.summaries import summarize
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.histories import no_summaries, read_history
+from tendsto_engine.feed.histories import catalog_for, no_summaries, read_history
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Request, UserId
 from tendsto_engine.people.profiles import profile_of
@@ -58,13 +58,13 @@ def build_digests(
 
 def _write_now(engine: Engine, request: DigestRequest) -> Digest:
     if (known := read_history(engine, request.user_id)) is None:
-        return Digest(no_summaries(request.user_id, engine.catalog))
+        return Digest(no_summaries(request.user_id, catalog_for(engine, request.user_id)))
     profile, history = known
     writer, version = engine.models.summaries if request.generator == "neural" else (None, None)
     today = profile.today()
     said = summarize(
         history,
-        engine.catalog,
+        profile.localised(engine.catalog),
         as_of=min(request.date or today, today, history.end),
         goals=profile.goals,
         generator=request.generator,

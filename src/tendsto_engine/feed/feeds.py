@@ -152,7 +152,8 @@ def _feed(
         card.first_seen = min(entry.first_seen, date)
         card.advice = adviser.advise(card, person.profile) or msgspec.UNSET
     age = max(day - row.as_of.toordinal(), 0) if row.as_of else None
-    note = None if cards else row.note or engine.catalog.language.say("notes.nothing_new")
+    language = profile_of(person.profile).localised(engine.catalog).language
+    note = None if cards else row.note or language.say("notes.nothing_new")
     return FeedLine(row.user_id, row.as_of, age, note, shared.version, cards)
 
 

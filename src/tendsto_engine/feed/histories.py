@@ -49,7 +49,15 @@ def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None
 
 def composed(engine: Engine, profile: Profile, history: History, today: dt.date) -> Composition:
     population = engine.models.population.model
-    return compose(history, engine.catalog, today, profile.reader(engine.catalog), population)
+    catalog = profile.localised(engine.catalog)
+    return compose(history, catalog, today, profile.reader(catalog), population)
+
+
+def catalog_for(engine: Engine, user_id: str) -> Catalog:
+    """The catalogue as this person reads it, whether or not they have any days."""
+    with engine.records.reading() as connection:
+        person = people.find(connection, [user_id]).get(user_id)
+    return profile_of(person.profile).localised(engine.catalog) if person else engine.catalog
 
 
 def no_summaries(user_id: str, catalog: Catalog) -> bytes:

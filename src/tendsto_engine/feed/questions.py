@@ -8,7 +8,7 @@ import msgspec
 from tendsto.history import History
 from tendsto.questions import Question, Replies, answered
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.histories import read_history
+from tendsto_engine.feed.histories import catalog_for, read_history
 from tendsto_engine.fields import Name, Request, UserId, check_day
 from tendsto_engine.people.profiles import Profile
 
@@ -32,7 +32,7 @@ class QuestionRequest(Request):
 
 def answer_question(engine: Engine, request: QuestionRequest) -> Replies:
     """From the days that are over, as the feed's patterns are, so that the two agree."""
-    catalog = engine.catalog
+    catalog = catalog_for(engine, request.user_id)
     question = Question.parse(request.measure, request.driver, catalog)
     profile, history = read_history(engine, request.user_id) or (
         Profile(),

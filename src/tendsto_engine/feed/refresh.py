@@ -74,8 +74,8 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
 def _row(
     engine: Engine, person: Person, history: History | None, today: dt.date, recipe: int
 ) -> Row:
-    catalog, model = engine.catalog, engine.models.preference.model
     profile = profile_of(person.profile)
+    catalog, model = profile.localised(engine.catalog), engine.models.preference.model
     row = Row(
         user_id=person.user_id,
         revision=person.revision,
@@ -121,7 +121,8 @@ def warm_up(engine: Engine) -> None:
     """Run the kernels on a simulated person, so that no request waits for them to compile."""
     from tendsto.simulation import simulate_people
 
-    history, someone = next(simulate_people(1)), Person(0, "", '{"goals": ["steps>=8000"]}', 0, 0)
+    profile = '{"goals": ["steps>=8000"], "units": "us"}'  # Pint too is slow to start.
+    history, someone = next(simulate_people(1)), Person(0, "", profile, 0, 0)
     row = _row(engine, someone, history, history.end + dt.timedelta(1), 0)
     model = engine.models.preference.model
     head, items = model.new_head(), np.frombuffer(row.embedded, ITEM)

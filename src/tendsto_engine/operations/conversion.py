@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from tendsto.catalog import Catalog, Measure, load_catalog
 from tendsto.catalog.goal import Goal
+from tendsto.catalog.units import converted as in_unit
 from tendsto.errors import InputError
-from tendsto.readers.cells.units import convert
 from tendsto.records import changes, open_records, people, schema, units
 from tendsto.records.units import Unit
 from tendsto_engine.home import alone_in
@@ -60,9 +60,7 @@ def _conversion(old: Unit, measure: Measure) -> _Conversion:
         return "minutes" if unit.style == "duration" else unit.unit
 
     new = units.unit_of(measure)
-    to_new = partial(
-        convert, unit=scale(old), measure=msgspec.structs.replace(measure, unit=scale(new))
-    )
+    to_new = partial(in_unit, source=scale(old), target=scale(new))
     try:
         if "clock" not in (old.style, new.style) and scale(old) and scale(new):
             to_new(np.zeros(1))

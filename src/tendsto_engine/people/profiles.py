@@ -10,7 +10,9 @@ from msgspec import UNSET, Meta, UnsetType
 
 from tendsto.catalog import Calendar, Catalog
 from tendsto.catalog.goal import check_safe, goals_by_measure
+from tendsto.catalog.languages import Choices, Clock
 from tendsto.catalog.measure import Topic
+from tendsto.catalog.units import System
 from tendsto.errors import ErasedError, InputError
 from tendsto.feed import Reader
 from tendsto.findings.finding import Kind
@@ -25,10 +27,14 @@ Names = Annotated[tuple[Name, ...], Meta(max_length=200)]
 
 class Profile(msgspec.Struct, frozen=True, kw_only=True):
     """`muted` holds what is never to be spoken of: measures, card ids, and names after `event:`,
-    `type:` or `topic:`.
+    `type:` or `topic:`. `units`, `clock` and `first_day` follow the `locale` unless they are set.
     """
 
     time_zone: str = "UTC"
+    locale: str | None = None
+    units: System | None = None
+    clock: Clock | None = None
+    first_day: str | None = None
     country: str | None = None
     weekend: tuple[str, ...] | None = None
     goals: tuple[str, ...] = ()
@@ -47,6 +53,10 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
         )
         return int(midnight.timestamp()) * 10**6
 
+    def localised(self, catalog: Catalog) -> Catalog:
+        """The catalogue in their language, units and clock. All that they read comes from it."""
+        return catalog.localised(self.locale, self.units, self.clock, self.first_day)
+
     def reader(self, catalog: Catalog) -> Reader:
         return Reader(self.calendar(catalog), goals_by_measure(self.goals, catalog), self.muted)
 
@@ -59,6 +69,10 @@ class ProfileChange(Request):
 
     user_id: UserId
     time_zone: Name | UnsetType | None = UNSET
+    locale: Name | UnsetType | None = UNSET
+    units: System | UnsetType | None = UNSET
+    clock: Clock | UnsetType | None = UNSET
+    first_day: Name | UnsetType | None = UNSET
     country: Name | UnsetType | None = UNSET
     weekend: Names | UnsetType | None = UNSET
     goals: Names | UnsetType | None = UNSET
@@ -98,8 +112,11 @@ def _checked(profile: Profile, catalog: Catalog) -> Profile:
     weekend = profile.calendar(catalog).weekend
     with blaming("goals"):
         goals_by_measure(profile.goals, catalog)
+    plain = Choices(profile.locale, first_day=profile.first_day).checked()
     return msgspec.structs.replace(
         profile,
+        locale=plain.locale,
+        first_day=plain.first_day,
         weekend=None if profile.weekend is None else weekend,
         muted=tuple(_mutable(name, catalog) for name in profile.muted),
     )

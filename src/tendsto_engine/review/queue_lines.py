@@ -8,7 +8,7 @@ import numpy as np
 from tendsto.catalog import Catalog
 from tendsto.findings.finding import figure
 from tendsto.findings.renderer import days_chart
-from tendsto.findings.wording import capitalised
+from tendsto.language import capitalised
 from tendsto.records.cases import Verdict
 from tendsto.report import Panel
 from tendsto.report.charts import Timeline

@@ -5,7 +5,8 @@ from importlib.resources import files
 
 import pytest
 
-from tendsto.language import Language
+from tendsto.catalog import load_catalog
+from tendsto.language import overlay
 from tests.support.browser import ONE_STORE
 
 STATIC = {it.name: it.read_text() for it in (files("tendsto_serving") / "static").iterdir()}
@@ -43,7 +44,7 @@ def test_no_sentence_stands_in_a_script_or_the_shell():
 
 
 def test_every_key_has_words_and_all_words_are_used():
-    tables, words = ("page", "review", "library"), Language().words
+    tables, words = ("page", "review", "library"), load_catalog().language.words
     python = (files("tendsto_engine.review") / "queue_lines.py").read_text()
     users = SCRIPTS + STATIC["index.html"] + python
     used = set(re.findall(rf"""(?:"|\{{\{{ )((?:{"|".join(tables)})\.[\w.]+)""", users))
@@ -56,7 +57,7 @@ def test_a_page_speaks_the_language_that_it_is_given(server, page):
         "locale": "de-AT",
         "review": {"subtitle": {"one": "{date}: eine Person", "other": "{{{count}}} Personen"}},
     }
-    words = Language(german).words
+    words = overlay(load_catalog().language.words, german)
     page.route("**/words.json", lambda route: route.fulfill(json=words))
     page.goto(f"{server.url}/app")
     said = page.evaluate("""async () => {

@@ -1,49 +1,11 @@
-"""Units as exports and people spell them, converted by Pint to the catalogue's."""
-
-from functools import cache
-from typing import TYPE_CHECKING, Any
+"""An export's numbers in the catalogue's units."""
 
 import numpy as np
 
 from tendsto.catalog import Measure, built_in_catalog
+from tendsto.catalog.units import converted, plain_unit
 from tendsto.errors import InputError
 from tendsto.readers.days.values import Values
-
-if TYPE_CHECKING:
-    from pint import UnitRegistry
-
-# Pint minds letter case, and would read a dietary "cal" as a thousandth of what is meant.
-_SPELLINGS = {
-    "kcal": "cal cals calorie calories kcals kilocalories [cal]",
-    "kJ": "kj",
-    "minutes": "min mins minute",
-    "hours": "h hr hrs hour",
-    "seconds": "s sec secs second",
-    "bpm": "count/min beats/min beats/minute /min",
-    "steps": "count step",
-    "g": "gram grams",
-    "kg": "kgs kilos kilogram kilograms",
-    "lb": "lbs pound pounds [lb_av]",
-    "stone": "st",
-    "m": "meter meters metre metres",
-    "mi": "mile miles [mi_i]",
-    "km": "kilometers kilometres",
-    "ms": "milliseconds rmssd sdnn",
-    "°C": "c °c degc celsius",
-    "°F": "f °f degf fahrenheit",
-    "dB": "db dba",
-    "lux": "lx",
-}
-_UNITS = {
-    spelling.casefold(): unit
-    for unit, others in _SPELLINGS.items()
-    for spelling in (unit, *others.split())
-}
-
-
-def is_unit(word: str) -> bool:
-    """Whether `word` is among the units that people put at the end of a column's name."""
-    return word.casefold() in _UNITS
 
 
 def standard_unit(measure: Measure) -> str | None:
@@ -67,27 +29,10 @@ def convert(values: Values, unit: str | None, measure: Measure) -> Values:
     >>> convert(np.array([100.0]), "lbs", load_catalog().measures["weight"]).round(2).tolist()
     [45.36]
     """
-    target = _standard("minutes" if measure.style == "clock" else measure.unit)
-    if not unit or not target or _standard(unit) == target:
-        return values
-    source = _standard(unit)
-    if source == "m" and target == "minutes":  # As in "7h 30m".
+    target = plain_unit("minutes" if measure.style == "clock" else measure.unit)
+    if not unit or not target or (plain_unit(unit), target) == ("m", "minutes"):  # As in "7h 30m".
         return values
     try:
-        registry = _registry()
-        known = registry.Unit(registry.get_name(source)), registry.Unit(registry.get_name(target))
-        converted: Values = registry.convert(values, *known)
-    except (AttributeError, TypeError, ValueError):  # The bases of Pint's errors.
+        return converted(values, unit, target)
+    except InputError:
         raise InputError(f"{unit!r} is not a unit of {measure.name} ({measure.unit})") from None
-    return converted
-
-
-def _standard(unit: str) -> str:
-    return _UNITS.get(unit.strip().casefold(), unit.strip())
-
-
-@cache
-def _registry() -> "UnitRegistry[Any]":
-    from pint import UnitRegistry
-
-    return UnitRegistry()

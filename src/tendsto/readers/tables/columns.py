@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from tendsto.catalog import Catalog, Measure, fold
+from tendsto.catalog.units import is_unit
 from tendsto.errors import InputError
 from tendsto.readers.cells import words
 from tendsto.readers.cells.conventions import Conventions
 from tendsto.readers.cells.numbers import Amounts
 from tendsto.readers.cells.times import Times, offsets
-from tendsto.readers.cells.units import can_convert, is_unit
+from tendsto.readers.cells.units import can_convert
 from tendsto.readers.days.parts import some
 from tendsto.readers.days.values import Values
 from tendsto.readers.files.rows import Rows

@@ -5,8 +5,9 @@ import re
 from msgspec.structs import replace
 
 from tendsto.catalog import Catalog, Measure, fold
+from tendsto.catalog.units import is_unit
 from tendsto.history import EVENT_PREFIX
-from tendsto.readers.cells.units import can_convert, is_unit, standard_unit
+from tendsto.readers.cells.units import can_convert, standard_unit
 from tendsto.readers.tables.layout import Column, Header, Layout, Long, each
 
 UNIT = ("unit", "units", "uom")

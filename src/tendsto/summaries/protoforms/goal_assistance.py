@@ -14,7 +14,8 @@ def claims(diary: Diary) -> Iterator[Claim]:
         mean = series.week_means[series.latest]
         side = series.goal.side(mean, series.usual)
         # A mean of 7,998 is written as 8,000, and would seem to meet a goal of 8,000.
-        if not side or series.goal.side(round(mean, series.measure.decimals), series.usual) != side:
+        written = diary.catalog.language.scale(series.measure).rounded(mean)
+        if not side or series.goal.side(round(written, 9), series.usual) != side:
             continue
         if series.measure.unsafe_side(mean) == -side:
             continue  # It would urge someone who is beyond the safe range to go further.

@@ -24,7 +24,8 @@ def compare(series: Series, diary: Diary) -> Claim | None:
     by_levels = DIRECTIONS[change] != "same" or not series.moved(week - 1)
     change = change if by_levels else direction(after, before)
     way, measure = DIRECTIONS[change], series.measure
-    if way != "same" and round(after, measure.decimals) == round(before, measure.decimals):
+    scale = diary.catalog.language.scale(measure)
+    if way != "same" and scale.rounded(after) == scale.rounded(before):
         return None  # Two means on either side of a cut, which would be written alike.
     steps = abs(series.week_levels[week] - series.week_levels[week - 1]) + 2 * (not by_levels)
     matters = way != "same" and abs(after - before) >= measure.min_effect

@@ -1,0 +1,179 @@
+"""Refuse words that could not be filled, before any person's sentence needs them.
+
+English is the model. A language has each of its keys, and uses the blanks that it uses there.
+"""
+
+from collections.abc import Iterator, Set
+from graphlib import CycleError, TopologicalSorter
+from string import Formatter
+from typing import Any
+
+from tendsto.errors import InputError
+from tendsto.language.templates import blanks_of
+from tendsto.language.words import Table, built_in
+
+PLURALS = frozenset({"zero", "one", "two", "few", "many", "other"})
+CLAUSES = ("is_higher", "is_lower", "was_higher", "was_lower", "is_above", "was_at", "record")
+"""What every language says of a measure. Its other keys for one are parts of its own choosing."""
+
+_SELECTORS = PLURALS | {"day", "night", "number", "duration", "clock"}
+_NOUNS = {"measure", "second_measure", "outcome_measure", "driver"}
+_IN_A_CLAUSE = {"amount", "number", "each", "average", "superlative", "measure"}
+_IN_A_SENTENCE = {"measure", "outcome_measure", "day", "days"}
+_PAGES = ("page", "review", "library")
+
+# Blanks that the templates under a key may use although the English ones do not.
+_ALSO_OFFERED = {
+    "cards": _IN_A_SENTENCE,
+    "cards.pattern": {"claim", "comparison"},
+    "charts.night.day_of_week": {"day"},
+    "formats.clock": {"hour"},
+    "formats.first_of_month": {"month"},
+    "formats.hours": {"plain_minutes"},
+    "report.heading": {"long_date"},
+    "summaries.sentences": _IN_A_SENTENCE,
+    "summaries.times.night": {"day", "eve"},
+    "wording.ago.night": {"day"},
+    "wording.day_of_week": {"day", "eve"},
+    "wording.sentence": {"a", "b"},
+}
+# Tables that take any key, and what each entry is modelled on.
+_OPEN: dict[str, Any] = {
+    "day_groups": "",
+    "events": {"phrase": "", "label": ""},
+    "summaries.nouns": "",
+    "units": "",
+    "weekdays": [""] * 7,
+}
+_OPTIONAL = {"measures", "summaries.first_day", *_OPEN}
+
+
+def check_words(words: Table) -> None:
+    """`words` are a whole language: a file, with whatever has been laid over it."""
+    if missing := [*_missing(words, built_in(), "")]:
+        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
+        raise InputError(f"it lacks {', '.join(missing[:5])}{more}")
+    _Check(words).table("", words, built_in(), set())
+
+
+def texts_in(entry: Any) -> Iterator[str]:
+    """Every template in an entry, however deep."""
+    if isinstance(entry, dict | list):
+        for inner in entry.values() if isinstance(entry, dict) else entry:
+            yield from texts_in(inner)
+    elif isinstance(entry, str):
+        yield entry
+
+
+def _is_text(model: Any) -> bool:
+    return isinstance(model, str) or (isinstance(model, dict) and "one" in model)
+
+
+def _missing(entry: Any, model: Any, path: str) -> Iterator[str]:
+    if not isinstance(model, dict) or _is_text(model) or path in _OPTIONAL:
+        return
+    if not isinstance(entry, dict):
+        raise InputError(f"{path}: expected a table")
+    for key in CLAUSES if path == "wording.measure" else model:
+        where = f"{path}.{key}".lstrip(".")
+        if key in entry:
+            yield from _missing(entry[key], model[key], where)
+        elif where not in _OPTIONAL:
+            yield where
+
+
+class _Check:
+    def __init__(self, words: Table) -> None:
+        self.parts = {"label": ""} | words["wording"]["measure"]
+        tables = [*_tables_in(words)]
+        self.keys = {key for table in tables for key in table}
+        genders = texts_in([table.get("gender") for table in tables])
+        asked = (it.variant for text in texts_in(words) for it in blanks_of(text))
+        self.variants = {*_SELECTORS, *genders, *asked}
+
+    def table(self, path: str, entry: Any, model: Table, offered: Set[str]) -> None:
+        for key, inner in _as_table(path, entry).items():
+            where = f"{path}.{key}".lstrip(".")
+            if key not in model:
+                raise InputError(f"{path or 'top'}: {key!r} is not one of {', '.join(model)}")
+            if where == "wording.measure":
+                self.measure(where, inner)
+            elif where == "measures":
+                for name, table in _as_table(where, inner).items():
+                    self.measure(f"{where}.{name}", table)
+            elif where in _OPEN:
+                self.table(
+                    where, inner, dict.fromkeys(_as_table(where, inner), _OPEN[where]), set()
+                )
+            else:
+                self.entry(where, inner, model[key], {*offered, *_ALSO_OFFERED.get(where, ())})
+
+    def entry(self, path: str, entry: Any, model: Any, offered: Set[str]) -> None:
+        if isinstance(model, dict) and not _is_text(model):
+            self.table(path, entry, model, offered)
+            return
+        if isinstance(model, list) and not (isinstance(entry, list) and len(entry) == len(model)):
+            raise InputError(f"{path}: expected a list as long as the built-in one")
+        used = {blank.key for text in texts_in(model) for blank in blanks_of(text)}
+        counted = {"count"} if isinstance(model, dict) else set()
+        for it in entry if isinstance(model, list) else [entry]:
+            self.text(path, it, {*offered, *used, *counted})
+
+    def measure(self, path: str, table: Any) -> None:
+        for key, entry in _as_table(path, table).items():
+            if key not in self.parts:
+                raise InputError(f"{path}: {key!r} is not one of {', '.join(self.parts)}")
+            if key != "label":  # A label is plain text.
+                model = self.parts[key] if isinstance(self.parts[key], list) else ""
+                self.entry(f"{path}.{key}", entry, model, {*_IN_A_CLAUSE, *self.parts})
+        uses = {
+            key: {
+                it.variant if it.name == "measure" else it.name
+                for text in texts_in(entry)
+                for it in blanks_of(text)
+            }
+            for key, entry in (self.parts | table | {"label": ""}).items()
+        }
+        try:
+            TopologicalSorter(uses).prepare()
+        except CycleError as error:
+            raise InputError(f"{path}: {error.args[1][0]} is made of itself") from None
+
+    def text(self, path: str, entry: Any, offered: Set[str]) -> None:
+        if isinstance(entry, str):
+            self.template(path, entry, offered)
+            return
+        if not isinstance(entry, dict) or "other" not in entry:
+            raise InputError(f"{path}: expected a text, or a table of texts with one for `other`")
+        for key, inner in entry.items():
+            if key not in (PLURALS if path.startswith(_PAGES) else self.variants):
+                raise InputError(f"{path}: nothing would choose the variant {key!r}")
+            self.text(f"{path}.{key}", inner, offered)
+
+    def template(self, path: str, template: str, offered: Set[str]) -> None:
+        unfillable = any(name == "" or how for _, name, _, how in Formatter().parse(template))
+        for it in blanks_of(template):
+            known = self.parts if it.name in _NOUNS else self.keys
+            if it.name in self.parts and isinstance(listed := self.parts[it.name], list):
+                unfillable |= it.variant not in map(str, range(len(listed)))
+            else:
+                unfillable |= bool(it.variant) and it.variant not in known
+            plain = not (it.capital or it.variant)  # All that the pages' script can fill.
+            unfillable |= it.key not in offered or (path.startswith(_PAGES) and not plain)
+        if unfillable:
+            names = ", ".join(f"{{{name}}}" for name in sorted(offered)) or "no placeholder"
+            raise InputError(f"{path}: {template!r} may use only {names}, and variants that exist")
+
+
+def _as_table(path: str, entry: Any) -> Table:
+    if not isinstance(entry, dict):
+        raise InputError(f"{path}: expected a table")
+    return entry
+
+
+def _tables_in(table: Table) -> Iterator[Table]:
+    yield table
+    for entry in table.values():
+        for inner in entry if isinstance(entry, list) else [entry]:
+            if isinstance(inner, dict):
+                yield from _tables_in(inner)
