@@ -4,6 +4,7 @@ English is the model. A language has each of its keys, and uses the blanks that 
 """
 
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from string import Formatter
 from typing import Any
@@ -88,8 +89,10 @@ class _Check:
         tables = [*_tables_in(words)]
         self.keys = {key for table in tables for key in table}
         genders = texts_in([table.get("gender") for table in tables])
-        asked = (it.variant for text in texts_in(words) for it in blanks_of(text))
-        self.variants = {*_SELECTORS, *genders, *asked}
+        self.variants = {*_SELECTORS, *genders}
+        for text in texts_in(words):
+            with suppress(ValueError):  # `template` says where.
+                self.variants.update(it.variant for it in blanks_of(text))
 
     def table(self, path: str, entry: Any, model: Table, offered: Set[str]) -> None:
         for key, inner in _as_table(path, entry).items():
@@ -151,7 +154,10 @@ class _Check:
             self.text(f"{path}.{key}", inner, offered)
 
     def template(self, path: str, template: str, offered: Set[str]) -> None:
-        unfillable = any(name == "" or how for _, name, _, how in Formatter().parse(template))
+        try:
+            unfillable = any(name == "" or how for _, name, _, how in Formatter().parse(template))
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
         for it in blanks_of(template):
             known = self.parts if it.name in _NOUNS else self.keys
             if it.name in self.parts and isinstance(listed := self.parts[it.name], list):
