@@ -134,6 +134,12 @@ def test_a_time_without_a_colon(column, cells, minutes, save):
     assert read(path).table[:, 2].to_list() == minutes
 
 
+def test_a_long_table_s_times_are_judged_alike(save, values):
+    rows = "ana,2026-01-05,wake_time,700\nana,2026-01-06,wake_time,830\n"
+    found = values(save(f"user_id,date,measure,value\n{rows}"))
+    assert found == {"wake_time": {"01-05": 420, "01-06": 510}}
+
+
 def test_a_time_that_may_be_either_is_refused_unless_tendsto_made_it(save):
     with pytest.raises(InputError, match=r"'530'.*wake_time \(hhmm\) or wake_time \(minutes\)"):
         read(save(table("date,wake time", "05,530", "06,540")))

@@ -131,6 +131,7 @@ def test_frames_and_parquet_read_alike_and_are_left_as_they_were(tmp_path):
         ("date,steps\n", "no days"),
         ("", "empty"),
         (b"\x89PNG\r\n\x1a\n\x00\x01\x02", "neither a table nor an export"),
+        ('{"date": "2026-01-01", "event": "\\ud83d"}', "half of a character"),
         (b"PAR1 cut short", "damaged"),
         ('{"date": "2026-01-01", "steps": 5}\n{"date"\n', "row 2: not a JSON object"),
     ],

@@ -10,8 +10,9 @@ from tendsto_cli.reading import Files, reads_files
 def command(files: Files) -> None:
     """Print what tendsto understands of your files, as long CSV.
 
-    Each PATH is a file, a folder or a zip, as it was downloaded: Apple Health, Fitbit, Google Fit,
-    Oura, Whoop, MyFitnessPal, Cronometer, or a table in CSV, TSV, xlsx, JSON Lines or Parquet.
+    Each PATH is a file, a folder or a zip, as it was downloaded: the export of Apple Health,
+    Fitbit, Garmin, Samsung Health, Health Connect, Oura, Whoop, Withings or another app, FHIR,
+    Open mHealth, or a table in CSV, TSV, xlsx, JSON or Parquet.
 
     \b
     Examples:

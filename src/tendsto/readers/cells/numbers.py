@@ -26,6 +26,9 @@ _DURATIONS = (
     r"(?i)^(?:PT)?(\d+) ?h[a-z]* ?(\d+) ?(?:m[a-z]*)?(?: ?(\d+) ?s[a-z]*)?$",
 )
 
+BARE = Measure(name="number", label="number")
+"""For reading numbers that are no measure's, or not yet."""
+
 
 def is_plain(cells: pl.Series) -> bool:
     """Whether text cells are numbers that can be read in one way only."""

@@ -18,6 +18,8 @@ FORMULA = r"'*[=+\-@]"
 """The start of text that a spreadsheet would run, with any apostrophes that guard it."""
 
 _FEW_GROUPS = 64
+_FEW_RUNS = 1000
+"""So few are told apart sooner in Python than in the several calls that Polars needs."""
 _YES = ("true", "yes", "y", "x", "✓")
 _NO = ("false", "no", "n")
 
@@ -39,6 +41,12 @@ def distinct(cells: pl.Series) -> tuple[Indices, pl.Series]:
     """
     if not isinstance(cells.dtype, pl.Categorical):
         lengths, heads = cells.rle().struct.unnest()  # Comparing is cheaper than hashing.
+        if len(heads) <= _FEW_RUNS:
+            names = heads.cast(pl.String).to_list()
+            found = sorted(dict.fromkeys(names), key=lambda name: name is None)
+            place = {name: code for code, name in enumerate(found)}
+            own = np.array([place[name] for name in names], np.uint32)
+            return np.repeat(own, lengths), pl.Series(cells.name, found, pl.String)
         codes, values = distinct(heads.cast(pl.String).cast(categorical()))
         return np.repeat(codes, lengths), values
     values = cells.unique()

@@ -78,6 +78,10 @@ class Extent:
         )
 
 
+def no_days() -> Part:
+    return Part(table=_NO_DAYS.clone())
+
+
 def part_of(days: Days) -> Part:
     return Part(table=days.table(), remarks=days.remarks)
 

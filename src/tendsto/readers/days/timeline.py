@@ -18,7 +18,7 @@ from tendsto.readers.days.clock import Clock
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.nights import Sleep, nights
 from tendsto.readers.days.overlap import LONG_SECONDS, counted_once
-from tendsto.readers.days.parts import Part, join, part_of
+from tendsto.readers.days.parts import Part, join, no_days, part_of
 from tendsto.readers.days.samples import AWAKE, COLUMNS, ENERGY, EVENT, NAP, SLEEP, WORKOUT
 from tendsto.readers.days.values import Values
 from tendsto.readers.days.workouts import workout_event
@@ -45,7 +45,7 @@ def days_of(
     """The days that a person's samples make, which are given by kind and used up."""
     timeline = _Timeline(catalog, user_id, clock)
     halves = {kind: samples.pop(kind) for kind in ENERGY if kind in samples}
-    parts = [nights(catalog, user_id, [])]
+    parts = [no_days()]
     for kind in sorted(samples):
         if kind in (EVENT, WORKOUT):
             parts.append(timeline.events(samples.pop(kind), are_sports=kind == WORKOUT))
@@ -139,7 +139,7 @@ class _Timeline:
         number = pl.col("number")
         likely = pl.col("start").is_between(FIRST_TIME, LAST_TIME, closed="left")
         likely &= _SPAN.is_between(timedelta(0), LONGEST_SAMPLE) & pl.col(value).is_not_null()
-        sound = (likely & number.is_finite().fill_null(True)).fill_null(False)
+        sound = (likely & (number.abs() < 1e15).fill_null(True)).fill_null(False)
         for batch in _in_order(samples) if isinstance(samples, pl.DataFrame) else samples:
             missing = {n: pl.lit(None, it) for n, it in COLUMNS.items() if n not in batch.columns}
             kept = batch.with_columns(**missing).filter(sound)

@@ -12,6 +12,8 @@ from tendsto.readers.files.rows import UnrecognisedError
 
 _ASIDE = re.compile(r"^(#|//|```)[^\r\n]*", re.MULTILINE)
 """A comment or a code fence. No line of JSON starts like one."""
+_ESCAPE = re.compile(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
+"""Its group is half of a character, which `json` lets through and nothing else can hold."""
 _VALUE = re.compile(r"\S")
 
 
@@ -29,6 +31,8 @@ def has_key(file: File, key: str) -> bool:
 def documents(file: File, encoding: str | None) -> Iterator[tuple[int, Any]]:
     """Each document, with the number of the line on which it starts."""
     text = _ASIDE.sub("", re.sub(r"\r\n?", "\n", text_of(file, encoding)))
+    if half := next(filter(None, _ESCAPE.findall(text)), None):
+        raise InputError(f"{file.name}: {half} is only half of a character")
     decoder, start, end, line = json.JSONDecoder(), 0, 0, 1
     while found := _VALUE.search(text, end):
         line, start = line + text.count("\n", start, found.start()), found.start()

@@ -6,10 +6,9 @@ import msgspec
 import polars as pl
 from msgspec import Struct
 
-from tendsto.catalog import built_in_catalog
 from tendsto.errors import InputError
 from tendsto.readers.cells.conventions import Conventions
-from tendsto.readers.cells.numbers import Amounts
+from tendsto.readers.cells.numbers import BARE, Amounts
 from tendsto.readers.cells.times import Times
 from tendsto.readers.cells.words import text
 from tendsto.readers.files.delimited import first_lines
@@ -103,7 +102,7 @@ def csv_entries(file: File, options: Options) -> tuple[str, pl.DataFrame]:
     stamps, cells, sources = Header(rows.frame.columns).all(["timestamp", column, "data source"])
     rows = rows.where(text(rows.frame[stamps]).str.contains(r"\d").fill_null(False))
     amounts = Amounts(rows, options.decimal, Conventions())
-    values = amounts.read(rows, rows.frame[cells], built_in_catalog().measures["steps"], None)
+    values = amounts.read(rows, rows.frame[cells], BARE, None)
     frame = pl.DataFrame(
         {
             "time": Times(options=options, utc_is_local=True).local(rows, rows.frame[stamps]),

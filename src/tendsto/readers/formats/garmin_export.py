@@ -81,7 +81,7 @@ class _Days:
         for record in _records(data):
             for edge in ("Start", "End"):  # On a day when the clocks change, the end's is right.
                 local, gmt = (record.get(f"wellness{edge}Time{it}") for it in ("Local", "Gmt"))
-                if local and gmt and isinstance(local, str):
+                if isinstance(local, str) and isinstance(gmt, str):
                     self._offsets[record["date"]] = instant(local).seconds - instant(gmt).seconds
             yield {"totalSteps": None} | _flat(record)
 
@@ -93,7 +93,7 @@ class _Days:
                 "lightSleepSeconds": 0,
                 "remSleepSeconds": 0,
                 "date": record["date"],
-                "nap": len(record.get("napList") or ()),
+                "nap": bool(record.get("napList")),
             }
             if record.get("lightSleepSeconds") or record.get("deepSleepSeconds"):
                 row |= {key: it for key, it in _flat(record).items() if it is not None}
@@ -146,6 +146,8 @@ def _flat(record: _Record) -> _Record:
 
 def _day(written: Any) -> str | None:
     """A local day is text, an object that holds that, or milliseconds counted as if in UTC."""
-    if isinstance(written, int | float):
+    if isinstance(written, int | float) and abs(written) < 1e15:
         return str(int(written) // 86_400_000 * 86_400_000)
-    return _day(written.get("date")) if isinstance(written, dict) else written and str(written)
+    if isinstance(written, dict):
+        return _day(written.get("date"))
+    return str(written) if written else None

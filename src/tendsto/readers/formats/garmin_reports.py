@@ -41,11 +41,13 @@ def _read(file: File, reader: TableReader) -> Part:
 
 def _dated(lines: Iterator[Line]) -> Iterator[Line]:
     """Each day's weighings stand below its date."""
-    day = "Date"
+    day: str | None = None
     for number, cells in lines:
         filled = [cell.strip() for cell in cells if cell.strip()]
-        if len(filled) == 1:
-            day = filled[0] if day != "Date" else day
-        elif filled:
+        if day is None and len(filled) > 1:
+            yield number, ["Date", *cells]
+            day = ""
+        elif day is not None and len(filled) == 1:
+            day = filled[0]
+        elif day is not None and filled:
             yield number, [day, *cells]
-            day = day if day != "Date" else ""

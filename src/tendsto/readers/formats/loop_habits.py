@@ -9,8 +9,7 @@ import polars as pl
 from tendsto.catalog import Catalog, fold
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.words import text
-from tendsto.readers.days.nights import nights
-from tendsto.readers.days.parts import Part
+from tendsto.readers.days.parts import Part, no_days
 from tendsto.readers.files.delimited import first_lines
 from tendsto.readers.files.download import File
 from tendsto.readers.files.rows import Rows
@@ -37,10 +36,10 @@ def read(files: list[File], reader: TableReader) -> list[Part]:
         if role == "checkmarks":
             listed = habits.get(PurePath(file.name).parent)
             parts.append(_read(file, _units(listed, reader) if listed else {}, reader))
-        elif role == "scores":
-            part = nights(reader.catalog, reader.options.user_id, [])
+        elif role == "scores" or len(files) == 1:
+            part = no_days()
             part.remarks[
-                "Scores.csv left out, as it holds a habit's strength and no measurement"
+                f"{file.base_name} left out: what was done is in the main Checkmarks.csv"
             ] = 1
             parts.append(replace(part, name=file.name, kind=_LAYOUT.label))
     return parts

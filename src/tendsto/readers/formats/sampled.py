@@ -12,8 +12,7 @@ import polars as pl
 from tendsto.errors import InputError
 from tendsto.names import check_id
 from tendsto.readers.days.clock import Clock
-from tendsto.readers.days.nights import nights
-from tendsto.readers.days.parts import Part, join
+from tendsto.readers.days.parts import Part, join, no_days
 from tendsto.readers.days.samples import Sample, by_kind
 from tendsto.readers.days.timeline import Samples, days_of
 from tendsto.readers.files.documents import documents
@@ -76,7 +75,7 @@ def read_documents(
         for line, document in documents(file, reader.options.encoding):
             with blaming(f"{file.name}, row {line}"):
                 take(document, collected)
-    parts = [nights(reader.catalog, reader.options.user_id, [])]
+    parts = [no_days()]
     for person, held in collected.people.items():
         samples = by_kind(it for _, own in held.values() for it in own)
         parts.append(part_of_samples(files[0], label, samples, reader, person=person))

@@ -52,8 +52,10 @@ class Columns:
         self._amounts = Amounts(rows, options.decimal, conventions)
         self._units = units_row(rows.frame)
         # The tables that tendsto makes are in the catalogue's units, and must read back as such.
-        is_typed = "user_id" in rows.frame.columns and rows.frame.schema.get("date") == pl.Date
-        self._is_ours = is_typed or rows.frame.columns == _OWN_LONG_FORM
+        self._is_typed = (
+            "user_id" in rows.frame.columns and rows.frame.schema.get("date") == pl.Date
+        )
+        self._is_ours = self._is_typed or rows.frame.columns == _OWN_LONG_FORM
 
     def __getitem__(self, name: str) -> pl.Series:
         if (found := self.header.find(name)) is None:
@@ -105,7 +107,7 @@ class Columns:
     ) -> Values | pl.Series:
         """The cells of `column`, which belong to `rows`, in the unit of `measure`."""
         if measure.style == "clock":
-            counted = bool(unit) or (self._is_ours and column.dtype.is_float())
+            counted = bool(unit) or (self._is_typed and column.dtype.is_float())
             return self.times.minutes(rows, column, measure, counted=counted)
         as_they_are = column.dtype == pl.Float64 and not unit
         values = column if as_they_are else self._amounts.read(rows, column, measure, unit)

@@ -57,7 +57,7 @@ class Wear(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The meaning of a table's columns. `docs/formats.md` describes each field."""
+    """The meaning of a table's columns. `docs/tables.md` describes each field."""
 
     label: str = ""
     recognise: tuple[Names, ...] = ()

@@ -29,7 +29,8 @@ _NUMBERED = ("part", "meal", "session", "period", "segment", "entry")
 _TOTAL = r"(?i)^(daily |day )?(totals?|sum)$"
 _ALIKE = 0.95
 _SUSPICIOUS_ODDS, _TELLING_ODDS = 6, 200
-"""The odds against parts standing in rising order by chance, as three do one time in six."""
+_RISES_A_FALL = 9
+"""A running total may be reset now and then."""
 
 
 class Repeats:
@@ -74,44 +75,29 @@ class Repeats:
         return cells.filter(~lesser)
 
     def _judge(self, measure: Measure, cells: pl.DataFrame, parts: pl.DataFrame) -> str:
-        value = pl.col("value")
+        """Whether the rows are `days` or `parts`. Among `cells` are the exact repeats too."""
+        value, row = pl.col("value"), pl.col("row")
         days = (
             parts.filter(value > 0)
             .sort("time", "row")
             .group_by("day", maintain_order=True)
             .agg(
                 value,
-                pl.first("row"),
+                row.first(),
                 labelled=pl.struct("label", "start").n_unique() > 1,
                 timed=pl.col("time").n_unique() > 1,
                 ups=(value.diff() > 0).sum(),
                 downs=(value.diff() < 0).sum(),
-                adjacent=pl.col("row").max() - pl.col("row").min() < pl.len() * self._row_stride,
+                adjacent=row.max() - row.min() < pl.len() * self._row_stride,
             )
         )
         several = days.filter(value.list.len() > 1)
         if several.is_empty() or _most(several["labelled"]):
             return "parts"
-        timed, usual = _most(several["timed"]), several.height >= days.height / 2
-        ups, downs = int(several["ups"].sum()), int(several["downs"].sum())
         repeated = cells.group_by("day").agg(pl.len(), alike=value.min() >= _ALIKE * value.max())
         alike = _most(repeated.filter(pl.col("len") > 1)["alike"])
-        # Rows without times may run from the newest to the oldest.
-        steps = several["downs" if downs > ups and not timed else "ups"].to_list()
-        against, log_odds = ups + downs - sum(steps), [math.lgamma(count + 2) for count in steps]
-        if alike and not timed:
-            return "days"
-        if measure.topic == "nutrition" and (timed or usual):
-            return "parts"
-        telling = sum(it for it, count in zip(log_odds, steps, strict=True) if count > 1)
-        if not against and telling >= math.log(_TELLING_ODDS):
-            return "days"
-        rises = sum(steps) > 9 * against
-        suspicious = rises and (
-            alike or not usual or sum(log_odds) > math.log(_SUSPICIOUS_ODDS - 0.5)
-        )
-        if not suspicious if timed else usual and not rises and several["adjacent"].all():
-            return "parts"
+        if kind := _kind_of(measure, several, alike=alike, usual=several.height >= days.height / 2):
+            return kind
         self._before_refusing()
         found = ", ".join(f"{it:,g}" for it in several["value"][0].head(5))
         raise self._columns.rows.error(
@@ -165,6 +151,32 @@ class Repeats:
     def _remark(self, remark: str, cells: pl.DataFrame, least_rows: int = 2) -> None:
         days = int((cells["day"].unique_counts() >= least_rows).sum())
         self._columns.remarks[remark] = max(self._columns.remarks[remark], days)
+
+
+def _kind_of(measure: Measure, days: pl.DataFrame, *, alike: bool, usual: bool) -> str | None:
+    """What unlabelled rows are, by the days that have several, which may be the `usual` ones."""
+    timed = _most(days["timed"])
+    if alike and not timed:
+        return "days"
+    if measure.topic == "nutrition" and (timed or usual):
+        return "parts"
+    rises, falls = days["ups"].to_list(), days["downs"].to_list()
+    if not timed and sum(falls) > sum(rises):  # The newest row may come first.
+        rises, falls = falls, rises
+    # Two parts often rise for a reason, as a morning and an evening do.
+    if not any(falls) and _odds([count for count in rises if count > 1]) >= _TELLING_ODDS:
+        return "days"
+    may_be_running = sum(rises) > _RISES_A_FALL * sum(falls)
+    if timed:
+        is_suspect = may_be_running and (alike or not usual or _odds(rises) >= _SUSPICIOUS_ODDS)
+        return None if is_suspect else "parts"
+    return "parts" if usual and not may_be_running and days["adjacent"].all() else None
+
+
+def _odds(rises: list[int]) -> int:
+    """The odds against parts rising so often by chance, counted only until they are telling."""
+    counts = [min(count, 10) for count in rises if count][:10]
+    return math.prod(math.factorial(count + 1) for count in counts)
 
 
 def _is_label(column: pl.Series) -> bool:

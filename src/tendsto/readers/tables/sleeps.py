@@ -8,6 +8,7 @@ import polars as pl
 
 from tendsto.catalog import built_in_catalog
 from tendsto.readers.cells import words
+from tendsto.readers.cells.numbers import BARE
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.nights import Sleep, is_daytime_doze, nights
 from tendsto.readers.days.parts import Part, part_of
@@ -51,7 +52,7 @@ def _minutes(columns: Columns, sleeps: Sleeps, spans: pl.Series) -> pl.Series:
         )
         minutes = pl.Series(np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0)))
     if sleeps.efficiency and columns.header.has(sleeps.efficiency):
-        percent = np.asarray(columns.sum(Column(column=sleeps.efficiency), measures["mood"]))
+        percent = np.asarray(columns.sum(Column(column=sleeps.efficiency), BARE))
         minutes = minutes * pl.Series(np.where(percent > 0, percent / 100, 1))
     return minutes
 
