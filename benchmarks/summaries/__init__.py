@@ -1,1 +1,1 @@
-"""Summaries: `python -m benchmarks.summaries speed | truth | noise | train [MODEL...] | neural`."""
+"""Summaries: `python -m benchmarks.summaries speed | truth | train [MODEL...] | neural`."""

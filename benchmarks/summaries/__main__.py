@@ -3,7 +3,7 @@ from importlib import import_module
 
 from benchmarks import summaries
 
-JOBS = {"speed": "rules", "truth": "rules", "noise": "rules", "train": "models", "neural": "models"}
+JOBS = {"speed": "rules", "truth": "rules", "train": "models", "neural": "models"}
 
 job, *arguments = sys.argv[1:] or [""]
 if job not in JOBS:

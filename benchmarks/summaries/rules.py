@@ -1,4 +1,4 @@
-"""The rules: how fast they are, whether they are true, and what they find in noise."""
+"""The rules: how fast they are, and whether they are true."""
 
 import os
 import subprocess
@@ -12,13 +12,11 @@ import tendsto
 from benchmarks.harness import best_seconds, publish
 from tendsto.catalog import load_catalog
 from tendsto.readers import read, to_table
-from tendsto.simulation import MEASURES, Person, WeekdayEffect, simulate_people
+from tendsto.simulation import MEASURES, simulate_people
 from tendsto.summaries import summarize
 from tests.summaries.checker import Checker
 from tests.summaries.people import BETTER, GOALS, creature_of_habit
 from tests.support.paths import SHARED
-
-TESTED = ("weekday_pattern", "if_then", "weekday_if_then", "general_if_then")
 
 
 def everything(history, **options):
@@ -81,31 +79,3 @@ def truth():
         rows.append([label, count, told, f"{sentences:,}", untrue])
     header = ["People", "Count", "With a digest", "Sentences", "Contradict the data"]
     publish("summaries-truth", header, rows)
-
-
-def noise():
-    """`Person()` has autocorrelation up to 0.8, skew, ties and 10% gaps, and no pattern."""
-
-    def row(label, found):
-        shares = [sum(kind in types for types in found) / len(found) for kind in TESTED]
-        anything = sum(not types.isdisjoint(TESTED) for types in found) / len(found)
-        return [label, f"{len(found):,}", *(f"{share:.1%}" for share in (*shares, anything))]
-
-    def types_of(history, looks=(0,)):
-        ends = (history.end - timedelta(back) for back in looks)
-        return {summary.type for end in ends for summary in everything(history, as_of=end)}
-
-    rows = []
-    for measures, days in (1, 175), (8, 60), (8, 180), (8, 365):
-        person = Person(days=days, measures=MEASURES[:measures])
-        found = [types_of(person.simulate([days, seed])) for seed in range(1000)]
-        rows.append(row(f"No pattern, {measures} x {days}", found))
-    daily = range(153)
-    found = [types_of(Person().simulate([1, seed]), daily) for seed in range(200)]
-    rows.append(row("No pattern, 8 x 180, ever in daily looks from day 28", found))
-    for size in 0.7, 1.2:
-        person = Person(effects=(WeekdayEffect("steps", size, (5,)),))
-        found = [types_of(person.simulate([2, seed])) for seed in range(300)]
-        rows.append(row(f"Saturday steps up {size} deviations, 8 x 180", found))
-    header = ["Measures x days", "People", *(f"`{kind}`" for kind in TESTED), "Any"]
-    publish("summaries-noise", header, rows)

@@ -48,8 +48,9 @@ def beliefs(engine, user_id, fingerprint=None):
     return np.frombuffer(head.to_bytes(), STATE)["beliefs"]
 
 
-def test_a_changed_answer_is_as_if_only_the_last_had_been_given(engine, histories, cards):
+def test_a_changed_answer_is_as_if_only_the_last_had_been_given(engine, histories, cards, feed):
     ingest(engine, [replace(histories[0], user_id="twin")])
+    feed("twin", date=JULY, top=2)
     first, second = cards
     yesterday = JULY - timedelta(1)
     for it in (tap(first, False, day=yesterday), tap(first, False), tap(second, False)):

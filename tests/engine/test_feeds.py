@@ -70,7 +70,7 @@ def test_feedback_changes_the_feed_at_once_and_counts_once(engine, histories, fe
     with engine.records.writing() as connection:
         connection.execute(schema.heads.delete())
     assert feed(date=JULY) == after
-    assert build_feeds(engine, [FeedRequest("person-1")], wait=False) != [None]
+    assert build_feeds(engine, [FeedRequest("person-1", date=JULY)], wait=False) != [None]
 
     good = Feedback("new", "person-1", shown[0], True)
     with pytest.raises(NotFoundError, match=r"feedback\[1\]: insight_id"):

@@ -65,10 +65,10 @@ def test_only_what_is_approved_reaches_a_person_and_no_one_is_mined_again(
     put_texts(engine, [Draft(*REST)])
     assert advice() == {}
     approve_text(engine, "eve", Approval(*REST))
-    cards = feed_cards(engine, FeedRequest("ana"))[0].cards
-    assert [card.advice for card in cards if card.advice] == [wording]
+    cards = feed_cards(engine, FeedRequest("ana", 100, peek=True))[0].insights
+    assert [card.advice.text for card in cards if card.advice] == [wording]
 
-    monkeypatch.delattr(refresh, "mine")
+    monkeypatch.delattr(refresh, "composed")
     with Engine(engine.settings) as other_worker:
         for change in (
             lambda it: withdraw_text(it, id_),

@@ -6,7 +6,6 @@ import sqlite3
 from contextlib import closing
 from datetime import date
 
-import msgspec
 import pytest
 from click.testing import CliRunner
 
@@ -39,7 +38,7 @@ def home(tmp_path):
     with Engine(Settings(home=tmp_path / "home")) as engine:
         ingest(engine, simulate_people(2))
         [feed] = build_feeds(engine, [REQUEST])
-        last = msgspec.json.decode(feed.insights[-1])["id"]
+        last = feed.insights[-1].id
         take_feedback(engine, [Feedback("a", "person-1", last, True, REQUEST.date)])
     return tmp_path / "home"
 

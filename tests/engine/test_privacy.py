@@ -19,6 +19,7 @@ from tendsto_engine import Engine, Settings
 from tendsto_engine.feed import refresh as refreshing
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.feed.histories import composed
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import erase, export, finish_erasures
@@ -82,8 +83,8 @@ def test_export_holds_every_record_and_erasure_leaves_none(engine, feed):
 
 
 def test_a_run_in_flight_does_not_bring_them_back(engine, monkeypatch):
-    history = live_a_little(engine)
-    monkeypatch.setattr(refreshing, "mine", lambda *_, **__: erase(engine, ID) and mine(history))
+    live_a_little(engine)
+    monkeypatch.setattr(refreshing, "composed", lambda *it: erase(engine, ID) and composed(*it))
     assert refreshing.refresh(engine, [ID]) == ({}, {})
     assert ID.encode() not in everything_stored(engine)
 

@@ -1,0 +1,1 @@
+"""How often mining is wrong, how much it finds, and how fast it is."""

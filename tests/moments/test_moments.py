@@ -1,0 +1,137 @@
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec import to_builtins
+
+from tendsto.catalog.goal import goals_by_measure
+from tendsto.feed import Reader, compose
+from tendsto.findings import render
+from tendsto.history import History
+from tendsto.simulation import MEASURES, simulate_people
+from tests.support.card_checker import check
+
+MONDAY = date(2026, 6, 1)
+STEPS = np.resize([7000, 9000, 8000, 7500, 8500], 63).tolist()
+SLEEP = np.resize([400, 440, 420, 410, 430], 63).tolist()
+
+
+def cards_of(history, catalog, today=None, goals=()):
+    reader = Reader(catalog.calendar, goals_by_measure(goals, catalog))
+    it = compose(history, catalog, today or history.end + timedelta(1), reader)
+    return [to_builtins(render(finding, it.history, catalog)) for finding in it.findings]
+
+
+@pytest.fixture
+def said(catalog):
+    def say(kind, goals=(), same_day=False, **series):
+        values = np.array(list(series.values()), float)
+        history = History("ana", MONDAY, tuple(series), values, (), values[:0] > 0)
+        cards = cards_of(history, catalog, history.end if same_day else None, goals)
+        return [card["text"] for card in cards if card["type"] == kind]
+
+    return say
+
+
+def test_last_night_against_the_usual(said):
+    assert said("standout", same_day=True, sleep_duration=[*SLEEP[:60], 300]) == [
+        "That stands out: last night you slept 5 h, where your usual is 7 h."
+    ]
+
+
+def test_a_weekday_with_a_pattern_has_its_own_usual(said):
+    steps = np.resize(STEPS, 90) + 9000 * (np.arange(90) % 7 == 5)
+    assert said("standout", steps=steps) == []
+    assert said("standout", steps=[*steps[:-1], 8000]) == [
+        "Yesterday you took 8,000 steps, below your usual 17,000 steps on a Saturday."
+    ]
+
+
+def test_a_record_reaches_back_to_the_last_day_as_good(said):
+    assert said("record", same_day=True, sleep_duration=[520, *SLEEP, 500]) == [
+        "Last night you slept 8 h 20 min, your longest sleep in 9 weeks."
+    ]
+
+
+def test_todays_unfinished_total_is_no_moment(said):
+    assert not said("standout", same_day=True, steps=[*STEPS[:62], 8000, 300])
+
+
+def test_a_goal_streak_and_what_is_left_of_the_week(said):
+    steps = [3000] * 5 + [9000] * 40
+    assert said("streak", ["steps>=8000"], steps=steps) == [
+        "You have met your step count goal of at least 8,000 steps for 40 days in a row."
+    ]
+    [pace] = said("goal_pace", ["steps>=10000"], steps=steps)
+    assert "at 9,000 steps a day. 11,000 steps a day for the rest of the week" in pace
+    assert not said("goal_pace", ["steps>=30000"], steps=steps)
+
+
+def test_a_return_to_normal(said):
+    pulse = [*np.resize([57, 59, 58], 40), 75, 74, 70, 58]
+    assert said("recovery", resting_heart_rate=pulse) == [
+        "Your resting heart rate is back to normal: yesterday it was 58.0 bpm, near your usual "
+        "58.0 bpm."
+    ]
+
+
+def test_steadier_bedtimes_across_midnight(said):
+    bedtimes = np.resize([1380, 60, 1410, 30, 0], 28).tolist() + [1430, 10] * 3 + [0]
+    [text] = said("regularity", bedtime=bedtimes)
+    assert "steadier in the week of 29 June. It varied by 20 minutes" in text
+
+
+def test_a_milestone_is_passed_on_one_day(said):
+    passed = [bool(said("milestone", steps=[9000] * days)) for days in (11, 12, 13)]
+    assert passed == [False, True, False]
+
+
+def test_a_newcomer_has_a_card_on_the_second_day(said):
+    [text] = said("baseline", steps=[8210])
+    assert text.startswith("Your first day is in: yesterday you took 8,210 steps.")
+
+
+@pytest.mark.parametrize(
+    ("weights", "goals", "cheered"),
+    [
+        (np.linspace(82, 80, 30), (), False),
+        (np.linspace(82, 80, 30), ["weight<=81"], True),
+        (np.linspace(82, 72, 30), ["weight<=81"], False),
+        (np.linspace(45, 44, 30), ["weight<=50"], False),
+    ],
+)
+def test_weight_is_cheered_only_towards_a_safe_goal_at_a_safe_pace(said, weights, goals, cheered):
+    told = [said(kind, goals, weight=weights) for kind in ("record", "streak", "standout")]
+    assert any(told) == cheered
+
+
+@given(
+    st.integers(0, 10**6), st.integers(1, 130), st.sampled_from([0, 0.3, 0.8]), st.integers(0, 4)
+)
+def test_every_card_agrees_with_the_days_and_its_chart(catalog, seed, days, gaps, later):
+    [history] = simulate_people(1, days, measures=MEASURES[:7], seed=seed)
+    history.values[np.random.default_rng(seed).random(history.values.shape) < gaps] = np.nan
+    today = history.end + timedelta(later)
+    cards = cards_of(history, catalog, today, ["steps>=8000"])
+    assert check(history, today, cards)[1] == []
+    assert len({card["subject"] for card in cards}) == len(cards)
+    for card in cards:
+        chart = card["chart"]
+        if chart["type"] == "sides":
+            assert [sum(chart[side]["counts"]) for side in "ab"] == [
+                card[side]["days"] for side in "ab"
+            ]
+        elif "days_ago" in card["facts"]:
+            marked = date.fromisoformat(chart["start"]) + timedelta(chart["marked"][-1])
+            assert marked == today - timedelta(card["facts"]["days_ago"])
+
+
+def test_the_checker_catches_a_changed_figure(catalog):
+    [history] = simulate_people(1, 35, measures=("steps",))
+    today = history.date_of(28) - timedelta(history.date_of(28).weekday())
+    [review] = [it for it in cards_of(history, catalog, today) if it["id"] == "review:steps:week"]
+    assert check(history, today, [review]) == (1, [])
+    lie = review | {"text": review["text"].replace("took ", "took 1")}
+    assert check(history, today, [lie]) == (1, [lie["text"]])
