@@ -13,7 +13,7 @@ from tendsto_engine.fields import Request
 class ChangesRequest(Request):
     """`after` is the `next` of the last reply. Without it, the log is read from its start."""
 
-    after: Annotated[int, msgspec.Meta(ge=0, lt=2**63)] | None = None
+    after: Annotated[int, msgspec.Meta(ge=0, le=2**53)] | None = None
     top: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 1000
 
 
