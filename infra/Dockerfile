@@ -5,8 +5,6 @@
 #   docker build -f infra/Dockerfile -t tendsto:0.1.0-cuda --build-arg TORCH=cuda .
 #   docker build -f infra/Dockerfile -t tendsto:0.1.0-torchserve --target torchserve .
 
-ARG TORCH=cpu
-
 FROM python:3.11-slim-bookworm AS base
 
 FROM base AS builder
@@ -28,8 +26,13 @@ RUN uv pip install --no-deps .
 
 FROM builder AS all-packages
 # PyTorch's ordinary Linux wheel brings CUDA's libraries, so both images have the same base.
-ARG TORCH
-RUN if [ "$TORCH" = cpu ]; then export UV_TORCH_BACKEND=cpu; fi \
+# The other is installed by itself, or uv would look for TorchServe in PyTorch's index too.
+ARG TORCH=cpu
+RUN case "$TORCH" in \
+        cpu) uv pip install --torch-backend=cpu -c requirements.lock torch ;; \
+        cuda) ;; \
+        *) echo "TORCH is cpu or cuda" >&2; exit 2 ;; \
+    esac \
     && uv pip install -c requirements.lock -r pyproject.toml --extra platform
 COPY . .
 RUN uv pip install --no-deps .
@@ -58,13 +61,10 @@ FROM runtime AS serving
 COPY --from=serving-packages /opt/venv /opt/venv
 RUN python /opt/image/compile_kernels.py
 
-FROM runtime AS for-cpu
-
-FROM runtime AS for-cuda
-# GKE mounts the driver here and tells no one. NVIDIA's own runtime refuses a driver before 580.
+FROM runtime AS tendsto
+# These count only in a pod with a GPU. GKE mounts the driver in this folder, and NVIDIA's own
+# runtime refuses a driver before 580.
 ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_REQUIRE_CUDA="cuda>=13.0"
-
-FROM for-$TORCH AS tendsto
 COPY --from=all-packages /opt/venv /opt/venv
 RUN python /opt/image/compile_kernels.py
 
