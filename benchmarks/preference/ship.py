@@ -9,11 +9,10 @@ import numpy as np
 
 from tendsto.artifact import SHIPPED
 from tendsto.preference import Answer, Item, Policy, Preference, evaluate, hold_out
-from tendsto.preference.training import train, untrained
+from tendsto.preference.training import TrainConfig, train, untrained
 from tendsto.significance import Significance
-from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste, answers_of
-from tendsto.summaries import summarize
+from tests.support.feed_readers import EVERYTHING, MORNINGS, TRAINING_LIVES, Newsstand, life, log_of
 from tests.support.readers import (
     SHIPPING_SEEDS,
     GradedTaste,
@@ -23,61 +22,76 @@ from tests.support.readers import (
     one_topic,
 )
 
-DAYS = 50
+READERS_A_LIFE = 12
 SUBJECTS = {
-    ("topic",): 0.45,
-    ("measure",): 0.2,
-    ("context", "day"): 0.15,
-    ("kind", "summary"): 0.08,
-    ("event", "driver"): 0.08,
-    ("valence", "effect"): 0.04,
+    ("topic",): 0.5,
+    ("measure",): 0.18,
+    ("summary", "kind"): 0.14,
+    ("valence",): 0.08,
+    ("context", "day"): 0.06,
+    ("event", "driver", "effect", "status"): 0.04,
 }
-"""The groups of slots from which an interest is drawn, and how often."""
+"""The groups of slots from which an interest or an aversion is drawn, and how often."""
 
 
-def _items(seed: int, rng: np.random.Generator) -> list[Item]:
-    """Very many insights, many, or the usual few with descriptions."""
-    if seed % 3 == 0:
-        return one_topic(seed).items
-    if seed % 3 == 1:
-        return mined_items(eventful_history(rng))
-    (history,) = simulate_people(1, seed=seed)
-    descriptions = summarize(history, top=30).summaries
-    return mined_items(history) + [Item(summary.slots) for summary in descriptions]
-
-
-def _subject(items: list[Item], rng: np.random.Generator) -> tuple[str, ...]:
-    groups = list(SUBJECTS)[rng.choice(len(SUBJECTS), p=list(SUBJECTS.values()))]
-    return Taste.draw(items, rng, groups=groups, shares=(0.02, 0.5)).interests
+def _subjects(items: list[Item], count: int, rng: np.random.Generator) -> tuple[str, ...]:
+    names: list[str] = []
+    while len(names) < count:
+        groups = list(SUBJECTS)[rng.choice(len(SUBJECTS), p=list(SUBJECTS.values()))]
+        names += Taste.draw(items, rng, groups=groups, shares=(0.03, 0.65)).interests
+    return tuple(names)
 
 
 def _taste(items: list[Item], old: Taste | None, rng: np.random.Generator) -> Taste:
-    if rng.random() < 0.1:
+    if (lot := rng.random()) < 0.08:
         return GradedTaste.over(items, rng)
-    if old is not None and len(old.interests) > 1 and rng.random() < 0.4:
-        return replace(old, interests=(*old.interests[1:], *_subject(items, rng)))
-    count = rng.choice([1, 2, 3], p=[0.5, 0.3, 0.2])
-    interests = tuple(name for _ in range(count) for name in _subject(items, rng))
-    return Taste(interests, _subject(items, rng) if rng.random() < 0.2 else ())
+    if lot < 0.3:
+        return Taste(EVERYTHING, _subjects(items, rng.choice(3, p=[0.25, 0.55, 0.2]), rng))
+    if old is not None and 1 < len(old.interests) < len(EVERYTHING) and rng.random() < 0.4:
+        return replace(old, interests=(*old.interests[1:], *_subjects(items, 1, rng)))
+    interests = _subjects(items, rng.choice([1, 2, 3], p=[0.55, 0.3, 0.15]), rng)
+    aversions = _subjects(items, rng.random() < 0.2, rng)
+    return Taste(interests, tuple(it for it in aversions if it not in interests))
 
 
-def feedback_log(model: Preference) -> list[Answer]:
+def _tastes(items: list[Item], rng: np.random.Generator) -> list[Taste]:
+    """One for each morning. A taste lasts from two weeks to three months."""
+    flips, tastes = rng.uniform(0.03, 0.17), []
+    while len(tastes) < MORNINGS:
+        taste = _taste(items, tastes[-1] if tastes else None, rng)
+        tastes += [replace(taste, flips=flips)] * rng.integers(14, 90)
+    return tastes[:MORNINGS]
+
+
+def feed_log(model: Preference) -> list[Answer]:
+    """People who read a server's feed of three or five cards, and answer all of it or some."""
+    log = []
+    for seed in TRAINING_LIVES:
+        stand = Newsstand(life(seed), model)
+        for reader in range(READERS_A_LIFE):
+            rng = np.random.default_rng([seed, reader, 3])
+            habits = {"top": rng.choice([3, 5]), "answering": rng.choice([0.5, 1.0, 1.0])}
+            log += log_of(f"{seed}-{reader}", stand.read(_tastes(stand.items, rng), rng, **habits))
+    return log
+
+
+def library_log(model: Preference) -> list[Answer]:
+    """People who are shown five of very many or many findings by `Head.feed`."""
     log = []
     for seed in SHIPPING_SEEDS:
         rng = np.random.default_rng([seed, 3])
-        items, flips, tastes = _items(seed, rng), rng.uniform(0.03, 0.17), []
-        while len(tastes) < DAYS:
-            taste = _taste(items, tastes[-1] if tastes else None, rng)
-            tastes += [replace(taste, flips=flips)] * rng.integers(10, 50)
-        visits = Reader(seed, items, tastes[:DAYS]).visits(model, Policy())
+        items = mined_items(eventful_history(rng)) if seed % 2 else one_topic(seed).items
+        visits = Reader(seed, items, _tastes(items, rng)).visits(model, Policy())
         log += answers_of(str(seed), items, visits)
     return log
 
 
 def ship() -> None:
-    start = untrained(Significance.load())
-    training, held_out = hold_out(feedback_log(start), share=0.1)
-    model = train(training, device="cpu", start=start)
+    """What a model shows decides what is answered, so a second round reads the first's feeds."""
+    model = untrained(Significance.load())
+    for steps in (40, 100):
+        training, held_out = hold_out(feed_log(model) + library_log(model), share=0.1)
+        model = train(training, TrainConfig(window=200, steps=steps), "cpu", start=model)
     lineage = model.lineage | {"data": "simulated people"}
     replace(model, metrics=evaluate(model, held_out), lineage=lineage).save(SHIPPED / "preference")
 

@@ -16,7 +16,7 @@ from tendsto.simulation.taste import Taste, Visit, simulate_visits
 
 DAYS, PERIOD, REST_DAYS = 120, 30, 4
 TUNING_SEEDS, RETRAINING_SEEDS = range(12), range(200, 392)
-SHIPPING_SEEDS, TEST_SEEDS = range(10_000, 10_640), range(1000, 1080)
+SHIPPING_SEEDS, TEST_SEEDS = range(10_000, 10_160), range(1000, 1080)
 INTEREST_SHARES = (0.1, 0.4)
 
 _EVENTS = ("bike", "run", "swim", "yoga", "nap", "coffee", "alcohol", "late_meal")

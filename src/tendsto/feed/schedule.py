@@ -33,7 +33,7 @@ class Rules(NamedTuple):
     takes at most a share `backlog` of the places. `policy` orders what is left.
     """
 
-    floor: float = 0.62
+    floor: float = 0.5
     probe_days: int = 10
     old_news_days: int = 10
     backlog: float = 1 / 3

@@ -1,0 +1,142 @@
+"""Simulated people who read the feed that a server would give them, morning after morning."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tendsto.catalog import SLOT_NAMES, Goal, load_catalog
+from tendsto.feed import Memory, Offer, Reader, compose, schedule
+from tendsto.feed.schedule import REPEAT_DAYS, Rules
+from tendsto.findings import render
+from tendsto.history import History
+from tendsto.preference import Answer, Item, Preference, StoredItem
+from tendsto.simulation import MEASURES, simulate_people
+from tendsto.simulation.taste import Taste
+
+FIRST_DAY, MORNINGS = dt.date(2026, 7, 1), 56
+TRAINING_LIVES, TUNING_LIVES, TEST_LIVES = range(100, 172), range(24), range(1000, 1036)
+FEW_LIVES = range(2000, 2006)
+"""For the tests: one with each set of measures."""
+EVERYTHING = tuple(it for it in SLOT_NAMES if it.startswith("kind:"))
+"""The interests of someone who wants every card."""
+
+_TRACKER = "steps", "active_minutes", "sleep_duration", "bedtime", "resting_heart_rate"
+_DEVICES = (
+    ("steps", "sleep_duration"),
+    _TRACKER,
+    (*_TRACKER, "distance", "sedentary_minutes", "calories_burned", "wake_time", "hrv"),
+    (*_TRACKER, "mood", "hrv", "sleep_latency"),
+    MEASURES[:10],
+    MEASURES,
+)
+_DAYS_BEFORE = 1, 1, 30, 120, 365
+_GOALS = "steps>=8000", "sleep_duration>=420"
+
+
+class Stock(NamedTuple):
+    """All that could be said to someone on one morning."""
+
+    date: dt.date
+    offers: list[Offer]
+    items: list[Item]
+
+
+class Shown(NamedTuple):
+    """A card on morning `number`, counted from 0. `chance` is what the head expected."""
+
+    number: int
+    id: str
+    item: Item
+    wanted: bool
+    liked: bool
+    chance: float
+
+
+def _until_morning(history: History, day: dt.date) -> History:
+    """Last night is known, and nothing else of today."""
+    history, measures = history.until(day), load_catalog().measures
+    values = history.values.copy()
+    values[[not measures[it].night for it in history.measures], -1] = np.nan
+    return replace(history, values=values)
+
+
+@cache
+def life(seed: int) -> list[Stock]:
+    """Someone with 2 to 20 measures, who brings between a day and a year of them."""
+    catalog, rng = load_catalog(), np.random.default_rng([seed, 4])
+    (history,) = simulate_people(
+        1,
+        _DAYS_BEFORE[seed % len(_DAYS_BEFORE)] + MORNINGS,
+        end=FIRST_DAY + dt.timedelta(MORNINGS - 1),
+        measures=_DEVICES[seed % len(_DEVICES)],
+        events=rng.random() < 0.5,
+        seed=seed,
+    )
+    goals = [Goal.parse(it) for it in _GOALS if rng.random() < 0.25]
+    reader, stocks = Reader(catalog.calendar, {it.measure: it for it in goals}), []
+    for day in (FIRST_DAY + dt.timedelta(number) for number in range(MORNINGS)):
+        said = compose(_until_morning(history, day), catalog, day, reader)
+        offers = [Offer.of(it, render(it, said.history, catalog)) for it in said.findings]
+        stocks.append(Stock(day, offers, [StoredItem.of(it).item for it in said.findings]))
+    return stocks
+
+
+class Newsstand:
+    """One life's cards as one model sees them. Any number of readers can live it."""
+
+    def __init__(self, stocks: Sequence[Stock], model: Preference, rules: Rules = Rules()):  # noqa: B008
+        self.stocks, self.model, self.rules = stocks, model, rules
+        self.items = [item for stock in stocks for item in stock.items]
+        self._embedded = [model.embed(stock.items) for stock in stocks]
+        self._newcomer = [model.new_head().chances(it) for it in self._embedded]
+
+    def read(
+        self,
+        tastes: Sequence[Taste],
+        rng: np.random.Generator,
+        *,
+        top: int = 3,
+        answering: float = 1.0,
+        instead: Callable[[int], Sequence[int] | None] = lambda _: None,
+    ) -> Iterator[Shown]:
+        """One morning for each of `tastes`, with a share `answering` of its cards answered.
+
+        `instead(number)` may give the positions that an app shows in place of the feed. An
+        unanswered card has a `chance` of NaN.
+        """
+        head, lately, ever, refused = self.model.new_head(), [], {}, set()
+        answers = defaultdict(list)
+        for number, taste in enumerate(tastes):
+            (date, offers, items), embedded = self.stocks[number], self._embedded[number]
+            today = date.toordinal()
+            lately = [it for it in lately if it[0] >= today - REPEAT_DAYS]
+            if (positions := instead(number)) is None:
+                known = offers, embedded, head, self._newcomer[number]
+                memory = Memory(lately, ever, refused)
+                positions = schedule(*known, memory, today, top, rules=self.rules).positions
+            for k in positions:
+                offer, wanted = offers[k], taste.wants(items[k].slots)
+                lately.append((today, offer.told))
+                if offer.remembered:
+                    ever.setdefault(offer.told.news, today)
+                liked, chance = wanted != (rng.random() < taste.flips), np.nan
+                if rng.random() < answering:
+                    chance = head.learn(embedded[k : k + 1], liked, today).item()
+                    (own := answers[offer.id]).append(liked)
+                    keeps_refusing = not liked and own.count(False) >= 2 + 2 * sum(own)
+                    (refused.add if keeps_refusing else refused.discard)(offer.told.subject)
+                yield Shown(number, offer.id, items[k], wanted, liked, chance)
+
+
+def log_of(person: str, cards: Iterable[Shown]) -> list[Answer]:
+    """The feedback log that a reader leaves."""
+    return [
+        Answer(person, FIRST_DAY + dt.timedelta(it.number), it.item, it.liked)
+        for it in cards
+        if not np.isnan(it.chance)
+    ]
