@@ -30,3 +30,32 @@ def retrain(day: str, preset: str, device: str) -> None:
         say(f"preference: {outcome.reason}")
         if outcome.version:
             move_reference(engine, terms.day)
+
+
+@component
+def check_early_signs(day: str) -> str:
+    """The day that was checked, by default yesterday, if early signs fall short. Else `no`."""
+    from tendsto_components.step import day_of, report, say, step
+    from tendsto_engine.lifecycle.signs import check_signs
+
+    with step() as engine:
+        verdict, done = check_signs(engine, day_of(day, days_ago=1))
+        if done.failures:
+            report("1/1", "followed up", done)
+        say(f"up to {verdict.day}: {verdict.reason}")
+        return str(verdict.day) if verdict.retrain else "no"
+
+
+@component
+def retrain_population(day: str) -> None:
+    """Fit the population model. If this fails, the next run's check fires again."""
+    from tendsto.model import Terms
+    from tendsto_components.step import day_of, say, step
+    from tendsto_engine.lifecycle.contest import run_contest
+    from tendsto_engine.lifecycle.signs import begin_cool_down
+
+    with step() as engine:
+        outcome = run_contest(engine, "population", Terms(day=day_of(day)))
+        say(f"population: {outcome.reason}")
+        if outcome.version:
+            begin_cool_down(engine, day_of(day))

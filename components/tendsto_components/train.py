@@ -4,6 +4,28 @@ from tendsto_components.component import component
 
 
 @component
+def plan_tallies(models: list[str], people_per_shard: int) -> list[str]:
+    """The shards of people to tally, if the population model is wanted."""
+    from tendsto_components.step import shards_for, step
+    from tendsto_engine.lifecycle.tallies import LEAST_SHARD, begin_tallies
+
+    if "population" not in models:
+        return []
+    with step() as engine:
+        return shards_for(begin_tallies(engine), max(people_per_shard, LEAST_SHARD))
+
+
+@component
+def tally(shard: str, day: str) -> None:
+    """Sum what a shard's people say of each comparison. The sums go to the records, not to KFP."""
+    from tendsto_components.step import day_of, report, shard_of, step
+    from tendsto_engine.lifecycle.tallies import tally_shard
+
+    with step() as engine:
+        report(shard, "tallied", tally_shard(engine, *shard_of(shard), day_of(day)))
+
+
+@component
 def plan_training(models: list[str], preset: str, day: str, device: str) -> list[str]:
     """The models of each pod on this device. One that is built on another shares its pod.
 

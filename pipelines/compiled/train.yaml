@@ -3,12 +3,41 @@
 # Description: Train a challenger of each model, and promote those that beat their champions.
 # Inputs:
 #    day: str [Default: '']
-#    models: list [Default: ['significance', 'preference', 'summaries', 'reviews', 'tagger']]
+#    models: list [Default: ['preference', 'summaries', 'population', 'reviews', 'tagger']]
+#    people_per_shard: int [Default: 10000.0]
 #    preset: str [Default: 'full']
 components:
   comp-finish-training:
     executorLabel: exec-finish-training
   comp-for-loop-1:
+    dag:
+      tasks:
+        tally:
+          cachingOptions: {}
+          componentRef:
+            name: comp-tally
+          inputs:
+            parameters:
+              day:
+                componentInputParameter: pipelinechannel--day
+              shard:
+                componentInputParameter: pipelinechannel--plan-tallies-Output-loop-item
+          retryPolicy:
+            backoffDuration: 30s
+            backoffFactor: 2.0
+            backoffMaxDuration: 72000s
+            maxRetryCount: 2
+          taskInfo:
+            name: tally
+    inputDefinitions:
+      parameters:
+        pipelinechannel--day:
+          parameterType: STRING
+        pipelinechannel--plan-tallies-Output:
+          parameterType: LIST
+        pipelinechannel--plan-tallies-Output-loop-item:
+          parameterType: STRING
+  comp-for-loop-2:
     dag:
       tasks:
         train-models:
@@ -43,7 +72,7 @@ components:
           parameterType: STRING
         pipelinechannel--preset:
           parameterType: STRING
-  comp-for-loop-2:
+  comp-for-loop-3:
     dag:
       tasks:
         train-models-2:
@@ -78,6 +107,18 @@ components:
           parameterType: STRING
         pipelinechannel--preset:
           parameterType: STRING
+  comp-plan-tallies:
+    executorLabel: exec-plan-tallies
+    inputDefinitions:
+      parameters:
+        models:
+          parameterType: LIST
+        people_per_shard:
+          parameterType: NUMBER_INTEGER
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: LIST
   comp-plan-training:
     executorLabel: exec-plan-training
     inputDefinitions:
@@ -110,6 +151,14 @@ components:
       parameters:
         Output:
           parameterType: LIST
+  comp-tally:
+    executorLabel: exec-tally
+    inputDefinitions:
+      parameters:
+        day:
+          parameterType: STRING
+        shard:
+          parameterType: STRING
   comp-train-models:
     executorLabel: exec-train-models
     inputDefinitions:
@@ -164,6 +213,54 @@ deploymentSpec:
           \ alert on a pipeline that has stopped running.\"\"\"\n    from tendsto_components.step\
           \ import note_finish, step\n\n    with step() as engine:\n        note_finish(engine,\
           \ \"train\")\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
+        image: tendsto:0.1.0
+        resources:
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
+    exec-plan-tallies:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - plan_tallies
+        - --disable_artifact_previews
+        command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef plan_tallies(models: list[str], people_per_shard: int) -> list[str]:\n\
+          \    \"\"\"The shards of people to tally, if the population model is wanted.\"\
+          \"\"\n    from tendsto_components.step import shards_for, step\n    from\
+          \ tendsto_engine.lifecycle.tallies import LEAST_SHARD, begin_tallies\n\n\
+          \    if \"population\" not in models:\n        return []\n    with step()\
+          \ as engine:\n        return shards_for(begin_tallies(engine), max(people_per_shard,\
+          \ LEAST_SHARD))\n\n"
         env:
         - name: OMP_NUM_THREADS
           value: '1'
@@ -299,6 +396,53 @@ deploymentSpec:
           resourceCpuRequest: '2'
           resourceMemoryLimit: 8Gi
           resourceMemoryRequest: 8Gi
+    exec-tally:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - tally
+        - --disable_artifact_previews
+        command:
+        - python3
+        - -m
+        - tendsto_components.retry
+        - '2'
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef tally(shard: str, day: str) -> None:\n    \"\"\"Sum what a shard's\
+          \ people say of each comparison. The sums go to the records, not to KFP.\"\
+          \"\"\n    from tendsto_components.step import day_of, report, shard_of,\
+          \ step\n    from tendsto_engine.lifecycle.tallies import tally_shard\n\n\
+          \    with step() as engine:\n        report(shard, \"tallied\", tally_shard(engine,\
+          \ *shard_of(shard), day_of(day)))\n\n"
+        env:
+        - name: OMP_NUM_THREADS
+          value: '1'
+        - name: NUMBA_NUM_THREADS
+          value: '1'
+        - name: POLARS_MAX_THREADS
+          value: '1'
+        image: tendsto:0.1.0
+        resources:
+          cpuLimit: 1.0
+          cpuRequest: 1.0
+          memoryLimit: 2.147483648
+          memoryRequest: 2.147483648
+          resourceCpuLimit: '1'
+          resourceCpuRequest: '1'
+          resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 2Gi
     exec-train-models:
       container:
         args:
@@ -420,8 +564,8 @@ root:
         componentRef:
           name: comp-finish-training
         dependentTasks:
-        - for-loop-1
         - for-loop-2
+        - for-loop-3
         retryPolicy:
           backoffDuration: 30s
           backoffFactor: 2.0
@@ -432,6 +576,27 @@ root:
       for-loop-1:
         componentRef:
           name: comp-for-loop-1
+        dependentTasks:
+        - plan-tallies
+        inputs:
+          parameters:
+            pipelinechannel--day:
+              componentInputParameter: day
+            pipelinechannel--plan-tallies-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: plan-tallies
+        iteratorPolicy:
+          parallelismLimit: 16
+        parameterIterator:
+          itemInput: pipelinechannel--plan-tallies-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--plan-tallies-Output
+        taskInfo:
+          name: for-loop-1
+      for-loop-2:
+        componentRef:
+          name: comp-for-loop-2
         dependentTasks:
         - plan-training
         inputs:
@@ -451,10 +616,10 @@ root:
           items:
             inputParameter: pipelinechannel--plan-training-Output
         taskInfo:
-          name: for-loop-1
-      for-loop-2:
+          name: for-loop-2
+      for-loop-3:
         componentRef:
-          name: comp-for-loop-2
+          name: comp-for-loop-3
         dependentTasks:
         - plan-training-2
         inputs:
@@ -474,7 +639,24 @@ root:
           items:
             inputParameter: pipelinechannel--plan-training-2-Output
         taskInfo:
-          name: for-loop-2
+          name: for-loop-3
+      plan-tallies:
+        cachingOptions: {}
+        componentRef:
+          name: comp-plan-tallies
+        inputs:
+          parameters:
+            models:
+              componentInputParameter: models
+            people_per_shard:
+              componentInputParameter: people_per_shard
+        retryPolicy:
+          backoffDuration: 30s
+          backoffFactor: 2.0
+          backoffMaxDuration: 72000s
+          maxRetryCount: 2
+        taskInfo:
+          name: plan-tallies
       plan-training:
         cachingOptions: {}
         componentRef:
@@ -501,6 +683,8 @@ root:
         cachingOptions: {}
         componentRef:
           name: comp-plan-training-2
+        dependentTasks:
+        - for-loop-1
         inputs:
           parameters:
             day:
@@ -527,13 +711,17 @@ root:
         parameterType: STRING
       models:
         defaultValue:
-        - significance
         - preference
         - summaries
+        - population
         - reviews
         - tagger
         isOptional: true
         parameterType: LIST
+      people_per_shard:
+        defaultValue: 10000.0
+        isOptional: true
+        parameterType: NUMBER_INTEGER
       preset:
         defaultValue: full
         isOptional: true
@@ -546,6 +734,76 @@ platforms:
     deploymentSpec:
       executors:
         exec-finish-training:
+          activeDeadlineSeconds: '7200'
+          configMapAsEnv:
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_HOME
+              envVar: TENDSTO_HOME
+            - configMapKey: TENDSTO_REGISTRY_URL
+              envVar: TENDSTO_REGISTRY_URL
+            - configMapKey: TENDSTO_TOMBSTONES
+              envVar: TENDSTO_TOMBSTONES
+            - configMapKey: TENDSTO_WORKSPACE
+              envVar: TENDSTO_WORKSPACE
+            optional: false
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_CATALOG
+              envVar: TENDSTO_CATALOG
+            - configMapKey: TENDSTO_RETENTION_DAYS
+              envVar: TENDSTO_RETENTION_DAYS
+            optional: true
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: pipeline
+              app.kubernetes.io/part-of: tendsto
+          pvcMount:
+          - constant: tendsto-shared
+            mountPath: /shared
+            pvcNameParameter:
+              runtimeValue:
+                constant: tendsto-shared
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TENDSTO_DATABASE_URL
+              secretKey: TENDSTO_DATABASE_URL
+            - envVar: TENDSTO_REDIS_URL
+              secretKey: TENDSTO_REDIS_URL
+            optional: false
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: TENDSTO_OFFLINE_URL
+              secretKey: TENDSTO_OFFLINE_URL
+            optional: true
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-plan-tallies:
           activeDeadlineSeconds: '7200'
           configMapAsEnv:
           - configMapName: tendsto-settings
@@ -687,6 +945,76 @@ platforms:
             runAsUser: '10001'
         exec-plan-training-2:
           activeDeadlineSeconds: '43200'
+          configMapAsEnv:
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_HOME
+              envVar: TENDSTO_HOME
+            - configMapKey: TENDSTO_REGISTRY_URL
+              envVar: TENDSTO_REGISTRY_URL
+            - configMapKey: TENDSTO_TOMBSTONES
+              envVar: TENDSTO_TOMBSTONES
+            - configMapKey: TENDSTO_WORKSPACE
+              envVar: TENDSTO_WORKSPACE
+            optional: false
+          - configMapName: tendsto-settings
+            configMapNameParameter:
+              runtimeValue:
+                constant: tendsto-settings
+            keyToEnv:
+            - configMapKey: TENDSTO_CATALOG
+              envVar: TENDSTO_CATALOG
+            - configMapKey: TENDSTO_RETENTION_DAYS
+              envVar: TENDSTO_RETENTION_DAYS
+            optional: true
+          podMetadata:
+            labels:
+              app.kubernetes.io/component: pipeline
+              app.kubernetes.io/part-of: tendsto
+          pvcMount:
+          - constant: tendsto-shared
+            mountPath: /shared
+            pvcNameParameter:
+              runtimeValue:
+                constant: tendsto-shared
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TENDSTO_DATABASE_URL
+              secretKey: TENDSTO_DATABASE_URL
+            - envVar: TENDSTO_REDIS_URL
+              secretKey: TENDSTO_REDIS_URL
+            optional: false
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: TENDSTO_OFFLINE_URL
+              secretKey: TENDSTO_OFFLINE_URL
+            optional: true
+            secretName: tendsto-stores
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-stores
+          - keyToEnv:
+            - envVar: MLFLOW_TRACKING_USERNAME
+              secretKey: MLFLOW_TRACKING_USERNAME
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
+            optional: false
+            secretName: tendsto-registry
+            secretNameParameter:
+              runtimeValue:
+                constant: tendsto-registry
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-tally:
+          activeDeadlineSeconds: '14400'
           configMapAsEnv:
           - configMapName: tendsto-settings
             configMapNameParameter:

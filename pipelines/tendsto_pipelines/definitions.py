@@ -7,11 +7,18 @@ from kfp import dsl
 
 from tendsto.registry import KINDS
 from tendsto_components.daily import mine, plan_heads, plan_mining, tidy, train_heads
-from tendsto_components.monitor import check_drift, retrain
-from tendsto_components.train import finish_training, plan_training, train_models
+from tendsto_components.monitor import check_drift, check_early_signs, retrain, retrain_population
+from tendsto_components.train import (
+    finish_training,
+    plan_tallies,
+    plan_training,
+    tally,
+    train_models,
+)
 from tendsto_pipelines.cluster import SHARD, SMALL, TRAINING, Cluster
 
-_MODELS = list(KINDS)
+_MODELS = [name for name, kind in KINDS.items() if kind.weekly]
+_PEOPLE_PER_SHARD = 10_000
 _Definition = Callable[..., None]
 
 
@@ -26,8 +33,15 @@ def _as_planned(
     return tasks
 
 
+def _tallied(cluster: Cluster, models: Any, people_per_shard: Any, day: Any) -> Any:
+    """A pod for each shard of the people whom the population model learns from."""
+    shards = cluster.place(plan_tallies(models=models, people_per_shard=people_per_shard), SMALL)
+    with dsl.ParallelFor(shards.output, parallelism=cluster.parallelism) as shard:
+        return cluster.place(tally(shard=shard, day=day), SHARD)
+
+
 def _daily(cluster: Cluster) -> _Definition:
-    def daily(people_per_shard: int = 10_000, heads_per_shard: int = 1_000_000) -> None:
+    def daily(people_per_shard: int = _PEOPLE_PER_SHARD, heads_per_shard: int = 1_000_000) -> None:
         """Mine the people whose data has changed, train the heads that are behind, and tidy."""
         shards = cluster.place(plan_mining(people_per_shard=people_per_shard), SMALL)
         with dsl.ParallelFor(shards.output, parallelism=cluster.parallelism) as shard:
@@ -43,13 +57,22 @@ def _daily(cluster: Cluster) -> _Definition:
 
 
 def _train(cluster: Cluster) -> _Definition:
-    def train(models: list[str] = _MODELS, preset: str = "full", day: str = "") -> None:
+    def train(
+        models: list[str] = _MODELS,
+        preset: str = "full",
+        day: str = "",
+        people_per_shard: int = _PEOPLE_PER_SHARD,
+    ) -> None:
         """Train a challenger of each model, and promote those that beat their champions."""
         terms = {"preset": preset, "day": day}
+        tallied = _tallied(cluster, models, people_per_shard, day)
+
+        def plan(device: str) -> Any:
+            task = cluster.place(plan_training(models=models, device=device, **terms), TRAINING)
+            return task if device == "cuda" else task.after(tallied)
+
         trained = _as_planned(
-            cluster,
-            lambda on: cluster.place(plan_training(models=models, device=on, **terms), TRAINING),
-            lambda names, on: train_models(names=names, device=on, **terms),
+            cluster, plan, lambda names, on: train_models(names=names, device=on, **terms)
         )
         cluster.place(finish_training(), SMALL).after(*trained)
 
@@ -58,11 +81,15 @@ def _train(cluster: Cluster) -> _Definition:
 
 def _monitor(cluster: Cluster) -> _Definition:
     def monitor(preset: str = "full", day: str = "") -> None:
-        """Look for a change of taste, and retrain the preference model if there is one."""
+        """Retrain preference if tastes have changed, and population if early signs fall short."""
         changed = cluster.place(check_drift(day=day), SHARD).output
         with dsl.If(changed != "no", "tastes-changed"):
             task = retrain(day=changed, preset=preset, device=cluster.device)
             cluster.place(task, TRAINING, trains=True)
+        short = cluster.place(check_early_signs(day=day), SHARD).output
+        with dsl.If(short != "no", "signs-fall-short"):
+            tallied = _tallied(cluster, ["population"], _PEOPLE_PER_SHARD, short)
+            cluster.place(retrain_population(day=short), TRAINING).after(tallied)
 
     return monitor
 

@@ -5,7 +5,7 @@ from prometheus_client import Counter, Gauge, Histogram
 from tendsto.drift import SIGNALS
 from tendsto.records import runs
 from tendsto_engine import Engine
-from tendsto_engine.lifecycle import watch
+from tendsto_engine.lifecycle import signs, watch
 from tendsto_engine.lifecycle.models import Models
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -35,6 +35,9 @@ _DRIFT_SCORE = _gauge("drift_score", "The largest change in the last check.", "s
 _DRIFT_DETECTED = _gauge("drift_detected", "Whether the last check found a change.", "signal")
 _DRIFT_STREAK = _gauge("drift_streak", "Windows in a row that show a change.")
 _DRIFT_PEOPLE = _gauge("drift_people", "People whom the last check could compare.")
+_SIGNS_HELD = _gauge("signs_held", "The share of early signs that held, in the last check.")
+_SIGNS_PROMISED = _gauge("signs_promised", "The share that the population model promised.")
+_SIGNS_PEOPLE = _gauge("signs_people", "People whose early signs the last check followed up.")
 
 
 def show_models(models: Models) -> None:
@@ -56,3 +59,9 @@ def show_pipelines(engine: Engine) -> None:
         for signal in SIGNALS:
             _DRIFT_SCORE.labels(signal).set(verdict.score(signal))
             _DRIFT_DETECTED.labels(signal).set(verdict.shows(signal))
+    if checked := signs.last_sign_verdict(engine):
+        _SIGNS_HELD.set(checked.held)
+        _SIGNS_PROMISED.set(checked.promised)
+        _SIGNS_PEOPLE.set(checked.people)
+        _DRIFT_SCORE.labels("early_signs").set(max(checked.promised - checked.held, 0))
+        _DRIFT_DETECTED.labels("early_signs").set(checked.falls_short)

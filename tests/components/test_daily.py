@@ -129,7 +129,7 @@ def test_heads_follow_a_new_model_and_the_old_ones_go(
         found = feedback.people_with_heads(connection, ["person-3"], model.fingerprint)
         person, stored = found["person-3"]
         expected = model.rebuild([answer_of("", it) for it in feedback.log_of(connection, person)])
-    assert stored.answers == 15
+    assert stored.answers == person.answers > 3
     beliefs = np.frombuffer(stored.state, STATE)["beliefs"]
     np.testing.assert_allclose(beliefs, expected.state["beliefs"], atol=1e-5)
     assert build_feeds(engine, [FeedRequest("person-3")], wait=False)[0].model_version == "2"
@@ -156,6 +156,7 @@ def test_someone_erased_during_training_gets_no_head(engine, populate, new_model
 
 def test_what_is_old_is_forgotten_and_answers_stay(engine, populate, monkeypatch):
     today = populate(engine, 1, days=10)
+    answered = column(engine, schema.feedback.c.day)
     [row] = engine.features.online.read(["person-1"]).values()
     engine.features.offline.append(
         [old := msgspec.structs.replace(row, made_at=row.made_at - 8 * 86_400 * 10**6)]
@@ -168,7 +169,8 @@ def test_what_is_old_is_forgotten_and_answers_stay(engine, populate, monkeypatch
     upkeep.forget_old_records(engine)
     assert engine.features.as_they_were(wanted) == [None, row.entries[0].item]
     assert column(engine, schema.shown.c.day)[0] == (today - dt.timedelta(7)).toordinal()
-    assert len(column(engine, schema.feedback.c.day)) == 50
+    assert column(engine, schema.feedback.c.day) == answered
+    assert answered[0] == (today - dt.timedelta(9)).toordinal()
 
 
 @pytest.mark.parametrize(

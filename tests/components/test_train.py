@@ -146,6 +146,11 @@ def test_only_a_model_that_will_train_on_a_gpu_gets_one(engine, wanted, device, 
     assert train.plan_training.python_func(wanted.split(), "quick", "", device) == pods
 
 
+def test_the_base_is_trained_when_it_is_named(engine, capsys):
+    train.train_models.python_func("significance", "quick", "", "cpu")
+    assert "significance: version 2 (agreement" in capsys.readouterr().out
+
+
 def test_verdicts_train_the_detector_until_it_has_nothing_more_to_learn(engine, monkeypatch):
     monkeypatch.setattr(training_data, "verdicts", lambda _: verdicts())
     assert [run_contest(engine, "reviews", TERMS)[:2] for _ in "12"] == [("2", True), ("3", False)]

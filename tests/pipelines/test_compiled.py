@@ -81,5 +81,6 @@ def test_the_shapes_of_the_graphs():
     assert set(daily["root"]["dag"]["tasks"]["tidy"]["dependentTasks"]) == loops
     # Older backends cannot collect a loop's outputs.
     assert not any("dag" in it and "outputDefinitions" in it for it in daily["components"].values())
-    [branch] = [it for it in monitor["root"]["dag"]["tasks"].values() if "triggerPolicy" in it]
-    assert "!= 'no'" in branch["triggerPolicy"]["condition"].replace('"', "'")
+    tasks = monitor["root"]["dag"]["tasks"].values()
+    conditions = [it["triggerPolicy"]["condition"] for it in tasks if "triggerPolicy" in it]
+    assert ["!= 'no'" in it.replace('"', "'") for it in conditions] == [True, True]

@@ -2,8 +2,9 @@
 
 import sqlalchemy as sa
 
+from tendsto.records.database import insert
 from tendsto.records.people import in_shard
-from tendsto.records.schema import people, series
+from tendsto.records.schema import people, series, tallies
 from tendsto.records.series import BLOCK_DAYS
 
 
@@ -23,3 +24,32 @@ def shared_names(connection: sa.Connection, shard: int, shards: int, least: int)
     enough = sa.func.count(series.c.person.distinct()) >= least
     query = sa.select(series.c.name).where(own).group_by(series.c.name).having(enough)
     return set(connection.scalars(query))
+
+
+def put_tally(
+    connection: sa.Connection, day: int, shard: int, shards: int, packed: tuple[str, bytes]
+) -> None:
+    contents = dict(zip(("about", "sums"), packed, strict=True))
+    put = insert(connection, tallies).on_conflict_do_update(tallies.primary_key, set_=contents)
+    connection.execute(put, {"day": day, "shard": shard, "shards": shards, **contents})
+
+
+def shards_tallied(connection: sa.Connection, day: int) -> int | None:
+    """Into how many shards people were divided for this day. Two runs may differ in that."""
+    query = sa.select(sa.func.max(tallies.c.shards)).where(tallies.c.day == day)
+    shards: int | None = connection.scalar(query)
+    return shards
+
+
+def tally_of(
+    connection: sa.Connection, day: int, shard: int, shards: int
+) -> tuple[str, bytes] | None:
+    query = sa.select(tallies.c.about, tallies.c.sums).filter_by(
+        day=day, shard=shard, shards=shards
+    )
+    row = connection.execute(query).first()
+    return (row.about, row.sums) if row else None
+
+
+def forget_tallies(connection: sa.Connection) -> None:
+    connection.execute(tallies.delete())

@@ -14,13 +14,18 @@ runs = sa.Table(
     sa.Column("finished_at", sa.BigInteger, nullable=False),
 )
 
-drift_checks = sa.Table(
-    "drift_checks",
-    METADATA,
-    sa.Column("day", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("verdict", sa.Text, nullable=False),
-    sa.Column("retrained", sa.Boolean, nullable=False),
-)
+
+def _checks(name: str) -> sa.Table:
+    return sa.Table(
+        name,
+        METADATA,
+        sa.Column("day", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("verdict", sa.Text, nullable=False),
+        sa.Column("retrained", sa.Boolean, nullable=False),
+    )
+
+
+drift_checks, sign_checks = _checks("drift_checks"), _checks("sign_checks")
 
 
 def note_finish(connection: sa.Connection, pipeline: str) -> None:
@@ -34,27 +39,31 @@ def finishes(connection: sa.Connection) -> dict[str, int]:
     return {row.pipeline: row.finished_at for row in connection.execute(sa.select(runs))}
 
 
-def put_check(connection: sa.Connection, day: int, verdict: str) -> None:
+def put_check(
+    connection: sa.Connection, day: int, verdict: str, checks: sa.Table = drift_checks
+) -> None:
     """A second check of the same day replaces the first one's verdict."""
-    put = insert(connection, drift_checks).on_conflict_do_update(
-        drift_checks.primary_key, set_={"verdict": verdict}
+    put = insert(connection, checks).on_conflict_do_update(
+        checks.primary_key, set_={"verdict": verdict}
     )
     connection.execute(put, {"day": day, "verdict": verdict, "retrained": False})
 
 
-def last_check(connection: sa.Connection) -> str | None:
-    newest = drift_checks.c.day.desc()
-    query = sa.select(drift_checks.c.verdict).order_by(newest).limit(1)
+def last_check(connection: sa.Connection, checks: sa.Table = drift_checks) -> str | None:
+    newest = checks.c.day.desc()
+    query = sa.select(checks.c.verdict).order_by(newest).limit(1)
     verdict: str | None = connection.scalar(query)
     return verdict
 
 
-def note_retraining(connection: sa.Connection, day: int) -> None:
-    connection.execute(drift_checks.update().where(drift_checks.c.day == day), {"retrained": True})
+def note_retraining(connection: sa.Connection, day: int, checks: sa.Table = drift_checks) -> None:
+    connection.execute(checks.update().where(checks.c.day == day), {"retrained": True})
 
 
-def last_retraining(connection: sa.Connection, until: int) -> int | None:
+def last_retraining(
+    connection: sa.Connection, until: int, checks: sa.Table = drift_checks
+) -> int | None:
     """The day of the last check that led to retraining."""
-    done = drift_checks.c.retrained, drift_checks.c.day <= until
-    day: int | None = connection.scalar(sa.select(sa.func.max(drift_checks.c.day)).where(*done))
+    done = checks.c.retrained, checks.c.day <= until
+    day: int | None = connection.scalar(sa.select(sa.func.max(checks.c.day)).where(*done))
     return day

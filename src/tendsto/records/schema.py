@@ -258,3 +258,14 @@ staged = sa.Table(
     sa.Column("digest", sa.Text, primary_key=True, index=True),
     sa.Column("changes", sa.LargeBinary, nullable=False),
 )
+
+# Sums over a shard's people, from when the shard is tallied until the population model is fitted.
+tallies = sa.Table(
+    "tallies",
+    METADATA,
+    sa.Column("day", sa.Integer, primary_key=True),
+    sa.Column("shards", sa.Integer, primary_key=True),
+    sa.Column("shard", sa.Integer, primary_key=True),
+    sa.Column("about", sa.Text, nullable=False),
+    sa.Column("sums", sa.LargeBinary, nullable=False),
+)

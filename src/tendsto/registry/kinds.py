@@ -25,6 +25,8 @@ class Kind(NamedTuple):
     """The model whose champion it is built on, which stands before it in `KINDS`."""
     shipped: bool = True
     """Whether a version 1 comes with the package."""
+    weekly: bool = True
+    """Whether `train` takes it when no model is named."""
 
     @property
     def model(self) -> type[Model[Any]]:
@@ -33,7 +35,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "significance": Kind("tendsto.significance:Significance", "agreement", gpu=True),
+    "significance": Kind("tendsto.significance:Significance", "agreement", gpu=True, weekly=False),
     "preference": Kind(
         "tendsto.preference:Preference",
         "log_loss",

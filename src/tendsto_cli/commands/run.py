@@ -11,14 +11,16 @@ from tendsto_pipelines import NAMES
 
 _PARAMETERS = {
     "daily": {"people_per_shard", "heads_per_shard"},
-    "train": {"models", "preset", "day"},
+    "train": {"models", "preset", "day", "people_per_shard"},
     "monitor": {"preset", "day"},
 }
 
 
 @click.command("run")
 @click.argument("name", type=click.Choice(NAMES))
-@click.option("--people-per-shard", type=click.IntRange(min=1), help="daily.  [default: 10000]")
+@click.option(
+    "--people-per-shard", type=click.IntRange(min=1), help="daily, train.  [default: 10000]"
+)
 @click.option("--heads-per-shard", type=click.IntRange(min=1), help="daily.  [default: 1000000]")
 @click.option("--model", "models", multiple=True, help="train: only this one. May be repeated.")
 @click.option(
@@ -29,7 +31,7 @@ _PARAMETERS = {
 @click.option(
     "--day",
     type=click.DateTime(["%Y-%m-%d"]),
-    help="train, monitor: the last day of answers to use.  [default: today; monitor: yesterday]",
+    help="train, monitor: the last day of data to use.  [default: today; monitor: yesterday]",
 )
 @click.option("--host", metavar="URL", help="Run it on Kubeflow. The options below are for that.")
 @kubeflow_options
@@ -47,8 +49,8 @@ def command(
 
     \b
     daily    mines the people with new data, trains heads, and forgets what is old
-    train    trains each model, and promotes what beats its champion
-    monitor  looks for a change of taste, and retrains if there is one
+    train    trains each model but significance, and promotes what beats its champion
+    monitor  retrains if tastes have changed, or if early signs hold less often than promised
 
     \b
     Examples:

@@ -5,18 +5,47 @@ from collections.abc import Container, Iterable, Iterator
 
 from tendsto.mining import effects_of
 from tendsto.population import HELD_OUT, MIN_PEOPLE, Member, Tally
-from tendsto.records import population
+from tendsto.population.packing import pack, unpack
+from tendsto.records import people, population
 from tendsto.statistics.holdout import lot_of
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.members import drawn, for_each, ids_of
 from tendsto_engine.operations.upkeep import Done
 
 MAX_HELD_OUT = 2_000
+LEAST_SHARD = 10 * MIN_PEOPLE
+"""A smaller shard would lose most habits, since each shard keeps only what ten people share."""
+
+
+def begin_tallies(engine: Engine) -> int:
+    """Forget what a killed run has left, which may count someone erased since. Counts people."""
+    with engine.records.writing() as connection:
+        population.forget_tallies(connection)
+        return people.census(connection)[0]
+
+
+def tally_shard(engine: Engine, shard: int, shards: int, day: dt.date) -> Done:
+    """Leave a shard's sums in the records, for `population_rows`."""
+    packed = pack(_tally(engine, shard, shards, day, done := Done()))
+    with engine.records.writing() as connection:
+        population.put_tally(connection, day.toordinal(), shard, shards, packed)
+    return done
 
 
 def population_rows(engine: Engine, day: dt.date) -> tuple[list[Member | Tally], str]:
-    """One tally of everyone who is trained on, and some of those who are held out."""
-    total = _tally(engine, 0, 1, day, Done())
+    """One tally of everyone who is trained on, and some of those who are held out.
+
+    The shards' sums are taken out of the records. A shard that has left none is tallied here.
+    """
+    with engine.records.reading() as connection:
+        shards = population.shards_tallied(connection, day.toordinal()) or 1
+    total = Tally.of(())
+    for shard in range(shards):
+        with engine.records.reading() as connection:
+            packed = population.tally_of(connection, day.toordinal(), shard, shards)
+        total += unpack(*packed) if packed else _tally(engine, shard, shards, day, Done())
+    with engine.records.writing() as connection:
+        population.forget_tallies(connection)
     held_out = drawn(filter(_is_held_out, ids_of(engine)), MAX_HELD_OUT)
     members = _members(engine, held_out, day, Done())
     return [total, *members], f"the days of {total.people} people up to {day}"

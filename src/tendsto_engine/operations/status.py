@@ -11,6 +11,7 @@ from tendsto.errors import TendstoError
 from tendsto.records import FORMAT_VERSION, changes, erasure, people, runs
 from tendsto.registry import KINDS
 from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.signs import last_sign_verdict
 from tendsto_engine.lifecycle.watch import last_verdict
 from tendsto_engine.operations.lost_features import share_lost
 from tendsto_engine.operations.upkeep import count_to_mine
@@ -106,8 +107,8 @@ def _runs(engine: Engine) -> Iterator[Finding]:
         overdue = pipeline != "train" and time.time() - finished > _OVERDUE_SECONDS
         remedy = f"Check its schedule, or now: tendsto run {pipeline}" if overdue else None
         yield Finding(f"run {pipeline}", f"finished {_when(finished)}", remedy)
-    verdict = last_verdict(engine)
-    yield Finding("drift", f"{verdict.day}: {verdict.reason}" if verdict else "not checked yet")
+    for subject, it in ("drift", last_verdict(engine)), ("signs", last_sign_verdict(engine)):
+        yield Finding(subject, f"{it.day}: {it.reason}" if it else "not checked yet")
 
 
 def _when(seconds: float) -> str:
