@@ -90,10 +90,10 @@ def test_short_day_names_and_regions():
 
 
 def test_dates_and_numbers_follow_the_operators_locale(tmp_path):
-    german = 'locale = "de"\nwording.day_of_week.day = "am {day} als an anderen Tagen"'
+    german = 'locale = "de"\nwording.day_of_week.day.other = "am {day}"'
     history = Person(effects=(WeekdayEffect("steps", 2.5, (1,)),)).simulate(0)
     [insight] = mine(history, extended(tmp_path, german)).insights
-    assert re.search(r"\d\.\d00 more steps am Dienstag als", insight.text)
+    assert re.search(r"^Am Dienstag gehst du etwa \d\.\d00 Schritte mehr als an", insight.text)
 
 
 def test_limits_follow_a_unit_that_an_operator_changes(tmp_path):

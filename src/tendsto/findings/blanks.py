@@ -29,6 +29,7 @@ def _days(say: Speaker) -> str:
 FORMATS: dict[str, Callable[[Speaker, Any], str]] = {
     "number": lambda say, fact: say.language.number(fact),
     "amount": lambda say, fact: say.amount(fact),
+    "exact": clauses.exact,
     "daily": lambda say, fact: say.daily(say.amount(fact)),
     "difference": lambda say, fact: say.language.difference(
         say.measures[-1], abs(fact), say.variant

@@ -31,12 +31,12 @@ def claim(say: Speaker, tense: str) -> str:
     measure, language, size = say.measures[-1], say.language, abs(say.facts["difference"])
     scale = language.scale(measure)
 
-    def about(amount: str) -> str:
-        return say.phrase("wording.about", {"amount": lambda _: amount})
+    def about(it: Speaker, amount: str) -> str:
+        return it.phrase("wording.about", {"amount": lambda _: amount})
 
     figures: Blanks = {
-        "amount": lambda it: about(language.difference(measure, size, it.variant)),
-        "number": lambda _: about(language.number(size * scale.factor, scale.decimals)),
+        "amount": lambda it: about(it, language.difference(measure, size, it.variant)),
+        "number": lambda it: about(it, language.number(size * scale.factor, scale.decimals)),
     }
     spans_days = say.facts.get("comparison") in _SPANS_DAYS
     return _clause(say, -1, f"{tense}_{say.facts['direction']}", figures, daily=spans_days)
@@ -167,20 +167,21 @@ def goal(say: Speaker) -> str:
     forms = ("more_than", "less_than") if it.strict else ("at_least", "at_most")
     template = say.scale(0, forms[it.towards < 0] if it.towards else "between")
     ends = {"low": it.low, "high": it.high}
-    written = {name: _goal_end(say, end) for name, end in ends.items() if math.isfinite(end)}
+    written = {name: exact(say, end) for name, end in ends.items() if math.isfinite(end)}
     return say.language.fill(template, **written)
 
 
-def _goal_end(say: Speaker, value: float) -> str:
+def exact(say: Speaker, value: float) -> str:
+    """With no more decimals than it has: 100 km."""
     if say.measures[0].style != "number":
         return say.amount(value, 0)
     scale = say.language.scale(say.measures[0])
-    shown = scale.shown(value)
+    shown = round(scale.shown(value), 6)
     return say.language.quantity(shown, scale.unit, _decimals_of(shown, scale), say.variant)
 
 
 def _decimals_of(shown: float, scale: Scale) -> int:
-    """A goal is told to its last digit, unless it was set in another unit and so has many."""
+    """All of them, unless the figure was set in another unit and so has many."""
     decimals, usual = len(f"{shown:.6f}".rstrip("0").partition(".")[2]), max(scale.decimals, 0)
     return decimals if decimals <= usual + 2 else usual
 

@@ -26,7 +26,9 @@ _PAGES = ("page", "review", "library")
 # Blanks that the templates under a key may use although the English ones do not.
 _ALSO_OFFERED = {
     "cards": _IN_A_SENTENCE,
+    "cards.milestone": {"total:exact"},
     "cards.pattern": {"claim", "comparison"},
+    "cards.streak.usual": {"direction"},
     "charts.night.day_of_week": {"day"},
     "formats.clock": {"hour"},
     "formats.first_of_month": {"month"},

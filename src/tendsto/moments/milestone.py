@@ -17,7 +17,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
         )
         if total - scale.factor * track.latest < passed:
             facts = {
-                "total": track.figure(passed / scale.factor),
+                "total": round(passed / scale.factor, 9),
                 "since": str(morning.date_of(track.days[0])),
             }
             facts = morning.latest_facts(track) | facts
