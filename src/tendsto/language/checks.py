@@ -21,12 +21,12 @@ _SELECTORS = PLURALS | {"day", "night", "number", "duration", "clock"}
 _NOUNS = {"measure", "second_measure", "outcome_measure", "driver"}
 _IN_A_CLAUSE = {"amount", "number", "each", "average", "superlative", "measure"}
 _IN_A_SENTENCE = {"measure", "outcome_measure", "day", "days"}
+_OF_A_VALUE = ("amount", "exact", "daily", "did", "did_daily")
 _PAGES = ("page", "review", "library")
 
 # Blanks that the templates under a key may use although the English ones do not.
 _ALSO_OFFERED = {
     "cards": _IN_A_SENTENCE,
-    "cards.milestone": {"total:exact"},
     "cards.pattern": {"claim", "comparison"},
     "cards.streak.usual": {"direction"},
     "charts.night.day_of_week": {"day"},
@@ -119,7 +119,9 @@ class _Check:
             return
         if isinstance(model, list) and not (isinstance(entry, list) and len(entry) == len(model)):
             raise InputError(f"{path}: expected a list as long as the built-in one")
-        used = {blank.key for text in texts_in(model) for blank in blanks_of(text)}
+        blanks = [blank for text in texts_in(model) for blank in blanks_of(text)]
+        values = (it.name for it in blanks if it.format in _OF_A_VALUE)
+        used = {it.key for it in blanks} | {f"{it}:{how}" for it in values for how in _OF_A_VALUE}
         counted = {"count"} if isinstance(model, dict) else set()
         for it in entry if isinstance(model, list) else [entry]:
             self.text(path, it, {*offered, *used, *counted})
