@@ -15,8 +15,39 @@ from tendsto.language.words import BUILT_IN, ENGLISH, built_in
 
 TRANSLATED = [code for code in BUILT_IN if code != ENGLISH]
 ONLY_ENGLISH = set(
-    "the you your and than with of is were day days night nights weeks more less about from "
-    "this that to for it are goal usual other higher lower not have".split()
+    [
+        "the",
+        "you",
+        "your",
+        "and",
+        "than",
+        "with",
+        "of",
+        "is",
+        "were",
+        "day",
+        "days",
+        "night",
+        "nights",
+        "weeks",
+        "more",
+        "less",
+        "about",
+        "from",
+        "this",
+        "that",
+        "to",
+        "for",
+        "it",
+        "are",
+        "goal",
+        "usual",
+        "other",
+        "higher",
+        "lower",
+        "not",
+        "have",
+    ]
 )
 ALIKE = {"tendsto", "c", "f", "h", "min", "q", "no", "yoga", "sport", "alcohol", "experiment"}
 ALIKE |= {"distance", "point", "points", "meditation", "stress", "ml", "kg", "fl", "oz"}
@@ -30,11 +61,25 @@ OWN = [
 ]
 FACTS = {
     **dict.fromkeys(("week", "previous_week", "first", "last", "date"), "2026-06-01"),
-    **{"count": 5, "total": 6, "days_ago": 1, "difference": 75.0, "lag": 0},
-    **{"weekday": "saturday", "outcome_weekday": "sunday", "direction": "higher"},
-    **{"level": "high", "second_level": "low", "outcome_level": "very_low", "levels": ["low"] * 2},
-    **{"quantifier": "most", "inner_quantifier": "half", "outcome": "met"},
-    **{"comparison": "weekend", "event": "coffee", "other_event": "late_meal", "name": "weekend"},
+    "count": 5,
+    "total": 6,
+    "days_ago": 1,
+    "difference": 75.0,
+    "lag": 0,
+    "weekday": "saturday",
+    "outcome_weekday": "sunday",
+    "direction": "higher",
+    "level": "high",
+    "second_level": "low",
+    "outcome_level": "very_low",
+    "levels": ["low"] * 2,
+    "quantifier": "most",
+    "inner_quantifier": "half",
+    "outcome": "met",
+    "comparison": "weekend",
+    "event": "coffee",
+    "other_event": "late_meal",
+    "name": "weekend",
 }
 BY_FORMAT = {"date": "2026-06-08", "month": "2026-06-01", "number": 3, "days": 3, "weeks": 3}
 
