@@ -14,40 +14,9 @@ from tendsto.language.templates import blanks_of
 from tendsto.language.words import BUILT_IN, ENGLISH, built_in
 
 TRANSLATED = [code for code in BUILT_IN if code != ENGLISH]
-ONLY_ENGLISH = set(
-    [
-        "the",
-        "you",
-        "your",
-        "and",
-        "than",
-        "with",
-        "of",
-        "is",
-        "were",
-        "day",
-        "days",
-        "night",
-        "nights",
-        "weeks",
-        "more",
-        "less",
-        "about",
-        "from",
-        "this",
-        "that",
-        "to",
-        "for",
-        "it",
-        "are",
-        "goal",
-        "usual",
-        "other",
-        "higher",
-        "lower",
-        "not",
-        "have",
-    ]
+ONLY_ENGLISH = (
+    "the you your and than with of is were day days night nights weeks more less about from "
+    "this that to for it are goal usual other higher lower not have"
 )
 ALIKE = {"tendsto", "c", "f", "h", "min", "q", "no", "yoga", "sport", "alcohol", "experiment"}
 ALIKE |= {"distance", "point", "points", "meditation", "stress", "ml", "kg", "fl", "oz"}
@@ -156,7 +125,8 @@ def test_no_entry_is_left_in_english(code):
     left = {
         key: text
         for key, text in entries(built_in(code))
-        if words_in(text) & ONLY_ENGLISH or (text == english.get(key) and words_in(text) - ALIKE)
+        if words_in(text) & words_in(ONLY_ENGLISH)
+        or (text == english.get(key) and words_in(text) - ALIKE)
     }
     assert left == {}
 
