@@ -8,7 +8,7 @@ import polars as pl
 from tendsto.catalog import Measure
 from tendsto.errors import InputError
 from tendsto.readers.cells.conventions import Conventions
-from tendsto.readers.cells.units import convert
+from tendsto.readers.cells.units import convert, is_duration
 from tendsto.readers.cells.words import is_nothing, text
 from tendsto.readers.days.values import Values, screen
 from tendsto.readers.files.rows import AmbiguousError, Rows
@@ -72,7 +72,7 @@ class Amounts:
         if figures.str.contains("[.,]").any():
             self._conventions.note("decimal", mark)
         numbers, values = _parsed(figures, mark), np.full(len(cells), np.nan)
-        if measure.style == "duration":
+        if is_duration(measure):
             values = convert(_durations(words), "minutes", measure)
         for own in units.filter(numbers.is_not_null()).unique():
             these = (units.eq_missing(own) & numbers.is_not_null()).to_numpy()

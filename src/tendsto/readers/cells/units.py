@@ -14,6 +14,15 @@ def standard_unit(measure: Measure) -> str | None:
     return built_in.unit if built_in and measure.style != "clock" else None
 
 
+def is_duration(measure: Measure) -> bool:
+    """Whether the measure is a length of time, in whichever unit a catalogue has it."""
+    return measure.style == "duration" or plain_unit(measure.unit) in (
+        "hours",
+        "minutes",
+        "seconds",
+    )
+
+
 def can_convert(unit: str | None, measure: Measure) -> bool:
     try:
         convert(np.zeros(0), unit, measure)

@@ -12,7 +12,7 @@ from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.errors import LimitError
 from tendsto.history import EVENT_PREFIX
 from tendsto.names import tidy
-from tendsto.readers.cells.units import convert
+from tendsto.readers.cells.units import convert, is_duration
 from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.ordering import sorted_days
 from tendsto.readers.days.values import Values, plausible_range, screen
@@ -133,7 +133,7 @@ class Days:
     def _drop_activity(self, amounts: NDArray[np.bool_], durations: NDArray[np.bool_]) -> None:
         for name, cells in self._measures.items():
             if (measure := self.catalog.measures[name]).topic == "activity":
-                days = durations if measure.style == "duration" else amounts
+                days = durations if is_duration(measure) else amounts
                 self._measures[name] = cells.set(pl.Series(days), None)
                 del self._zeros[name]
 
