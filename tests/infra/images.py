@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import subprocess
 from contextlib import closing
 from importlib.metadata import version
@@ -38,13 +37,12 @@ class Image:
 
     def entered(self, mounts, *, as_step=False):
         """What to put before a command. A step has no entry point, and may write to its root."""
-        user, group = map(int, self._user.split(":"))
+        user, group = self._user.split(":")
         lines = [f"mount --bind {self.root} {self.root}"]
         for inside, outside in {"/dev": "/dev", "/proc": "/proc", **mounts}.items():
             (place := self.root / inside[1:]).mkdir(exist_ok=True)
             lines.append(f"mount --rbind {outside} {place}")
-        for folder in mounts.values():
-            shutil.chown(folder, user, group)
+        lines += [f"chown -R {user}:{group} {folder}" for folder in mounts.values()]  # As fsGroup.
         if not as_step:
             lines.append(f"mount -o remount,bind,ro {self.root}")
         lines.append(
