@@ -44,7 +44,7 @@ def create_app(
     health, work = add_models(app, models)
     for route in ROUTES:
         app.add_route(route.path, route.respond, ["POST"])
-    shell = pages.shell(engine.catalog.language)
+    shell = pages.shell(engine.catalog)
     fixed = shell | {"/openapi.json": Response(msgspec.json.encode(openapi.document(models)))}
 
     async def send_fixed(request: Request) -> Response:

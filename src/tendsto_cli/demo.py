@@ -86,9 +86,17 @@ def _ending_in(episode: dict[str, float], history: History) -> History:
 def _add_samples(engine: Engine) -> tuple[Path, Path]:
     """Approve most, and leave a few to the editor. Returns the files to train a tagger on."""
     samples = sample_advice()
-    put_texts(engine, [Draft(it.id, it.text) for it in samples[_LEFT_TO_LABEL]], sample=True)
+    put_texts(
+        engine,
+        [Draft(it.id, it.text, language=it.language) for it in samples[_LEFT_TO_LABEL]],
+        sample=True,
+    )
     del samples[_LEFT_TO_LABEL]
-    put_texts(engine, [Draft(it.id, it.text, it.labels) for it in samples], sample=True)
+    put_texts(
+        engine,
+        [Draft(it.id, it.text, it.labels, language=it.language) for it in samples],
+        sample=True,
+    )
     for it in samples:
         approve_text(engine, "the demo", Approval(it.id, it.text, it.labels))
     described = [{"label": k, "description": it} for k, it in tagging.taxonomy(engine).items()]

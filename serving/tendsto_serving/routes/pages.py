@@ -8,12 +8,13 @@ import jinja2
 import msgspec
 from starlette.responses import Response
 
-from tendsto.language import Language
+from tendsto.catalog import Catalog
 from tendsto.report import Panel, render
 from tendsto_engine import Engine
 from tendsto_engine.feed.answers import standing_answers
 from tendsto_engine.feed.cards import feed_cards
 from tendsto_engine.feed.feeds import FeedRequest
+from tendsto_engine.feed.histories import catalog_for
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller
 
@@ -29,7 +30,7 @@ class Cards(msgspec.Struct):
     """`feed` and `week` are HTML, in which all of a person's text is escaped.
 
     `answers` are those that stand on `date`, by insight id. A page times its taps from `now`, since
-    its own clock may be wrong.
+    its own clock may be wrong. `locale` is the one in which all of it is written.
     """
 
     as_of: dt.date | None
@@ -39,6 +40,7 @@ class Cards(msgspec.Struct):
     date: dt.date | None
     answers: dict[str, bool]
     now: dt.datetime
+    locale: str
 
 
 @post("/v1/cards", "user", "service")
@@ -47,7 +49,7 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     caller.must_reach(body.user_id)
     feed, week = feed_cards(engine, body)
     date, answers = standing_answers(engine, body.user_id, body.date)
-    catalog, now = engine.catalog, dt.datetime.now(dt.UTC)
+    catalog, now = catalog_for(engine, body.user_id), dt.datetime.now(dt.UTC)
     panels = [
         Panel.of(it, catalog, *((it.advice.text, it.advice.sample) if it.advice else ()))
         for it in feed.insights
@@ -56,14 +58,18 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
         render("cards.html", catalog.language, cards=it) if it else ""
         for it in (panels, [Panel.of(card, catalog) for card in week])
     )
-    return Cards(feed.as_of, feed.note, feed_html, week_html, date, answers, now)
+    return Cards(
+        feed.as_of, feed.note, feed_html, week_html, date, answers, now, catalog.language.tag
+    )
 
 
-def shell(language: Language) -> dict[str, Response]:
+def shell(catalog: Catalog) -> dict[str, Response]:
     """The answer for each path under `/app`."""
     contents = {it.name: it.read_bytes() for it in (files("tendsto_serving") / "static").iterdir()}
+    language, languages = catalog.language, catalog.languages
     words = {name: language.words[name] for name in ("page", "review", "library")}
-    words["locale"] = str(language.locale).replace("_", "-")
+    words["locale"] = language.tag
+    words["languages"] = {code: languages.words(code)["page"] for code in languages.codes}
     contents["words.json"] = msgspec.json.encode(words)
     index = jinja2.Template(contents["index.html"].decode(), autoescape=True)
     contents["index.html"] = index.render(words).encode()

@@ -2,11 +2,12 @@
 import { button, cardsFrom, element, footer, note, noting, question, show } from "./page.js";
 import { newId, post } from "./server.js";
 import { Standing, delivered, setClock } from "./standing.js";
-import { longDate, word } from "./words.js";
+import { longDate, speak, word } from "./words.js";
 
 export async function open(user_id) {
   const cards = await post("/v1/cards", { user_id });
   setClock(cards.now);
+  speak(cards.locale);
   const feed = cardsFrom("feed", cards.feed);
   const week = cardsFrom("week", cards.week);
   for (const card of feed.children) {

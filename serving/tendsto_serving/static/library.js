@@ -2,7 +2,7 @@
 import { onKeys, visitUnlessTyping } from "./keys.js";
 import { attempt, button, element, footer, note, say, show } from "./page.js";
 import { newId, post } from "./server.js";
-import { textCard, turn } from "./text.js";
+import { languagePicker, textCard, turn } from "./text.js";
 import { percent, word } from "./words.js";
 
 const SHELVES = {
@@ -60,6 +60,7 @@ function drawCounts({ counts, accuracy, model_version }) {
 
 function newText() {
   const field = element("input", { placeholder: word("library.write"), ariaLabel: word("library.new_text"), maxLength: 10_000 });
+  const language = languagePicker();
   const unconfirmed = new Map(); // A wording keeps its id, so that trying again adds one text.
   const add = button(word("library.add"), async () => {
     const text = field.value.trim();
@@ -67,7 +68,7 @@ function newText() {
     if (!unconfirmed.has(text)) unconfirmed.set(text, newId());
     field.value = "";
     try {
-      await turn(() => post("/v1/texts", { texts: [{ id: unconfirmed.get(text), text, version: 0 }] }));
+      await turn(() => post("/v1/texts", { texts: [{ id: unconfirmed.get(text), text, language: language.value, version: 0 }] }));
     } catch (error) {
       // A conflict means that an earlier try was stored, and someone has worked on it since.
       if (error.status !== 409) {
@@ -80,7 +81,7 @@ function newText() {
     await find("new");
   });
   onKeys(field, { Enter: () => add.click() });
-  return element("div", { className: "row" }, field, add);
+  return element("div", { className: "row" }, field, language, add);
 }
 
 function describe({ decisions, top_1, top_3, top_5 }, version) {

@@ -3,7 +3,7 @@ import { leaveField, onKeys, visit, withKeys } from "./keys.js";
 import { labelPicker } from "./labels.js";
 import { button, element, inTurn, noting, say } from "./page.js";
 import { Failure, post } from "./server.js";
-import { word } from "./words.js";
+import { defaultLanguage, languageName, languages, word } from "./words.js";
 
 const STATUSES = {
   new: "library.statuses.new",
@@ -12,6 +12,11 @@ const STATUSES = {
 };
 
 export const turn = inTurn();
+
+export function languagePicker(onchange = null) {
+  const options = languages.map((value) => element("option", { value, selected: value === defaultLanguage }, languageName(value)));
+  return element("select", { ariaLabel: word("library.language"), onchange }, ...options);
+}
 
 /** After the last card the focus goes to `last`. `changed` is called after each change. */
 export function textCard(text, known, last, changed) {
@@ -22,10 +27,12 @@ export function textCard(text, known, last, changed) {
   let failures = 0;
 
   const draw = () => {
-    const status = word(STATUSES[text.status]);
-    const unsaved = !same(labels.chosen(), text.labels) || (wording.typed() ?? text.text) !== text.text;
+    const foreign = text.language === defaultLanguage ? [] : [languageName(text.language)];
+    const status = [word(STATUSES[text.status]), ...foreign].join(" · ");
+    const reworded = wording.typed() !== null && (wording.typed() !== text.text || wording.language() !== text.language);
+    const unsaved = !same(labels.chosen(), text.labels) || reworded;
     topic.textContent = unsaved ? word("library.unsaved", { status }) : text.sample ? word("library.sample", { status }) : status;
-    wording.show(text.text);
+    wording.show(text);
     const wanted = text.status === "approved" ? withdraw : approve;
     if (actions.contains(wanted)) return;
     if (actions.children[1] === document.activeElement) card.focus({ preventScroll: true });
@@ -36,13 +43,13 @@ export function textCard(text, known, last, changed) {
   const send = async (action, body) => (text = await call(action, body));
   /** A version with a colleague's wording or labels must be seen before it can be changed. */
   const adopt = (stored, expected) => {
-    if (stored.text !== expected || !same(stored.labels, text.labels)) throw new Failure(409);
+    if (stored.text !== expected.text || stored.language !== expected.language || !same(stored.labels, text.labels)) throw new Failure(409);
     text = stored;
   };
-  const reword = async ({ typed }) => {
-    if (typed !== null && typed !== text.text) {
-      await post("/v1/texts", { texts: [{ id, text: typed, version: text.version }] });
-      adopt(await post("/v1/texts:get", { id }), typed);
+  const reword = async ({ typed, language }) => {
+    if (typed !== null && (typed !== text.text || language !== text.language)) {
+      await post("/v1/texts", { texts: [{ id, text: typed, language, version: text.version }] });
+      adopt(await post("/v1/texts:get", { id }), { text: typed, language });
     }
     if (typed === wording.typed()) wording.close();
   };
@@ -55,7 +62,7 @@ export function textCard(text, known, last, changed) {
     await save(seen);
     await send("approve", { text: text.text, labels: text.labels });
   };
-  const takeBack = async () => adopt(await call("withdraw"), text.text);
+  const takeBack = async () => adopt(await call("withdraw"), text);
   const remove = async () => {
     await call("delete");
     card.remove();
@@ -78,7 +85,7 @@ export function textCard(text, known, last, changed) {
     }
   };
   const change = (job, moveOn) => async ({ byKey }) => {
-    const seen = { typed: wording.typed(), chosen: labels.chosen(), failures };
+    const seen = { typed: wording.typed(), language: wording.language(), chosen: labels.chosen(), failures };
     if (seen.typed === "" && job !== remove && job !== takeBack) return say(word("library.write_first"));
     // After a key the focus moves on at once, so that a quick next key goes to the next text.
     // After a click nothing moves, so that no other text comes to lie under the pointer.
@@ -123,23 +130,25 @@ export function textCard(text, known, last, changed) {
 function editable(card, keep, changed) {
   const sentence = element("p", { className: "sentence" });
   const field = element("textarea", { ariaLabel: word("library.wording"), maxLength: 10_000, rows: 3, oninput: changed });
+  const language = languagePicker(changed);
   const close = () => {
     if (box.contains(document.activeElement)) leaveField(card);
     box.remove();
     changed();
   };
   const save = button(word("library.save_wording"), keep);
-  const box = element("div", { className: "row" }, field, save, button(word("library.cancel"), close));
+  const box = element("div", { className: "row" }, field, language, save, button(word("library.cancel"), close));
   onKeys(field, { Enter: () => save.click(), Escape: close });
   return {
     parts: [sentence],
     close,
     open: () => {
-      if (!box.parentNode) field.value = sentence.textContent;
+      if (!box.parentNode) [field.value, language.value] = [sentence.textContent, sentence.lang];
       sentence.after(box);
       field.focus();
     },
-    show: (text) => (sentence.textContent = text),
+    show: (it) => Object.assign(sentence, { textContent: it.text, lang: it.language }),
+    language: () => language.value,
     typed: () => (box.parentNode ? field.value.trim() : null),
   };
 }

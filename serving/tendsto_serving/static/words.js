@@ -1,7 +1,22 @@
 // Every word comes from the language file, and every date and number from Intl.
 
 const words = await (await fetch("/app/words.json")).json();
-const { locale } = words;
+let { locale } = words;
+
+export const languages = Object.keys(words.languages);
+export const defaultLanguage = new Intl.Locale(locale).language;
+
+/** Word the person's page in this locale from here on, if its language is known. */
+export function speak(tag) {
+  const page = words.languages[new Intl.Locale(tag).language];
+  if (!page) return;
+  words.page = page;
+  document.documentElement.lang = locale = tag;
+}
+
+export function languageName(code) {
+  return new Intl.DisplayNames(locale, { type: "language" }).of(code);
+}
 
 /** The sentence at a dotted key. A table of plural forms is chosen from by the blank `count`. */
 export function word(key, blanks = {}) {

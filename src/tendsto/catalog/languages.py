@@ -1,5 +1,6 @@
 """The languages that a catalogue speaks, and what a reader's locale and choices make of them."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple, get_args
@@ -80,11 +81,6 @@ class _Tag(NamedTuple):
         )
 
 
-def language_code(locale: str) -> str:
-    """`de` for `de-AT`."""
-    return _Tag.parse(locale).language
-
-
 class Languages:
     """The built-in languages and an operator's.
 
@@ -97,8 +93,7 @@ class Languages:
             raise InputError("locale: expected a text such as de-DE")
         self._default = _Tag.parse(locale)
         self.codes = tuple(sorted({*BUILT_IN, *own}))
-        if self._default.language not in self.codes:
-            raise InputError(f"locale: {locale!r} is in none of {', '.join(self.codes)}")
+        self.code_of(locale)
         self._words: dict[str, Table] = {}
         for code, table in own.items():
             try:
@@ -113,11 +108,17 @@ class Languages:
     def words(self, code: str) -> Table:
         return self._words.get(code) or built_in(code)
 
+    def code_of(self, locale: str) -> str:
+        """`de` for `de-AT`, if that is among the `codes`."""
+        if (code := re.split("[-_]", locale)[0].lower()) not in self.codes:
+            raise InputError(f"language: {locale!r} is not one of {', '.join(self.codes)}")
+        return code
+
     def _lay(self, code: str, table: Table) -> None:
         known = code in BUILT_IN or code in self._words
         self._words[code] = overlay(self.words(code) if known else {}, table)
         check_words(self._words[code])
-        if language_code(str(self._words[code]["locale"])) != code:
+        if _Tag.parse(str(self._words[code]["locale"])).language != code:
             raise InputError(f"its locale is not one of the language {code!r}")
 
     def _of(self, choices: Choices) -> Language:

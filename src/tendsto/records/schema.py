@@ -217,6 +217,7 @@ texts = sa.Table(
     sa.Column("decided_by", sa.Text),
     sa.Column("decided_at", sa.BigInteger, index=True),
     sa.Column("version", sa.BigInteger, nullable=False, server_default="1"),
+    sa.Column("language", sa.Text, nullable=False, server_default="en"),
     sa.Index("ix_texts_status", "status", "id"),
 )
 

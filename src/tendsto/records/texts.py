@@ -33,6 +33,7 @@ class Text(NamedTuple):
     decided_by: str | None = None
     decided_at: int | None = None
     version: int = 0
+    language: str = "en"
 
 
 def edition(connection: sa.Connection) -> int:

@@ -11,6 +11,7 @@ import msgspec
 from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Goal, Measure, fold, load_catalog
 from tendsto.errors import InputError
 from tendsto.findings import Side
+from tendsto.language.words import ENGLISH
 
 _DIRECTIONS = {1: "higher", -1: "lower"}
 _GUARDED_TOPICS = frozenset({"body", "nutrition"})
@@ -39,6 +40,7 @@ class Advice(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     text: str
     labels: tuple[str, ...]
+    language: str = ENGLISH
     approved: bool = False
     sample: bool = False
 
@@ -48,7 +50,7 @@ class Advice(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class AdviceLibrary:
-    """The approved texts, by the measure that they are about.
+    """The approved texts, by their language and the measure that they are about.
 
     A text fits an insight if it has the label `measure:NAME` of the insight's measure and, where it
     has `context:` labels, one of those holds on the insight's less healthy side. One with none
@@ -64,19 +66,27 @@ class AdviceLibrary:
     def __init__(self, texts: Iterable[Advice], catalog: Catalog | None = None) -> None:
         self._catalog = catalog or load_catalog()
         self._rules = [_Rule(text, self._catalog) for text in texts if text.approved]
-        self._by_measure: dict[str, list[_Rule]] = {}
+        self._by_measure: dict[tuple[str, str], list[_Rule]] = {}
         for rule in sorted(self._rules, key=lambda rule: rule.breadth):
             for measure in rule.measures:
-                self._by_measure.setdefault(measure.name, []).append(rule)
+                self._by_measure.setdefault((rule.advice.language, measure.name), []).append(rule)
 
     def __len__(self) -> int:
         return len(self._rules)
 
     def match(
-        self, insight: Compared, goals: Sequence[Goal] = (), calendar: Calendar | None = None
+        self,
+        insight: Compared,
+        goals: Sequence[Goal] = (),
+        calendar: Calendar | None = None,
+        language: str | None = None,
     ) -> Advice | None:
-        """The fitting text that is most particular, for a person with these goals and weekend."""
-        if not (rules := self._by_measure.get(insight.measure)):
+        """The fitting text that is most particular, for a person with these goals and weekend.
+
+        It is in their `language`, by default the catalogue's. No text of another stands in.
+        """
+        language = language or self._catalog.language.code
+        if not (rules := self._by_measure.get((language, insight.measure))):
             return None
         measures = self._catalog.measures
         goals = [it for it in goals if it.measure in measures and it.is_safe(measures[it.measure])]

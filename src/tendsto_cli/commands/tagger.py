@@ -143,7 +143,8 @@ def evaluate(file: str, as_json: bool, **model: Any) -> None:
 
 @command.command()
 @_file
-def add(file: str) -> None:
+@click.option("--language", metavar="CODE", help="That of the texts, such as de.")
+def add(file: str, language: str | None) -> None:
     """Add the texts in FILE to the editors' library, which the train pipeline learns from.
 
     None is approved by this. A text with an id replaces the one of that id.
@@ -152,7 +153,7 @@ def add(file: str) -> None:
     from tendsto_engine import Engine
     from tendsto_engine.content.library import drafts_of, put_texts
 
-    drafts = drafts_of(read_examples(file, need_labels=False, numbered=False))
+    drafts = drafts_of(read_examples(file, need_labels=False, numbered=False), language)
     with Engine() as engine:
         click.echo(f"Texts: {len(drafts):,}, new or changed: {put_texts(engine, drafts):,}.")
 

@@ -1,6 +1,6 @@
 """Change the editors' library: add texts, label them, approve them and take them away.
 
-An approval is of one wording with one set of labels, so a change to either clears it. A change
+An approval is of one wording, language and set of labels, so a change to any clears it. A change
 that names the version which its editor read is refused if the text has changed or gone since. One
 that would change nothing is never refused, so a request whose reply was lost can be sent again.
 """
@@ -17,7 +17,7 @@ from msgspec import Meta
 
 from tendsto.errors import ConflictError, InputError, LimitError, NotFoundError
 from tendsto.records import texts
-from tendsto.records.texts import Text
+from tendsto.records.texts import Status, Text
 from tendsto.tagging.advice import check_labels
 from tendsto.tagging.examples import MAX_LABEL_CHARACTERS, Example, plain
 from tendsto_engine.engine import Engine
@@ -48,12 +48,14 @@ class Draft(Request):
     """A new text, or a new wording for the `id`.
 
     Without `labels`, it keeps those that it has. They never overrule an editor's on that wording.
+    Without a `language` it keeps its own, and a new text is in the catalogue's default one.
     """
 
     id: Name
     text: Wording
     labels: Labels | None = None
     version: Version | None = None
+    language: Name | None = None
 
 
 class Labelling(Request):
@@ -75,7 +77,7 @@ class Approval(Request):
     version: Version | None = None
 
 
-def drafts_of(examples: Iterable[Example]) -> list[Draft]:
+def drafts_of(examples: Iterable[Example], language: str | None = None) -> list[Draft]:
     """A file's texts. One without an id is named by its wording, and its rows pool their labels."""
     drafts: dict[str, Draft] = {}
     for number, it in enumerate(examples, 1):
@@ -85,7 +87,8 @@ def drafts_of(examples: Iterable[Example]) -> list[Draft]:
             raise InputError(f"text {number}: an earlier text has the id {id_!r} too")
         labels = _distinct([*(earlier.labels or ()), *it.labels]) or None
         try:
-            drafts[id_] = msgspec.convert({"id": id_, "text": it.text, "labels": labels}, Draft)
+            fields = {"id": id_, "text": it.text, "labels": labels, "language": language}
+            drafts[id_] = msgspec.convert(fields, Draft)
         except msgspec.ValidationError as error:
             raise InputError(f"text {number}: {error}") from None
     return list(drafts.values())
@@ -93,16 +96,23 @@ def drafts_of(examples: Iterable[Example]) -> list[Draft]:
 
 def put_texts(engine: Engine, drafts: Sequence[Draft], *, sample: bool = False) -> int:
     """Store all of them or none. Returns how many changed anything."""
+    catalog = engine.catalog
     with _editing(engine) as connection:
         before = texts.find(connection, {draft.id for draft in drafts})
         after = dict(before)
         for position, draft in enumerate(drafts):
-            old = after.get(draft.id, Text(draft.id, draft.text, [], "new", sample))
+            new = Text(draft.id, draft.text, [], "new", sample, language=catalog.language.code)
+            old = after.get(draft.id, new)
+            with blaming(f"texts[{position}]"):
+                language = (
+                    catalog.languages.code_of(draft.language) if draft.language else old.language
+                )
             decided = old.decided_by and draft.text == old.text
             labels = old.labels if draft.labels is None or decided else _distinct(draft.labels)
-            if draft.text != old.text or not _same(labels, old.labels):
+            if (draft.text, language) != (old.text, old.language) or not _same(labels, old.labels):
                 is_sample = old.sample and draft.text == old.text
-                old = Text(draft.id, draft.text, labels, "labelled" if labels else "new", is_sample)
+                status: Status = "labelled" if labels else "new"
+                old = Text(draft.id, draft.text, labels, status, is_sample, language=language)
             if old != after.get(draft.id):
                 with blaming(f"texts[{position}]"):
                     _check_version(before.get(draft.id), draft.version)

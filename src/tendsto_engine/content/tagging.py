@@ -76,6 +76,7 @@ class TextLine(msgspec.Struct):
     decided_by: str | None
     approved_by: str | None
     version: int
+    language: str
     suggestions: list[Suggested] = []
 
 
@@ -135,7 +136,15 @@ def shelf(engine: Engine, request: Listing) -> Shelf:
 
 def text_line(it: Text) -> TextLine:
     return TextLine(
-        it.id, it.text, it.labels, it.status, it.sample, it.decided_by, it.approved_by, it.version
+        it.id,
+        it.text,
+        it.labels,
+        it.status,
+        it.sample,
+        it.decided_by,
+        it.approved_by,
+        it.version,
+        it.language,
     )
 
 

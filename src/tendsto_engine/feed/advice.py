@@ -68,7 +68,14 @@ def current_adviser(engine: Engine, connection: sa.Connection) -> Adviser:
     edition = texts.edition(connection)  # First: the texts are then at least this new.
     if (adviser := _advisers.get(engine)) is None or adviser.edition != edition:
         approved = [
-            Advice(id=it.id, text=it.text, labels=tuple(it.labels), approved=True, sample=it.sample)
+            Advice(
+                id=it.id,
+                text=it.text,
+                labels=tuple(it.labels),
+                language=it.language,
+                approved=True,
+                sample=it.sample,
+            )
             for it in texts.listed(connection, "approved")
         ]
         adviser = _advisers[engine] = Adviser(edition, approved, engine.catalog)
@@ -76,10 +83,11 @@ def current_adviser(engine: Engine, connection: sa.Connection) -> Adviser:
 
 
 @lru_cache(maxsize=1024)
-def _wishes(stored: str, catalog: Catalog) -> tuple[list[Goal], Calendar]:
+def _wishes(stored: str, catalog: Catalog) -> tuple[list[Goal], Calendar, str]:
     profile = profile_of(stored)
     goals = goals_by_measure(profile.goals, catalog).values()
-    return [it for it in goals if it.measure not in profile.muted], profile.calendar(catalog)
+    followed = [it for it in goals if it.measure not in profile.muted]
+    return followed, profile.calendar(catalog), profile.localised(catalog).language.code
 
 
 def _as_numbers(a: float | str, b: float | str) -> tuple[float, float]:

@@ -57,7 +57,7 @@ def test_a_page_speaks_the_language_that_it_is_given(server, page):
         "locale": "de-AT",
         "review": {"subtitle": {"one": "{date}: eine Person", "other": "{{{count}}} Personen"}},
     }
-    words = overlay(load_catalog().language.words, german)
+    words = overlay(load_catalog().language.words, german) | {"languages": {}}
     page.route("**/words.json", lambda route: route.fulfill(json=words))
     page.goto(f"{server.url}/app")
     said = page.evaluate("""async () => {
