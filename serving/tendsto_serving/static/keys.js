@@ -5,7 +5,7 @@ import { word } from "./words.js";
 const PAUSE_MS = 1000;
 const NEXT_LETTER_MS = 500;
 const LETTER = /^\p{L}$/u;
-const FIELDS = "input, textarea";
+const FIELDS = "input, textarea, select";
 
 const withShortcuts = new WeakSet();
 let typingUntil = 0;

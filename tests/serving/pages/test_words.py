@@ -12,7 +12,7 @@ from tests.support.browser import ONE_STORE
 STATIC = {it.name: it.read_text() for it in (files("tendsto_serving") / "static").iterdir()}
 SCRIPTS = "\n".join(text for name, text in STATIC.items() if name.endswith(".js"))
 TOKEN = re.compile(r"""//.*|/\*[\s\S]*?\*/|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`""")
-CODE = {"POST", "UTC", "Bearer", "Enter", "card text", "input, textarea", "button, input"}
+CODE = {"POST", "UTC", "Bearer", "Enter", "card text", "input, textarea, select", "button, input"}
 
 
 def literals(script):
