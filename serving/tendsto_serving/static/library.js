@@ -81,7 +81,7 @@ function newText() {
     await find("new");
   });
   onKeys(field, { Enter: () => add.click() });
-  return element("div", { className: "row" }, field, language, add);
+  return element("div", { className: "row" }, language, field, add);
 }
 
 function describe({ decisions, top_1, top_3, top_5 }, version) {
