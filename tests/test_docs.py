@@ -39,6 +39,12 @@ def test_the_client_guide_runs_as_written(server):
     assert week["predictions"][0]["summaries"]
 
 
+def test_the_examples_of_own_words_load(tmp_path):
+    (tmp_path / "own.toml").write_text("".join(blocks(ROOT / "docs/languages.md", "toml")))
+    german = load_catalog(tmp_path / "own.toml").localised("de")
+    assert german.language.label(german.measures["floors"]) == "Stockwerke"
+
+
 def test_the_catalogue_example_loads(tmp_path):
     [text] = blocks(ROOT / "docs/catalog.md", "toml")
     (tmp_path / "own.toml").write_text(text)
