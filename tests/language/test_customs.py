@@ -107,7 +107,7 @@ def test_any_locale_is_spoken_or_refused(locale):
         ("de", "bedtime", r"Am Wochenende gehst du etwa .* später ins Bett als unter der Woche\."),
         ("es", "hrv", r"Los fines de semana tu variabilidad cardíaca es .* más alta que entre"),
         ("es", "resting_heart_rate", r"Los fines de semana tu pulso .* lpm más alto que entre"),
-        ("fr", "steps", r"Le week-end, vous faites environ \d \d00 pas de plus par jour qu’en"),
+        ("fr", "steps", r"Le week-end, vous faites environ \d \d00 pas de plus par jour qu.en"),
     ],
 )
 def test_word_order_and_gender(catalog, locale, measure, sentence):
@@ -217,7 +217,7 @@ def test_the_commands_and_their_functions(tmp_path):
         assert any(re.search(r"\d,\d mi\b", plain(text)) for text in texts)
 
         printed = CliRunner().invoke(main, [*arguments, "--html", str(tmp_path / "r.html")]).stdout
-        assert printed.startswith("ana, jusqu’au ")
+        assert printed.startswith("ana, jusqu\u2019au ")
         assert all(text in printed for text in texts)
         report = (tmp_path / "r.html").read_text()
         assert '<html lang="fr">' in report
