@@ -8,6 +8,7 @@ import sys
 import httpx
 import numpy as np
 
+from tendsto.moments import FRESH_DAYS
 from tendsto.readers import to_table
 from tendsto.registry import Registry
 from tendsto.simulation import simulate_people
@@ -51,7 +52,8 @@ def test_a_change_of_taste_retrains_the_live_model(tmp_path, catalog):
         text = httpx.get(f"http://127.0.0.1:{server.metrics_port}/metrics", trust_env=False).text
         return float(found[1]) if (found := re.search(rf"(?m)^{name} (\S+)", text)) else None
 
-    histories = simulate_people(len(PEOPLE), 120, end=YESTERDAY - dt.timedelta(12))
+    # Their last days are past being news, so the rows of `daily` hold on each day that is read.
+    histories = simulate_people(len(PEOPLE), 120, end=YESTERDAY - dt.timedelta(12 + FRESH_DAYS))
     to_table(list(histories)).write_parquet(tmp_path / "people.parquet")
     tendsto("ingest", tmp_path / "people.parquet")
     daily = tendsto("run", "daily", "--people-per-shard", 40)

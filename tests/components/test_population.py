@@ -15,6 +15,7 @@ from tendsto.simulation import Person, WeekdayEffect
 from tendsto.statistics.holdout import lot_of
 from tendsto_components import train
 from tendsto_engine.lifecycle import members, tallies
+from tendsto_engine.lifecycle.signs import check_signs
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import erase
 from tendsto_engine.people.profiles import ProfileChange, change_profile
@@ -117,3 +118,11 @@ def test_one_persons_bad_data_is_reported_by_number(engine, run):
     assert "tallied 11, and failed on 1" in log
     assert "ValueError for the person with the number 2" in log
     assert msgspec.json.decode(stored(engine)[0].about)["people"] == 11
+
+
+def test_someone_with_a_day_or_only_events_is_no_failure_and_does_not_count(engine):
+    add(engine, TRAINED_ON[:1], replace(PERSON, days=1, gaps=0.0))
+    add(engine, TRAINED_ON[1:12], replace(PERSON, gaps=1.0))
+    assert tallies.tally_shard(engine, 0, 1, DAY).failures == {}
+    assert unpack(*stored(engine)[0]).people == 0
+    assert check_signs(engine, DAY)[1].failures == {}
