@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,18 @@ MAX_DAYS = 36_600
 """The longest span of one person's history: a hundred years."""
 
 
+class Assigned(NamedTuple):
+    """From `start` to the day before `end`, an experiment on `measure` decided about `event`."""
+
+    event: str
+    measure: str
+    start: date
+    end: date
+
+    def overlaps(self, other: "Assigned") -> bool:
+        return max(self.start, other.start) < min(self.end, other.end)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class History:
     """A person's measures and events on consecutive days from `start`.
@@ -21,6 +33,7 @@ class History:
     `values[measure, day]` is in the catalogue's unit, and NaN where the day is missing. Clock
     measures are minutes after midnight, from 0 up to 1,440. A night stands on the day of waking.
     `occurred[event, day]` says whether the event, named without its prefix, took place.
+    On the days that were `assigned`, an event was not freely chosen.
     """
 
     user_id: str
@@ -29,6 +42,7 @@ class History:
     values: NDArray[np.float64]
     events: tuple[str, ...]
     occurred: NDArray[np.bool_]
+    assigned: tuple[Assigned, ...] = ()
 
     @classmethod
     def empty(cls, user_id: str) -> Self:
@@ -50,6 +64,23 @@ class History:
     def series(self, measure: str) -> NDArray[np.float64]:
         row: NDArray[np.float64] = self.values[self.measures.index(measure)]
         return row
+
+    def happened(self, event: str) -> NDArray[np.bool_]:
+        """The days with an event, which need never have been logged."""
+        if event not in self.events:
+            return np.zeros(self.days, np.bool_)
+        row: NDArray[np.bool_] = self.occurred[self.events.index(event)]
+        return row
+
+    def between(self, first: date, days: int) -> Self:
+        """So many days from `first`. Those outside the span are missing."""
+        own = np.arange(days) + (first - self.start).days
+        inside = (own >= 0) & (own < self.days)
+        values = np.full((len(self.measures), days), np.nan)
+        occurred = np.zeros((len(self.events), days), np.bool_)
+        values[:, inside] = self.values[:, own[inside]]
+        occurred[:, inside] = self.occurred[:, own[inside]]
+        return replace(self, start=first, values=values, occurred=occurred)
 
     def last(self, days: int) -> Self:
         """Only the last so many days."""

@@ -11,6 +11,9 @@ PERSONAL, REVIEWING, EDITING = {"user", "service"}, {"reviewer", "service"}, {"e
 WHO_MAY = {
     "/v1/models/annotator:predict": ({"instances": [BAG | BO]}, PERSONAL),
     "/v1/annotations": ({"annotations": [{**BO, "id": "1", "label": "run"}]}, PERSONAL),
+    "/v1/experiments": ({**BO, "habit": "walk", "measure": "mood", "peek": True}, PERSONAL),
+    "/v1/experiments:stop": (BO, PERSONAL),
+    "/v1/models/experiments:predict": ({"instances": [BO]}, PERSONAL),
     "/v1/annotations:questions": (BO, PERSONAL),
     "/v1/annotations:forget": ({**BO, "label": "run"}, PERSONAL),
     "/v1/quizzes:total": ({"results": [{**BO, "question_id": "q", "correct": True}]}, PERSONAL),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tendsto_serving.models.annotator import AnnotatorModel
+from tendsto_serving.models.experiments import ExperimentsModel
 from tendsto_serving.models.insights import InsightsModel
 from tendsto_serving.models.questions import QuestionsModel
 from tendsto_serving.models.reviews import ReviewsModel
@@ -17,6 +18,7 @@ MODELS: dict[str, type[Served[Any]]] = {
         InsightsModel,
         SummariesModel,
         QuestionsModel,
+        ExperimentsModel,
         SignificanceModel,
         ReviewsModel,
         AnnotatorModel,

@@ -1,6 +1,15 @@
 """The routes beside the models: writes, a person's rights, and what the pages ask for."""
 
-from tendsto_serving.routes import annotations, changes, library, pages, records, reviews, samples
+from tendsto_serving.routes import (
+    annotations,
+    changes,
+    experiments,
+    library,
+    pages,
+    records,
+    reviews,
+    samples,
+)
 from tendsto_serving.routes.route import ROUTES, Route
 
 __all__ = [
@@ -8,6 +17,7 @@ __all__ = [
     "Route",
     "annotations",
     "changes",
+    "experiments",
     "library",
     "pages",
     "records",

@@ -1,12 +1,13 @@
 """Everything that could be said to a person on one morning."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from msgspec import structs
 
 from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Goal
+from tendsto.experiments import Plan, Proposal, news, offer_for_feed, offers
 from tendsto.findings import Finding, select
 from tendsto.findings.days import usable_days
 from tendsto.history import History
@@ -57,13 +58,16 @@ def compose(
     today: date,
     reader: Reader,
     population: Population | None = None,
+    plans: Sequence[Plan] = (),
 ) -> Composition:
     """Days after `today` are hidden, and patterns rest on those before it, which are over.
 
-    Once the last day with data is no longer fresh, every morning is like the one before.
+    Once the last day with data is no longer fresh, every morning is like the one before, unless
+    one of the `plans` has news.
     """
     later = history.start + timedelta(max((today - history.start).days + 1, 0))
     last_day = later - timedelta(1) if later <= history.end else date.max
+    due = news(plans, history, catalog, today, reader.muted)
     history = usable_days(history, catalog, today)
     stale_from = history.end + timedelta(FRESH_DAYS + 1)
     first_day, last_day = (stale_from, last_day) if today >= stale_from else (today, today)
@@ -89,8 +93,29 @@ def compose(
         *ruled_out(examination),
         *(_gently(it.finding) for it in digest.summaries if it.type in FROM_SUMMARIES),
     ]
+    if today < stale_from:
+        found += offer_for_feed(history, catalog, today, found, reader.muted)
     digest = structs.replace(digest, summaries=digest.summaries[:DIGEST])
-    return Composition(history, select(found, catalog, reader.muted), digest, first_day, last_day)
+    found = due.findings + select(found, catalog, reader.muted)
+    first_day, last_day = max(first_day, due.first_day), min(last_day, due.last_day)
+    return Composition(history, found, digest, first_day, last_day)
+
+
+def proposals_for(
+    history: History,
+    catalog: Catalog,
+    today: date,
+    reader: Reader,
+    population: Population | None = None,
+) -> list[Proposal]:
+    """Every experiment that is on offer, of which a feed has one at most."""
+    finished = usable_days(history, catalog, today - timedelta(1))
+    examination = examine(finished, catalog, reader.calendar, population)
+    found = [*findings_of(examination), *ruled_out(examination)]
+    return [
+        Proposal.of(it, catalog, today)
+        for it in offers(history, catalog, today, found, reader.muted)
+    ]
 
 
 def _gently(finding: Finding) -> Finding:

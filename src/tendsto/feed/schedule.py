@@ -61,6 +61,7 @@ class Offer(Struct, frozen=True, array_like=True):
     once: bool
     standing: bool
     paced: str | None
+    due: bool = False
 
     @classmethod
     def of(cls, finding: Finding, card: Card) -> Self:
@@ -71,9 +72,8 @@ class Offer(Struct, frozen=True, array_like=True):
         told = Told(*map(checksum, (subject, news, card.text)))
         standing = finding.status in ("confirmed", "emerging")
         paced = "finding" if standing else finding.type if finding.type in _PACED else None
-        return cls(
-            finding.id, told, finding.interest, finding.rest_days, finding.once, standing, paced
-        )
+        pace = finding.rest_days, finding.once, standing, paced, finding.due
+        return cls(finding.id, told, finding.interest, *pace)
 
     @property
     def remembered(self) -> bool:
@@ -118,7 +118,7 @@ def schedule(
     """Up to `top` cards. `newcomer` holds the chances of a like from someone of unknown taste.
 
     What is shown today changes nothing today. With `peek`, places that are left go to the standing
-    findings that are resting or refused.
+    findings that are resting or refused. Cards that are due come first, even past `top`.
     """
     before = [(day, told) for day, told in memory.lately if today - REPEAT_DAYS <= day < today]
     heard = {told.news for _, told in before} | {told.words for _, told in before}
@@ -136,7 +136,8 @@ def schedule(
     ]
     interest, taken = np.zeros(len(offers)), set[int]()
     for k in np.argsort(-chances * worth, kind="stable").tolist():
-        it = offers[k]
+        if (it := offers[k]).due:
+            continue
         rest_days = it.rest_days if new[k] else rules.old_news_days
         resting = (
             today - last_on.get(it.told.subject, NEVER) <= rest_days or it.told.subject in taken
@@ -159,4 +160,7 @@ def schedule(
         rest = [k for k, it in enumerate(offers) if it.standing and k not in feed.positions]
         positions = [*feed.positions, *sorted(rest, key=lambda k: -chances[k])][:top]
         feed = Feed(positions, np.minimum.accumulate(chances[positions]).tolist())
+    if due := [k for k, it in enumerate(offers) if it.due and (new[k] or not it.once)]:
+        room, score = max(top - len(due), 0), max([float(chances[due].max()), *feed.scores])
+        feed = Feed(due + feed.positions[:room], [score] * len(due) + feed.scores[:room])
     return Scheduled(*feed, [new[position] for position in feed.positions])

@@ -89,7 +89,7 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     It is the same news for as long as its status and `occasion` stay, which by default is the date,
     week or month in its facts. News that is told `once` never returns. After any card on its
-    subject, it waits `rest_days`.
+    subject, it waits `rest_days`. What is `due` the person has asked for, and is always told.
     """
 
     id: str
@@ -113,6 +113,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     occasion: str | None = None
     once: bool = False
     rest_days: int = 0
+    due: bool = False
 
     @classmethod
     def of(

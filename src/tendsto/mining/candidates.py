@@ -1,7 +1,7 @@
 """One person's candidates: a plan of comparisons, laid over their days."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import Self, SupportsInt
@@ -21,7 +21,10 @@ _HALVES_APART = 1.6  # The means of a normal variable's upper and lower halves, 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """`values` and `cleaned` have a row for each measure of the plan, `occurred` for each event."""
+    """`values` and `cleaned` have a row for each measure of the plan, `occurred` for each event.
+
+    On an experiment's `assigned` days, its outcome is missing and its habit is on neither side.
+    """
 
     plan: Plan
     catalog: Catalog
@@ -30,6 +33,7 @@ class Candidates:
     values: Floats
     cleaned: list[Cleaned]
     occurred: Bools
+    assigned: dict[str, Bools]
 
     @classmethod
     def of(
@@ -40,6 +44,7 @@ class Candidates:
         asked: Measure | Event | None = None,
     ) -> Self:
         """A driver that is `asked` about is compared even where it otherwise would not be."""
+        history, assigned = _freely_chosen(history, catalog)
         rows = np.flatnonzero(~np.isnan(history.values).all(axis=1))
         values = np.ascontiguousarray(history.values[rows], np.float64)
         events, occurred = _commonest(history, catalog.contexts.max_events, asked)
@@ -51,7 +56,7 @@ class Candidates:
             elif measure.ends_cut_short(series):
                 series[-1] = np.nan
         cleaned = [clean(row, it.least) for it, row in zip(plan.measures, values, strict=True)]
-        return cls(plan, catalog, calendar, history.start, values, cleaned, occurred)
+        return cls(plan, catalog, calendar, history.start, values, cleaned, occurred, assigned)
 
     @property
     def days(self) -> int:
@@ -109,6 +114,7 @@ class Candidates:
             sides = self._dated(it).copy()
         elif it.other is None:
             sides = np.where(self._days_with(it.driver), 1, -self._logging).astype(np.int8)
+            sides[self.assigned.get(it.driver.name, [])] = 0
         else:
             sides = np.subtract(
                 self._days_with(it.driver), self._days_with(it.other), dtype=np.int8
@@ -149,6 +155,24 @@ class Candidates:
         logged, days = np.flatnonzero(self.occurred.any(axis=0)), np.zeros(self.days, np.int8)
         days[max(logged[0] - _LOGGING_MARGIN, 0) : logged[-1] + _LOGGING_MARGIN + 1] = 1
         return days
+
+
+def _freely_chosen(history: History, catalog: Catalog) -> tuple[History, dict[str, Bools]]:
+    """The history without what experiments decided, and by event the days that they did."""
+    assigned: dict[str, Bools] = {}
+    if not history.assigned:
+        return history, assigned
+    values, days = history.values.copy(), np.arange(history.days)
+    for it in history.assigned:
+        first, stop = ((day - history.start).days for day in (it.start, it.end))
+        assigned[it.event] = assigned.get(it.event, False) | ((days >= first) & (days < stop))
+        if first < stop and (outcome := catalog.measures.get(it.measure)):
+            same = [catalog.measure(name).lead == outcome.lead for name in history.measures]
+            values[np.ix_(same, (days >= first + outcome.night) & (days <= stop))] = np.nan
+    occurred = history.occurred.copy()
+    for row, event in zip(occurred, history.events, strict=True):
+        row[assigned.get(event, [])] = False
+    return replace(history, values=values, occurred=occurred), assigned
 
 
 def _commonest(

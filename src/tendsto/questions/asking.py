@@ -1,7 +1,7 @@
 """From a question to its answers."""
 
 from collections.abc import Collection, Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple, Self, cast
 
 import msgspec
@@ -9,6 +9,8 @@ import numpy as np
 
 from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Event, Measure, load_catalog
 from tendsto.errors import InputError
+from tendsto.experiments import Proposal
+from tendsto.experiments.proposals import is_direct, offer_on
 from tendsto.findings import Estimate, Facts, Finding, Speaker, select
 from tendsto.findings.days import usable_days
 from tendsto.history import EVENT_PREFIX, History
@@ -27,7 +29,7 @@ class Reply(msgspec.Struct, frozen=True):
     """`estimate` is the measure with the driver less without it, and null before there is any.
 
     `days_needed` is about how many more days would settle it: null once it is settled, or if no
-    number would.
+    number would. `offer` is the experiment that would say whether the habit is the cause.
     """
 
     id: str
@@ -37,6 +39,7 @@ class Reply(msgspec.Struct, frozen=True):
     estimate: Estimate | None
     days_needed: int | None
     text: str
+    offer: Proposal | None = None
 
 
 class Replies(msgspec.Struct, frozen=True):
@@ -118,7 +121,7 @@ def answered(
         kept = {it.id for it in select([it.finding for it in verdicts], catalog, muted)}
         verdicts = [it for it in verdicts if it.finding.id in kept]
         verdicts.sort(key=lambda it: (_ORDER.index(it.status), it.days_needed or 0))
-    answers = [_reply(it, catalog, history.end.year) for it in verdicts[:top]]
+    answers = [_reply(it, history, catalog) for it in verdicts[:top]]
     note = None if answers else catalog.language.say("notes.no_answers", count=days_from_nothing())
     as_of = as_of or (history.end if history.days else None)
     return Replies(history.user_id, as_of, note, answers), [it.finding for it in verdicts[:top]]
@@ -178,8 +181,20 @@ def _without_a_test(
     return Verdict(finding, "open", None, days if form.startswith("no_") else None)
 
 
-def _reply(it: Verdict, catalog: Catalog, year: int) -> Reply:
+def _reply(it: Verdict, history: History, catalog: Catalog) -> Reply:
     finding, status = it.finding, cast(ReplyStatus, it.status)
-    text = Speaker.of(finding, catalog, year).sentence(finding.type, finding.form)
+    tried = {(own.event, own.measure) for own in history.assigned if own.start <= history.end}
+    if finding.type == "open" and (finding.driver, finding.measure) in tried:
+        finding = msgspec.structs.replace(finding, facts=finding.facts | {"further": ["assigned"]})
+    text = Speaker.of(finding, catalog, history.end.year).sentence(finding.type, finding.form)
     id_ = finding.id.removeprefix(f"{status}:")
-    return Reply(id_, finding.measure, finding.driver, status, it.estimate, it.days_needed, text)
+    answer = finding.measure, finding.driver, status, it.estimate, it.days_needed, text
+    return Reply(id_, *answer, None if status == "ruled_out" else _offer(finding, history, catalog))
+
+
+def _offer(finding: Finding, history: History, catalog: Catalog) -> Proposal | None:
+    if not finding.driver or not (finding.form == "no_driver" or is_direct(finding, catalog)):
+        return None
+    today, sign = history.end + timedelta(1), finding if finding.status else None
+    offer = offer_on(finding.driver, finding.measure, history, catalog, today, sign)
+    return offer and Proposal.of(offer, catalog, today)

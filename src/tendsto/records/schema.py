@@ -182,6 +182,14 @@ cases = sa.Table(
     ),
 )
 
+experiments = sa.Table(
+    "experiments",
+    METADATA,
+    owner(),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("plan", sa.JSON, nullable=False),
+)
+
 annotators = sa.Table(
     "annotators",
     METADATA,

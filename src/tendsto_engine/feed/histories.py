@@ -1,27 +1,33 @@
 """A stored person's days, as the algorithms may see them."""
 
 import datetime as dt
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from tendsto.catalog import Catalog
+from tendsto.experiments import Plan
 from tendsto.feed import Composition, compose
 from tendsto.history import EVENT_PREFIX, History
-from tendsto.records import cases, people, series
+from tendsto.records import cases, experiments, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.people.profiles import Profile, profile_of
 
 
 def history_for(
-    engine: Engine, person: Person, blocks: series.Blocks, left_out: Collection[int] = ()
+    engine: Engine,
+    person: Person,
+    blocks: series.Blocks,
+    left_out: Collection[int] = (),
+    plans: Sequence[Plan] = (),
 ) -> History | None:
     """The days that may be spoken of: nothing muted, and nothing that the catalogue has dropped.
 
-    The days `left_out` have no measurements.
+    The days `left_out` have no measurements, and those of the `plans` are marked as assigned.
     """
     muted, known = profile_of(person.profile).muted, engine.catalog.measures
     wanted = [
@@ -32,7 +38,13 @@ def history_for(
     if (history := series.history_of(person.user_id, wanted)) and left_out:
         days = history.start.toordinal() + np.arange(history.days)
         history.values[:, np.isin(days, list(left_out))] = np.nan
-    return history
+    if not plans:
+        return history
+    # An experiment has news from the day on which it is planned, with or without data.
+    history = history or History.empty(person.user_id).between(plans[0].planned, 1)
+    first = min(history.start, plans[0].planned)
+    history = history.between(first, (history.end - first).days + 1)
+    return replace(history, assigned=tuple(it.assigned for it in plans))
 
 
 def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None:
@@ -43,14 +55,17 @@ def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None
         blocks = series.read(connection, [person])[person.id]
         engine.check_units(connection)
         left_out = cases.days_left_out(connection, [person.id])[person.id]
-    history = history_for(engine, person, blocks, left_out)
+        plans = experiments.read(connection, [person.id])[person.id]
+    history = history_for(engine, person, blocks, left_out, plans)
     return (profile_of(person.profile), history) if history else None
 
 
-def composed(engine: Engine, profile: Profile, history: History, today: dt.date) -> Composition:
+def composed(
+    engine: Engine, profile: Profile, history: History, today: dt.date, plans: Sequence[Plan] = ()
+) -> Composition:
     population = engine.models.population.model
     catalog = profile.localised(engine.catalog)
-    return compose(history, catalog, today, profile.reader(catalog), population)
+    return compose(history, catalog, today, profile.reader(catalog), population, plans)
 
 
 def catalog_for(engine: Engine, user_id: str) -> Catalog:

@@ -3,17 +3,18 @@
 import datetime as dt
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
+from tendsto.experiments import Plan
 from tendsto.feed import Memory, Offer, schedule
 from tendsto.findings import render
 from tendsto.history import History
 from tendsto.preference import ITEM, Answer, StoredItem
-from tendsto.records import cases, news, people, series
+from tendsto.records import cases, experiments, news, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.histories import composed, history_for, no_summaries
@@ -39,14 +40,16 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
         found = people.find(connection, user_ids)  # First: the days are then at least this new.
         blocks = series.read(connection, found.values())
         left_out = cases.days_left_out(connection, [it.id for it in found.values()])
+        plans = experiments.read(connection, [it.id for it in found.values()])
         engine.check_units(connection)
     todays = {user_id: profile_of(it.profile).today() for user_id, it in found.items()}
     rows: dict[str, Row] = {}
     failures: dict[str, Exception] = {}
     for user_id, person in found.items():
         try:
-            history = history_for(engine, person, blocks[person.id], left_out[person.id])
-            rows[user_id] = _row(engine, person, history, date or todays[user_id], recipe)
+            own = plans[person.id]
+            history = history_for(engine, person, blocks[person.id], left_out[person.id], own)
+            rows[user_id] = _row(engine, person, history, date or todays[user_id], recipe, own)
         except Exception as error:  # One person's data must not cost the others their insights.
             failures[user_id] = error
     if not rows:
@@ -72,7 +75,12 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
 
 
 def _row(
-    engine: Engine, person: Person, history: History | None, today: dt.date, recipe: int
+    engine: Engine,
+    person: Person,
+    history: History | None,
+    today: dt.date,
+    recipe: int,
+    plans: Sequence[Plan] = (),
 ) -> Row:
     profile = profile_of(person.profile)
     catalog, model = profile.localised(engine.catalog), engine.models.preference.model
@@ -92,13 +100,13 @@ def _row(
     replay = history.end > today
     if history.start > today:
         return msgspec.structs.replace(row, last_day=history.start - dt.timedelta(1), replay=True)
-    it = composed(engine, profile, history, today)
+    it = composed(engine, profile, history, today, plans)
     cards = [render(finding, it.history, catalog) for finding in it.findings]
     items = [StoredItem.of(finding) for finding in it.findings]
     embedded = model.embed([stored.item for stored in items])
     return msgspec.structs.replace(
         row,
-        as_of=it.history.end,
+        as_of=it.history.end if it.history.measures or it.history.events else None,
         first_day=it.first_day,
         last_day=it.last_day,
         replay=replay,

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tendsto.catalog import Calendar
 from tendsto.history import History
-from tendsto.records import cases, people, population, series
+from tendsto.records import cases, experiments, people, population, series
 from tendsto.statistics.holdout import lot_of
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.histories import history_for
@@ -59,6 +59,7 @@ def for_each(
             blocks = series.read(connection, found)
             engine.check_units(connection)
             left_out = cases.days_left_out(connection, [it.id for it in found])
+            plans = experiments.read(connection, [it.id for it in found])
         for person in sorted(found):
             own = [
                 it for it in blocks[person.id] if only is None or it[0] in known or it[0] in only
@@ -66,7 +67,7 @@ def for_each(
             try:
                 profile = profile_of(person.profile)
                 last = min(day, profile.today() - dt.timedelta(1))
-                history = history_for(engine, person, own, left_out[person.id])
+                history = history_for(engine, person, own, left_out[person.id], plans[person.id])
                 if history is None or history.start > last:
                     continue
                 result = job(history.until(last), profile.calendar(engine.catalog))

@@ -14,7 +14,7 @@ from tendsto.catalog import Catalog, Measure, load_catalog
 from tendsto.catalog.goal import Goal
 from tendsto.catalog.units import converted as in_unit
 from tendsto.errors import InputError
-from tendsto.records import changes, open_records, people, schema, units
+from tendsto.records import changes, experiments, open_records, people, schema, units
 from tendsto.records.units import Unit
 from tendsto_engine.home import alone_in
 from tendsto_engine.people.profiles import profile_of
@@ -53,6 +53,7 @@ def _convert(connection: sa.Connection, catalog: Catalog, measure: Measure, old:
     units.convert(connection, measure.name, to_new)
     _convert_goals(connection, catalog, measure, old, to_new)
     _convert_cases(connection, measure.name, to_new)
+    _convert_plans(connection, measure.name, to_new)
 
 
 def _conversion(old: Unit, measure: Measure) -> _Conversion:
@@ -111,3 +112,12 @@ def _convert_cases(connection: sa.Connection, name: str, to_new: _Conversion) ->
         connection.execute(
             cases.update().where(*same), {"finding": msgspec.json.encode(finding).decode()}
         )
+
+
+def _convert_plans(connection: sa.Connection, name: str, to_new: _Conversion) -> None:
+    """What a plan can detect is a difference, which a new zero does not move."""
+    scale = float(np.diff(to_new(np.array([0.0, 1.0])))[0])
+    for person, plan in experiments.on_measure(connection, name):
+        sizes = {key: getattr(plan, key) for key in ("detectable", "detectable_with_lapses")}
+        scaled = {key: size and round(size * scale, 4) for key, size in sizes.items()}
+        experiments.put(connection, person, msgspec.structs.replace(plan, **scaled))

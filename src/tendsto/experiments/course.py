@@ -1,0 +1,94 @@
+"""Where an experiment stands on a given morning, and at the end what it found."""
+
+from datetime import date
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from tendsto.catalog import Catalog
+from tendsto.experiments.days import BASELINE, Days, recorded
+from tendsto.experiments.inference import EARLY_LEVEL, LEVEL, infer
+from tendsto.experiments.plan import Plan
+from tendsto.findings import Estimate
+from tendsto.history import History
+
+State = Literal["planned", "running", "waiting", "finished", "stopped"]
+Verdict = Literal["higher", "lower", "no_difference", "unclear"]
+Obstacle = Literal["too_few_days", "low_adherence", "no_contrast"]
+
+WAIT_DAYS = 2
+"""How long the result waits for the last day's outcome."""
+LEAST_ADHERENCE = 0.65
+"""To ignore the plan for an added habit is to keep to it half of the time."""
+FEWEST_DAYS = 5
+"""Of each kind."""
+LARGE = 0.75
+"""There is `no_difference` if the interval lies within so many standard deviations of none."""
+
+
+class Result(NamedTuple):
+    """With an `obstacle`, nothing can be said."""
+
+    verdict: Verdict
+    estimate: Estimate | None = None
+    p_value: float | None = None
+    obstacle: Obstacle | None = None
+
+
+class Course(NamedTuple):
+    """`days` are those that are over. The plan was `kept` on so many of the `asked`."""
+
+    plan: Plan
+    today: date
+    state: State
+    days: Days
+    kept: int
+    asked: int
+    result: Result | None
+
+    @property
+    def adherence(self) -> float | None:
+        return round(self.kept / self.asked, 4) if self.asked else None
+
+
+def follow(plan: Plan, history: History, catalog: Catalog, today: date) -> Course:
+    """Later days are hidden, and so is a later stop. Nothing is tested until the end."""
+    if plan.stopped and plan.stopped > today:
+        plan = structs.replace(plan, stopped=None)
+    over = max((min(today, plan.end) - plan.start).days, 0)
+    days = Days.of(plan.hypothesis, recorded(history, catalog, today), catalog, plan.start, over)
+    do = np.array(plan.do[:over], np.bool_)
+    # A day with no trace of the person is neither kept nor broken.
+    asked = ((days.known | days.logged) & ~days.aside)[BASELINE:]
+    if plan.hypothesis.change == "skip":
+        asked &= do
+    kept = asked & (days.changed[BASELINE:] == do)
+
+    state: State
+    if today < plan.end:
+        state = "planned" if today < plan.start else "running"
+    elif over < len(plan.do):
+        state = "stopped"
+    else:
+        late = not (days.known[-1] or days.aside[-1]) and (today - plan.end).days < WAIT_DAYS
+        state = "waiting" if late else "finished"
+    course = Course(plan, today, state, days, int(kept.sum()), int(asked.sum()), None)
+    return course._replace(result=_conclude(course)) if state in ("finished", "stopped") else course
+
+
+def _conclude(course: Course) -> Result:
+    days, schedule = course.days, np.array(course.plan.do)
+    counted = schedule[: days.length][days.known[BASELINE:]]
+    if min(counted.sum(), (~counted).sum()) < FEWEST_DAYS:
+        return Result("unclear", obstacle="too_few_days")
+    if course.kept < LEAST_ADHERENCE * course.asked:
+        return Result("unclear", obstacle="low_adherence")
+    p_value, estimate = infer(days, schedule)
+    if estimate is None:
+        return Result("unclear", obstacle="no_contrast")
+    stopped = course.state == "stopped"
+    if p_value <= (EARLY_LEVEL if stopped else LEVEL) and estimate.low * estimate.high > 0:
+        return Result("higher" if estimate.value > 0 else "lower", estimate, p_value)
+    small = max(-estimate.low, estimate.high) <= max(LARGE * days.deviation, days.measure.least)
+    return Result("no_difference" if small and not stopped else "unclear", estimate, p_value)

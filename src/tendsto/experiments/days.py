@@ -1,0 +1,155 @@
+"""An experiment's days and those before it, with all that the habit did not cause taken out.
+
+Days are counted by the habit, so a night's outcome stands on the day before waking. The Kalman
+filter takes out the level, the weekday and what one day passes to the next. It is chosen without
+the schedule, so a poor choice costs power and never makes a false result.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from tendsto.catalog import WEEKDAYS, Catalog, Measure, unwrap_clock
+from tendsto.experiments.habits import Hypothesis
+from tendsto.findings.days import usable_days
+from tendsto.history import History
+from tendsto.statistics.cleaning import WARM_UP, clean
+from tendsto.statistics.compiled import Bools, Floats
+from tendsto.statistics.kalman import choose_models, whiten
+
+BASELINE = 84
+"""How many days before the start are used. It is a whole number of weeks."""
+
+_HUBER = 2.0
+_MAD_TO_DEVIATION = 1.4826
+
+
+@dataclass(frozen=True, eq=False)
+class Days:
+    """Arrays over `BASELINE` days and then the experiment's. NaN `outcomes` do not count.
+
+    `logged` marks the habit, and `aside` the days of illness or travel.
+    """
+
+    hypothesis: Hypothesis
+    measure: Measure
+    outcomes: Floats
+    logged: Bools
+    aside: Bools
+    weekend: Floats
+
+    @classmethod
+    def of(
+        cls, hypothesis: Hypothesis, history: History, catalog: Catalog, start: date, length: int
+    ) -> Self:
+        measure, first = catalog.measure(hypothesis.measure), start - timedelta(BASELINE)
+        span = history.between(first, BASELINE + length + 1)
+        outcomes = np.full(span.days - 1, np.nan)
+        if measure.name in span.measures:
+            outcomes[:] = span.series(measure.name)[measure.night :][: len(outcomes)]
+        aside = np.zeros(len(outcomes), np.bool_)
+        for event in catalog.experiments.set_aside:
+            aside |= span.happened(event)[:-1]
+        outcomes[aside] = np.nan
+        days_off = [day in catalog.calendar.weekend for day in WEEKDAYS]
+        return cls(
+            hypothesis,
+            measure,
+            unwrap_clock(outcomes) if measure.style == "clock" else outcomes,
+            span.happened(hypothesis.habit)[:-1],
+            aside,
+            np.roll(days_off, -first.weekday() - measure.night).astype(float),
+        )
+
+    @property
+    def length(self) -> int:
+        return len(self.outcomes) - BASELINE
+
+    @cached_property
+    def known(self) -> Bools:
+        return ~np.isnan(self.outcomes)
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation of the days before the start, or of all if those are few."""
+        earlier = int(self.known[:BASELINE].sum())
+        return float(self.outcomes[self.known][: earlier if earlier >= WARM_UP else None].std())
+
+    @cached_property
+    def changed(self) -> Bools:
+        """The days on which the habit was added or skipped, whatever the plan said."""
+        return self.logged if self.hypothesis.change == "add" else ~self.logged
+
+    @cached_property
+    def exposure(self) -> Floats:
+        return self._lasting(self.changed.astype(float))
+
+    @cached_property
+    def reach(self) -> Floats:
+        """For each day of the experiment, the chance that being picked changes what is done.
+
+        Skipping changes nothing on a day that would have been without, so for someone who drinks on
+        Fridays it is the Fridays that tell.
+        """
+        before = self.logged[:BASELINE]
+        if self.hypothesis.change == "add" or not before.any():
+            return np.ones(self.length)
+        weeks = before.reshape(-1, 7)[before.argmax() // 7 :]
+        rates = (weeks.sum(axis=0) + weeks.mean()) / (len(weeks) + 1)
+        return np.resize(rates, self.length)
+
+    def contrasts(self, schedules: Bools) -> Floats:
+        """`[schedule, known day]`: what each would do to the forecast errors, at an effect of 1."""
+        length = min(schedules.shape[1], self.length)
+        pushes = self._lasting((schedules[:, :length] - 0.5) * self.reach[:length])
+        return np.asarray(pushes[:, self.known[BASELINE:][:length]] @ self.own_filter(length).T)
+
+    def own_filter(self, length: int) -> Floats:
+        """How the known days among the experiment's first so many enter their forecast errors."""
+        own = slice(self.known[:BASELINE].sum(), self.known[: BASELINE + length].sum())
+        return self._filter[own, own]
+
+    def errors(self, effect: float = 0.0) -> Floats:
+        """Each known day's forecast error, with an effect of this size taken off the outcome."""
+        values = clean(self.outcomes - effect * self.exposure, self.measure.least).values[
+            self.known
+        ]
+        return np.asarray(self._filter @ (values - np.median(values)))
+
+    def whitened_exposure(self) -> Floats:
+        return np.asarray(self._filter @ self.exposure[self.known])
+
+    def _lasting(self, daily: Floats) -> Floats:
+        """Where a habit carries over, a day has half of its own and half of the day before's."""
+        if not self.hypothesis.carries_over:
+            return daily
+        return (daily + np.concatenate([daily[..., :1], daily[..., :-1]], axis=-1)) / 2
+
+    @cached_property
+    def _filter(self) -> Floats:
+        """The matrix that turns the known days' values into standardised forecast errors."""
+        days, cleaned = np.flatnonzero(self.known), clean(self.outcomes, self.measure.least)
+        earlier = int(days.searchsorted(BASELINE))
+        jumps = cleaned.jumps[days] & (days < BASELINE)
+        basis = slice(earlier if earlier >= WARM_UP else None)
+        model = choose_models(days[basis], cleaned.values[days[basis]], jumps[basis])[-1]
+        jumps[earlier : earlier + 1] = True  # Just being in an experiment may move the level.
+        matrix = np.eye(len(days), dtype=np.float32)
+        whiten(matrix, days, np.full(len(days), model), jumps, self.weekend, True)
+        return matrix.astype(float)
+
+
+def recorded(history: History, catalog: Catalog, last: date) -> History:
+    """Up to `last`. Half-worn days have no totals, but an event counts on any day."""
+    history = history.until(last)
+    usable = usable_days(history, catalog, last).between(history.start, history.days)
+    return replace(history, measures=usable.measures, values=usable.values)
+
+
+def tamed(errors: Floats) -> Floats:
+    """Huber's scores: no one day counts for more than a couple of deviations."""
+    scale = max(_MAD_TO_DEVIATION * float(np.median(np.abs(errors))), 0.5 * float(errors.std()))
+    return np.clip(errors, -_HUBER * scale, _HUBER * scale)

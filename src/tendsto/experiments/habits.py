@@ -1,0 +1,93 @@
+"""What may be tried, by whom, and in which direction."""
+
+import re
+from datetime import date, timedelta
+from typing import Literal, Self
+
+import numpy as np
+from msgspec import Struct
+
+from tendsto.catalog import Catalog, Event, fold
+from tendsto.errors import InputError
+from tendsto.findings.days import WEAR_TIME
+from tendsto.history import EVENT_PREFIX, History
+
+Change = Literal["add", "skip"]
+
+_MAX_NAME = 64
+_PRACTICE_DAYS, _PRACTICE = 56, 4
+_HEAVY_DAYS, _HEAVY_SHARE = 28, 0.8
+_LONGEST_PHRASE = 3
+
+
+class Hypothesis(Struct, frozen=True, kw_only=True):
+    """That to add or skip a habit changes a measure. Its effect may last into the next day."""
+
+    habit: str
+    measure: str
+    change: Change
+    carries_over: bool
+
+    @classmethod
+    def parse(cls, habit: str, measure: str, catalog: Catalog) -> Self:
+        """Refuse what no one may try.
+
+        >>> from tendsto.catalog import load_catalog
+        >>> Hypothesis.parse("alcohol", "sleep", load_catalog()).change
+        'skip'
+        """
+        event, outcome = (
+            catalog.event(habit.removeprefix(EVENT_PREFIX)),
+            catalog.find_measure(measure),
+        )
+        if not 0 < len(event.name) <= _MAX_NAME or not event.name.isprintable():
+            raise InputError(f"habit: a name has 1 to {_MAX_NAME} printable characters")
+        if outcome is None or outcome.name == WEAR_TIME:
+            known = (name for name, it in catalog.measures.items() if not it.delicate)
+            known = (name for name in known if name != WEAR_TIME)
+            raise InputError(f"measure: {measure!r} is not one of {', '.join(known)}")
+        if outcome.delicate:
+            raise InputError("measure: there are no experiments on weight or on what is eaten")
+        change = _safe_change(event, catalog)
+        return cls(
+            habit=event.name, measure=outcome.name, change=change, carries_over=event.carries_over
+        )
+
+    def check_suits(self, history: History, catalog: Catalog, today: date) -> None:
+        """Refuse what is safe for most, but by their log may not be for this person."""
+        event = catalog.event(self.habit)
+
+        def logged(days: int) -> int:
+            return int(history.between(today - timedelta(days), days).happened(event.name).sum())
+
+        if event.strenuous and logged(_PRACTICE_DAYS) < _PRACTICE:
+            raise InputError(
+                f"habit: {event.name} is only for someone who is used to it, and it was logged "
+                f"fewer than {_PRACTICE} times in the last {_PRACTICE_DAYS} days"
+            )
+        known = int(np.clip((today - history.start).days, 7, _HEAVY_DAYS))
+        if event.withdrawal and logged(known) >= _HEAVY_SHARE * known:
+            raise InputError(
+                f"habit: {event.name} is logged on nearly every day, and to stop it suddenly can "
+                "be dangerous. A doctor can help with cutting down"
+            )
+
+
+def _safe_change(event: Event, catalog: Catalog) -> Change:
+    rules, words = catalog.experiments, re.findall(r"[^\W\d_]+", event.name.casefold())
+    phrases = {
+        "".join(words[first : first + length]).removesuffix(plural)
+        for first in range(len(words))
+        for length in range(1, _LONGEST_PHRASE + 1)
+        for plural in ("", "s")
+    }
+    if catalog.is_remedy(event) or phrases & catalog.remedies:
+        raise InputError("habit: a medicine is never started or stopped for an experiment")
+    if event.trial == "skip":
+        return "skip"
+    if not phrases.isdisjoint(map(fold, rules.unsafe)):
+        raise InputError(f"habit: {event.name!r} is not safe to take up for an experiment")
+    if event.trial == "add" or (rules.own_habits and event.name not in catalog.events):
+        return "add"
+    safe = ", ".join(name for name, it in catalog.events.items() if it.trial != "never")
+    raise InputError(f"habit: {event.name!r} is not marked as safe to try, as are {safe}")

@@ -1,0 +1,166 @@
+"""From an early sign or an open question about a habit to "Want to find out?"."""
+
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
+
+from msgspec import Struct
+
+from tendsto.catalog import Catalog
+from tendsto.errors import InputError
+from tendsto.experiments.cards import finding_on
+from tendsto.experiments.habits import Hypothesis
+from tendsto.experiments.plan import clashes, size
+from tendsto.findings import Facts, Finding, Speaker
+from tendsto.findings.selection import unmuted
+from tendsto.history import EVENT_PREFIX, Assigned, History
+from tendsto.mining.evidence import spoken_size
+
+OFFER_ID = "experiment:offer"
+"""All offers share it, so that to mute or keep refusing one is to do so to all."""
+REST_DAYS = 14
+"""Between two offers in a feed, and after an experiment."""
+
+_LATELY, _LOGGED, _DAYS_KNOWN = 56, 4, 28
+
+
+class Proposal(Struct, frozen=True):
+    """What to ask for to take up an offer. `days` is null if no reasonable length would do."""
+
+    habit: str
+    measure: str
+    days: int | None
+    detectable: float | None
+    text: str
+
+    @classmethod
+    def of(cls, offer: Finding, catalog: Catalog, today: date) -> "Proposal":
+        facts, text = offer.facts, Speaker.of(offer, catalog, today.year)
+        days = facts["length"] if facts["feasible"] else None
+        said = text.sentence(offer.type, offer.form)
+        return cls(facts["event"], offer.measure, days, facts.get("detectable"), said)
+
+
+def offer_on(
+    habit: str,
+    measure: str,
+    history: History,
+    catalog: Catalog,
+    today: date,
+    sign: Finding | None = None,
+) -> Finding | None:
+    """None if it is not safe, has been tried, cannot run now or cannot be sized.
+
+    With a `sign`, the experiment should show the effect to expect or, failing that, the most that
+    it may be. No change is offered that by the sign would do harm.
+    """
+    try:
+        hypothesis = Hypothesis.parse(habit, measure, catalog)
+        hypothesis.check_suits(history, catalog, today)
+    except InputError:
+        return None
+    tomorrow = Assigned(habit, measure, today + timedelta(1), today + timedelta(2))
+    for it in history.assigned:
+        tried = (it.event, it.measure) == (habit, measure) and (it.end - it.start).days >= REST_DAYS
+        if (tried and it.start <= today) or clashes(it, tomorrow, catalog):
+            return None
+    outcome, sought = catalog.measure(measure), []
+    if sign and (it_is := sign.estimate):
+        raises = (it_is.value > 0) == (hypothesis.change == "add")
+        if outcome.healthy == ("lower" if raises else "higher"):
+            return None
+        sought = [abs(it_is.value), max(-it_is.low, it_is.high)]
+    if (sizing := size(hypothesis, history, catalog, today, sought)) is None:
+        return None
+    facts: Facts = {"length": sizing.length, "feasible": sizing.enough}
+    if shown := sizing.detectable.keeping:
+        facts["detectable"] = spoken_size(outcome, shown)
+    if sizing.enough:
+        forms = [f"offer_{hypothesis.change}", "would_show"]
+    else:
+        forms = [f"too_noisy_{hypothesis.change}"]
+        forms += ["would_show_only"] if shown else ["too_seldom"] * (hypothesis.change == "skip")
+    return finding_on(
+        hypothesis,
+        catalog,
+        "offer",
+        forms,
+        facts,
+        id=OFFER_ID,
+        occasion=f"{habit} {measure} {sizing.enough}",
+        once=True,
+        rest_days=REST_DAYS,
+        interest=(0.75 if sign else 0.6) if sizing.enough else 0.3,
+    )
+
+
+def offers(
+    history: History,
+    catalog: Catalog,
+    today: date,
+    found: Sequence[Finding],
+    muted: Collection[str] = (),
+) -> list[Finding]:
+    """Every offer that follows from what was `found`, or that the catalogue would expect."""
+    asked = _worth_asking(history, catalog, today, found, muted)
+    made = (offer_on(*pair, history, catalog, today, sign) for pair, sign in asked.items())
+    return sorted(unmuted(filter(None, made), catalog, muted), key=lambda it: -it.interest)
+
+
+def offer_for_feed(
+    history: History,
+    catalog: Catalog,
+    today: date,
+    found: Sequence[Finding],
+    muted: Collection[str] = (),
+) -> list[Finding]:
+    """At most one. Signs come before open questions, and each fortnight another has its turn."""
+    lately = Assigned("", "", today - timedelta(REST_DAYS), today + timedelta(2))
+    if any(map(lately.overlaps, history.assigned)):
+        return []
+    asked = _worth_asking(history, catalog, today, found, muted)
+    turn = today.toordinal() // REST_DAYS
+    for with_sign in (True, False):
+        pairs = sorted(pair for pair, sign in asked.items() if bool(sign) == with_sign)
+        for place in range(len(pairs)):
+            pair = pairs[(place + turn) % len(pairs)]
+            offer = offer_on(*pair, history, catalog, today, asked[pair])
+            if offer and (with_sign or offer.facts["feasible"]):
+                return [offer]
+    return []
+
+
+def is_direct(finding: Finding, catalog: Catalog) -> bool:
+    """Whether it is about a habit and the night or day that directly follows."""
+    facts, night = finding.facts, catalog.measure(finding.measure).night
+    return facts.get("comparison") == "event" and facts["lag"] == night
+
+
+def _worth_asking(
+    history: History,
+    catalog: Catalog,
+    today: date,
+    found: Sequence[Finding],
+    muted: Collection[str],
+) -> dict[tuple[str, str], Finding | None]:
+    """By habit and measure, with the sign that there is of a link."""
+    asked: dict[tuple[str, str], Finding | None] = {}
+    if (today - history.start).days >= _DAYS_KNOWN and history.events:
+        counts = history.between(today - timedelta(_LATELY), _LATELY).occurred.sum(axis=1)
+        habits = [it for it, count in zip(history.events, counts, strict=True) if count >= _LOGGED]
+        asked = {
+            (habit, name): None
+            for name in history.measures
+            for habit in habits
+            if habit in catalog.measure(name).follows
+        }
+    for it in found:
+        if it.type in ("pattern", "ruled_out") and is_direct(it, catalog):
+            if it.status in ("emerging", "confirmed"):
+                asked[it.facts["event"], it.measure] = it
+            else:
+                asked.pop((it.facts["event"], it.measure), None)
+    return {
+        (habit, measure): sign
+        for (habit, measure), sign in asked.items()
+        if measure not in muted and EVENT_PREFIX + habit not in muted
+    }

@@ -1,0 +1,41 @@
+"""The plans of people's experiments. Results are not stored: they follow from the days."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import msgspec
+import sqlalchemy as sa
+
+from tendsto.experiments import Plan
+from tendsto.records.database import insert
+from tendsto.records.schema import experiments
+
+_OWNED = sa.select(experiments).where(
+    experiments.c.person.in_(sa.bindparam("people", expanding=True))
+)
+
+
+def read(connection: sa.Connection, persons: Collection[int]) -> dict[int, list[Plan]]:
+    """Each person's plans, the earliest first."""
+    found: dict[int, list[Plan]] = defaultdict(list)
+    for row in connection.execute(_OWNED, {"people": list(persons)}):
+        found[row.person].append(msgspec.convert(row.plan, Plan))
+    for plans in found.values():
+        plans.sort(key=lambda it: (it.start, it.id))
+    return found
+
+
+def on_measure(connection: sa.Connection, measure: str) -> list[tuple[int, Plan]]:
+    named = experiments.c.plan[("hypothesis", "measure")].as_string() == measure
+    rows = connection.execute(sa.select(experiments).where(named))
+    return [(row.person, msgspec.convert(row.plan, Plan)) for row in rows]
+
+
+def put(connection: sa.Connection, person: int, plan: Plan) -> None:
+    """Add a locked person's plan, or replace the one with its id."""
+    add = insert(connection, experiments).values(
+        person=person, id=plan.id, plan=msgspec.to_builtins(plan)
+    )
+    connection.execute(
+        add.on_conflict_do_update(experiments.primary_key, set_={"plan": add.excluded.plan})
+    )

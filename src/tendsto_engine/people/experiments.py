@@ -1,0 +1,173 @@
+"""Start a person's experiment, stop it, and say where each stands."""
+
+import datetime as dt
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+
+from tendsto.errors import ConflictError, ErasedError, InputError, LimitError, NotFoundError
+from tendsto.experiments import (
+    Hypothesis,
+    Plan,
+    PlanLine,
+    Proposal,
+    Standing,
+    check_room,
+    follow,
+    make_plan,
+)
+from tendsto.feed import proposals_for
+from tendsto.history import EVENT_PREFIX, History
+from tendsto.records import cases, experiments, people, series, units
+from tendsto.records.people import Person
+from tendsto_engine.engine import Engine
+from tendsto_engine.feed.histories import history_for
+from tendsto_engine.fields import Name, Request, UserId, check_day
+from tendsto_engine.people.profiles import Profile, profile_of
+
+MAX_EXPERIMENTS = 200
+
+
+class ExperimentsRequest(Request, kw_only=True):
+    """`date` is the person's today, and hides later data."""
+
+    user_id: UserId
+    date: dt.date | None = None
+
+    def __post_init__(self) -> None:
+        if self.date is not None:
+            check_day(self.date)
+
+
+class Start(ExperimentsRequest, kw_only=True):
+    """Without `days`, the length is chosen from the person's own noise. `peek` starts nothing."""
+
+    habit: Name
+    measure: Name
+    days: int | None = None
+    peek: bool = False
+
+
+class Stop(ExperimentsRequest, kw_only=True):
+    """Names the experiment by its `id`, or by any of the fields that started it."""
+
+    id: Name | None = None
+    habit: Name | None = None
+    measure: Name | None = None
+    days: int | None = None
+
+
+class ExperimentsLine(msgspec.Struct):
+    """A person's experiments, the latest first, and those that their days suggest."""
+
+    user_id: str
+    experiments: list[Standing]
+    offers: list[Proposal]
+
+
+class _Subject(NamedTuple):
+    profile: Profile
+    today: dt.date
+    history: History
+    plans: list[Plan]
+
+
+def start_experiment(engine: Engine, request: Start) -> PlanLine:
+    """The same request gives the same plan, for as long as that runs."""
+    catalog = engine.catalog
+    hypothesis = Hypothesis.parse(request.habit, request.measure, catalog)
+    it = _read(engine, request)
+    if muted := {hypothesis.measure, EVENT_PREFIX + hypothesis.habit} & {*it.profile.muted}:
+        raise InputError(f"{min(muted)} is muted, so the feed could not say what each day is")
+    if plan := _under_way(it.plans, hypothesis, request.days, it.today):
+        return PlanLine.of(plan, catalog)
+    plan = make_plan(hypothesis, it.history, catalog, it.today, request.days)
+    if request.peek:
+        check_room(plan, it.plans, catalog)
+        return PlanLine.of(plan, catalog)
+    with engine.records.writing() as connection:
+        if (person := people.admit(connection, [request.user_id]).get(request.user_id)) is None:
+            raise ErasedError("user_id: this person was erased")
+        plans = experiments.read(connection, [person.id])[person.id]
+        if twin := _under_way(plans, hypothesis, request.days, it.today):
+            return PlanLine.of(twin, catalog)
+        check_room(plan, plans, catalog)
+        if len(plans) >= MAX_EXPERIMENTS:
+            raise LimitError(f"a person may have at most {MAX_EXPERIMENTS} experiments")
+        units.claim(connection, [catalog.measures[hypothesis.measure]])
+        _store(connection, person, plan)
+    return PlanLine.of(plan, catalog)
+
+
+def stop_experiment(engine: Engine, request: Stop) -> Standing:
+    """Today does not count. To stop one that is over changes nothing."""
+    catalog = engine.catalog
+    habit = request.habit and catalog.event(request.habit.removeprefix(EVENT_PREFIX)).name
+    measure = request.measure and getattr(catalog.find_measure(request.measure), "name", "")
+    with engine.records.writing() as connection:
+        person = people.find(connection, [request.user_id], lock=True).get(request.user_id)
+        if person is None:
+            people.refuse_erased(connection, request.user_id)
+            raise NotFoundError("user_id: there is no such person")
+        today = request.date or profile_of(person.profile).today()
+        named = [
+            it
+            for it in _visible(engine, experiments.read(connection, [person.id])[person.id], today)
+            if request.id in (None, it.id)
+            and habit in (None, it.hypothesis.habit)
+            and measure in (None, it.hypothesis.measure)
+            and request.days in (None, len(it.do))
+        ]
+        if not named:
+            raise NotFoundError("this person has no such experiment")
+        if len(running := [it for it in named if today < it.end]) > 1:
+            raise ConflictError("several experiments are running: give the id of one")
+        plan = (running or named)[-1]
+        if running:
+            _store(connection, person, plan := msgspec.structs.replace(plan, stopped=today))
+    history = _read(engine, request).history
+    return Standing.after(follow(plan, history, catalog, today), history, catalog)
+
+
+def list_experiments(engine: Engine, request: ExperimentsRequest) -> ExperimentsLine:
+    catalog, (profile, today, history, plans) = engine.catalog, _read(engine, request)
+    courses = [follow(it, history, catalog, today) for it in _visible(engine, plans, today)]
+    population = engine.models.population.model
+    return ExperimentsLine(
+        request.user_id,
+        [Standing.after(it, history, catalog) for it in reversed(courses)],
+        proposals_for(history, catalog, today, profile.reader(catalog), population),
+    )
+
+
+def _under_way(
+    plans: list[Plan], hypothesis: Hypothesis, days: int | None, today: dt.date
+) -> Plan | None:
+    same = (it for it in plans if it.hypothesis == hypothesis and days in (None, len(it.do)))
+    return next((it for it in same if it.planned <= today < it.end), None)
+
+
+def _visible(engine: Engine, plans: list[Plan], today: dt.date) -> list[Plan]:
+    known = engine.catalog.measures
+    return [it for it in plans if it.planned <= today and it.hypothesis.measure in known]
+
+
+def _store(connection: sa.Connection, person: Person, plan: Plan) -> None:
+    experiments.put(connection, person.id, plan)
+    people.revise(connection, [person])
+
+
+def _read(engine: Engine, request: ExperimentsRequest) -> _Subject:
+    """What is muted is read too: a result must not change with what its person wants to hear."""
+    nobody = History.empty(request.user_id)
+    with engine.records.reading() as connection:
+        if (person := people.find(connection, [request.user_id]).get(request.user_id)) is None:
+            return _Subject(Profile(), request.date or Profile().today(), nobody, [])
+        blocks = series.read(connection, [person])[person.id]
+        engine.check_units(connection)
+        left_out = cases.days_left_out(connection, [person.id])[person.id]
+        plans = experiments.read(connection, [person.id])[person.id]
+    history = history_for(engine, person._replace(profile="{}"), blocks, left_out, plans)
+    profile = profile_of(person.profile)
+    return _Subject(profile, request.date or profile.today(), history or nobody, plans)
