@@ -21,7 +21,7 @@ from tendsto.simulation import Drift, Person, Wander, WeekdayEffect
 from tests.support.experiments import concluded, lived, planted
 from tests.support.real_people import fitbit, lifesnaps
 
-SEED, TRIALS = 1, 1000
+SEED, TRIALS, FEWER = 1, 1000, 400
 CATALOG = load_catalog()
 MEASURES = ("sleep_duration", "steps", "resting_heart_rate", "hrv")
 FOUND = ("higher", "lower")
@@ -43,10 +43,10 @@ def deviation_without_trend(history):
 
 
 @cache
-def real_windows(days, recorded=0.8, every=1):
+def real_windows(days, recorded=0.8):
     """By series: each start with three weeks of values before it, and this share recorded after."""
     found = []
-    for history in [usable_days(it, CATALOG) for it in (*lifesnaps(), *fitbit())][::every]:
+    for history in [usable_days(it, CATALOG) for it in (*lifesnaps(), *fitbit())]:
         for name in set(MEASURES) & set(history.measures):
             known = ~np.isnan(history.series(name))
             starts = [
@@ -61,8 +61,8 @@ def real_windows(days, recorded=0.8, every=1):
     return sorted(found, key=lambda it: (it[0].user_id, it[0].measures))
 
 
-def real(rng, days, **which):
-    windows = real_windows(days, **which)
+def real(rng, days, recorded=0.8):
+    windows = real_windows(days, recorded)
     history, starts = windows[rng.integers(len(windows))]
     return history, history.measures[0], int(rng.choice(starts)), float(np.nanstd(history.values))
 
@@ -71,13 +71,13 @@ def gappy(rng, days):
     return real(rng, days, recorded=0.5)
 
 
-def trials(source, days=42, habit="meditation", rates=None, count=None, seed=None):
+def trials(source, days=42, habit="meditation", rates=None, count=TRIALS):
     """Each person's plan, their days with nothing planted, and their standard deviation.
 
     `rates` are the chances of the habit on each weekday, where they have it already.
     """
-    rng = np.random.default_rng(SEED if seed is None else seed)
-    for number in range(count or TRIALS):
+    rng = np.random.default_rng(SEED)
+    for number in range(count):
         history, name, today, deviation = source(rng, days)
         history = replace(history, user_id=f"{number}")
         if rates:
@@ -96,8 +96,8 @@ def trials(source, days=42, habit="meditation", rates=None, count=None, seed=Non
 def before_and_after(plan, history):
     """Welch's test of the experiment's days against as many before, at 5%."""
     first, values = (plan.start - history.start).days, history.values[0]
-    sides = values[max(first - len(plan.do), 0) : first], values[first : first + len(plan.do)]
-    return stats.ttest_ind(*(it[~np.isnan(it)] for it in sides), equal_var=False).pvalue < 0.05
+    before, after = (it[~np.isnan(it)] for it in np.split(values[: first + len(plan.do)], [first]))
+    return stats.ttest_ind(before[-len(after) :], after, equal_var=False).pvalue < 0.05
 
 
 def scores(people, lapses=0.0, carried=0.0):
@@ -137,7 +137,8 @@ def table(name, cases):
 
 
 def targets():
-    print(len(real_windows(42)), "series of", len({it.user_id for it, _ in real_windows(42)}))
+    series = [history for history, _ in real_windows(42, 0.8)]
+    print(len(series), "real series, of", len({it.user_id for it in series}), "people")
     table(
         "experiments-targets",
         [
@@ -149,7 +150,7 @@ def targets():
 
 
 def variants():
-    count, weekends = TRIALS // 2, [0.1] * 4 + [0.9, 0.9, 0.1]
+    count, weekends = FEWER, [0.1] * 4 + [0.9, 0.9, 0.1]
     cases = [
         ("Real, 28 days", trials(real, 28, count=count), {}),
         ("Real, up to half of the days missing", trials(gappy, count=count), {}),
@@ -178,7 +179,7 @@ def variants():
 def peeking():
     """Someone who could see the p-value each morning, and stops as soon as it gives a verdict."""
     false = []
-    for plan, history, _, rng in trials(simulated, count=TRIALS // 2):
+    for plan, history, _, rng in trials(simulated, count=FEWER):
         history = lived(history, plan, 0.0, rng)
         days = [plan.start + timedelta(it) for it in range(14, 42, 3)]
         early = (follow(structs.replace(plan, stopped=it), history, CATALOG, it) for it in days)

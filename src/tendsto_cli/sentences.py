@@ -12,12 +12,13 @@ import click
 import msgspec
 
 from tendsto.errors import InputError
+from tendsto_cli.plans import read_plan
 from tendsto_cli.reading import Files
 
 if TYPE_CHECKING:
     from tendsto.catalog import Catalog
     from tendsto.findings import Finding
-    from tendsto.history import History
+    from tendsto.history import Assigned, History
     from tendsto.readers import Reading
     from tendsto.report import Section
 
@@ -54,6 +55,7 @@ class Output:
     as_of: date | None
     json: bool
     html: Path | None
+    assigned: "tuple[Assigned, ...]" = ()
 
     def read(self, files: Files) -> "Reading":
         if self.html and any(self.html.resolve() == Path(path).resolve() for path in files.paths):
@@ -66,7 +68,11 @@ class Output:
         """Print each person's sentences as they are ready, and write the report if asked."""
         from tendsto.api import for_each_person
 
-        results = for_each_person(lambda history: (history, job(history)), reading, self.user)
+        if self.assigned and self.user is None and reading.people > 1:
+            raise InputError("--plan is one person's: say whose with --user")
+        results = for_each_person(
+            lambda it: (it, job(replace(it, assigned=self.assigned))), reading, self.user
+        )
         if self.html is None:
             for _, said in results:
                 self.echo(said, catalog)
@@ -108,6 +114,24 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else "?" for c in text)
 
 
+def localises(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options with which the catalogue of its `files` speaks."""
+
+    @click.option("--locale", metavar="TAG", help="The language and region: de, fr-CA, en-US.")
+    @click.option(
+        "--units", type=click.Choice(["metric", "us"]), help="In words.  [default: the region's]"
+    )
+    @click.option("--clock", type=click.Choice([12, 24]), help="In words.  [default: the region's]")
+    @wraps(command)
+    def with_language(
+        *, files: Files, locale: str | None, units: str | None, clock: int | None, **others: Any
+    ) -> None:
+        catalog = files.catalog.localised(locale, units, clock)
+        command(files=replace(files, catalog=catalog), **others)
+
+    return with_language
+
+
 def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options of `insights`, which it receives as `output: Output`.
 
@@ -129,18 +153,19 @@ def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
         type=click.Path(dir_okay=False, path_type=Path),
         help="Also write a report with a chart for each sentence.",
     )
-    @click.option("--locale", metavar="TAG", help="The language and region: de, fr-CA, en-US.")
     @click.option(
-        "--units", type=click.Choice(["metric", "us"]), help="In words.  [default: the region's]"
+        "--plan",
+        "plans",
+        multiple=True,
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="An experiment's plan, whose days were not freely chosen. Give it once for each.",
     )
-    @click.option("--clock", type=click.Choice([12, 24]), help="In words.  [default: the region's]")
+    @localises
     @wraps(command)
     def with_output(
         *,
         files: Files,
-        locale: str | None,
-        units: str | None,
-        clock: int | None,
+        plans: tuple[Path, ...],
         top: int | None,
         everything: bool,
         user: str | None,
@@ -152,11 +177,9 @@ def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
         if top and everything:
             raise click.UsageError("give --top or --all, not both")
         day = as_of.date() if as_of else None
-        command(
-            files=replace(files, catalog=files.catalog.localised(locale, units, clock)),
-            output=Output(None if everything else top or 5, user, day, json, html),
-            **others,
-        )
+        assigned = tuple(read_plan(it, files.catalog).assigned for it in plans)
+        output = Output(None if everything else top or 5, user, day, json, html, assigned)
+        command(files=files, output=output, **others)
 
     return with_output
 

@@ -58,6 +58,10 @@ def test_a_spreadsheet_is_all_that_it_takes(tmp_path):
     assert "because you go for a walk" in page
     assert "<svg" in page
 
+    assert "weil du" in run(*report, "--locale", "de").stdout.lower()
+    ask = "ask", "diary.csv", "s.csv", "--driver", "walk", "--measure", "sleep", "--plan", "p.json"
+    assert "days of your experiment do not count" in CliRunner().invoke(main, ask).stdout
+
     filled = (tmp_path / "s.csv").read_bytes()
     assert (run(*plan).exit_code, (tmp_path / "s.csv").read_bytes()) == (2, filled)
     run(*report, "--stop", "--date", TODAY + timedelta(5))

@@ -87,7 +87,7 @@ def finding_of(course: Course, history: History, catalog: Catalog) -> Finding:
     if course.state == "planned":
         facts["starts"] = str(plan.start)
         if plan.detectable:
-            facts["detectable"] = spoken_size(days.measure, plan.detectable)
+            facts["detectable"] = spoken_size(days.measure, plan.detectable, catalog)
         promise = "promise" if plan.detectable else "unsized"
         forms = [f"planned_{plan.hypothesis.change}", promise, "keep_logging"]
     elif course.state == "waiting":
@@ -123,11 +123,11 @@ def _result(course: Course, result: Result, catalog: Catalog, facts: Facts) -> F
     if estimate is None or result.p_value is None:
         forms = [str(result.obstacle) if days.length else "called_off"]
     else:
-        low, high = (spoken_size(measure, it) for it in (estimate.low, estimate.high))
+        low, high = (spoken_size(measure, it, catalog) for it in (estimate.low, estimate.high))
         least, most = sorted((abs(low), abs(high)))
         if result.verdict in ("higher", "lower"):
             facts |= {"direction": result.verdict, "least": least, "most": most}
-            facts["difference"] = spoken_size(measure, estimate.value)
+            facts["difference"] = spoken_size(measure, estimate.value, catalog)
             forms = [f"effect_{change}", "between"]
         elif result.verdict == "no_difference":
             facts["bound"], forms = most, ["no_difference"]

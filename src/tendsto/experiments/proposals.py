@@ -73,7 +73,7 @@ def offer_on(
         return None
     facts: Facts = {"length": sizing.length, "feasible": sizing.enough}
     if shown := sizing.detectable.keeping:
-        facts["detectable"] = spoken_size(outcome, shown)
+        facts["detectable"] = spoken_size(outcome, shown, catalog)
     if sizing.enough:
         forms = [f"offer_{hypothesis.change}", "would_show"]
     else:

@@ -10,11 +10,13 @@ import click
 import msgspec
 
 from tendsto.errors import InputError
+from tendsto_cli.plans import contents_of, read_plan
 from tendsto_cli.reading import Files, reads_files
+from tendsto_cli.sentences import localises
 
 if TYPE_CHECKING:
     from tendsto.catalog import Catalog
-    from tendsto.experiments import Plan, PlanLine
+    from tendsto.experiments import PlanLine
     from tendsto.history import History
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -38,6 +40,7 @@ def command() -> None:
 
 @command.command("offers")
 @reads_files
+@localises
 @_user
 @_today
 @_json
@@ -61,6 +64,7 @@ def offers(files: Files, user: str | None, today: datetime | None, json: bool) -
 
 @command.command("plan")
 @reads_files
+@localises
 @click.option("--habit", required=True, metavar="NAME", help="Such as meditation or alcohol.")
 @click.option("--measure", required=True, metavar="NAME", help="The outcome, such as sleep.")
 @click.option("--days", type=int, help="The length.  [default: from the person's own noise]")
@@ -89,7 +93,7 @@ def plan(
     line = PlanLine.of(made, catalog)
     if path and sheet and path.resolve() == sheet.resolve():
         raise InputError("--plan and --sheet name the same file")
-    wanted = (path, msgspec.json.encode(made) + b"\n"), (sheet, _sheet(line, catalog))
+    wanted = (path, contents_of(made)), (sheet, _sheet(line, catalog))
     _write_new({where: content for where, content in wanted if where})
     if json:
         click.echo(msgspec.json.encode(line))
@@ -103,6 +107,7 @@ def plan(
 
 @command.command("report")
 @reads_files
+@localises
 @click.option("--plan", "path", type=_FILE, required=True, help="The file that `plan` wrote.")
 @click.option("--stop", is_flag=True, help="End it today, and note that in the plan's file.")
 @click.option("--html", type=_FILE, help="Also write a page with a chart.")
@@ -125,11 +130,11 @@ def report(
     catalog, day = files.catalog, _day(today)
     if html and any(html.resolve() == Path(it).resolve() for it in (path, *files.paths)):
         raise InputError(f"--html: {html} is one of the files to read")
-    made, history = _read_plan(path, catalog), _one_person(files, user)
+    made, history = read_plan(path, catalog), _one_person(files, user)
     if stop and day < made.end:
         made = msgspec.structs.replace(made, stopped=day)
         draft = path.with_name(f".{path.name}.{made.id}")
-        _write_new({draft: msgspec.json.encode(made) + b"\n"})
+        _write_new({draft: contents_of(made)})
         draft.replace(path)
     course = follow(made, history, catalog, day)
     line = Standing.after(course, history, catalog)
@@ -155,21 +160,6 @@ def _one_person(files: Files, user: str | None) -> "History":
     if reading.people != 1:
         raise InputError(f"--user: {reading.people} people fit, and an experiment is for one")
     return next(iter(reading.histories()))
-
-
-def _read_plan(path: Path, catalog: "Catalog") -> "Plan":
-    from tendsto.experiments import Hypothesis, Plan
-
-    try:
-        made = msgspec.json.decode(path.read_bytes(), type=Plan)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except msgspec.DecodeError as error:
-        raise InputError(f"--plan: {path} is not a plan: {error}") from None
-    it = made.hypothesis
-    if Hypothesis.parse(it.habit, it.measure, catalog).change != it.change:
-        raise InputError(f"--plan: the catalogue does not allow anyone to {it.change} {it.habit}")
-    return made
 
 
 def _sheet(line: "PlanLine", catalog: "Catalog") -> bytes:

@@ -75,9 +75,9 @@ class _Subject(NamedTuple):
 
 def start_experiment(engine: Engine, request: Start) -> PlanLine:
     """The same request gives the same plan, for as long as that runs."""
-    catalog = engine.catalog
-    hypothesis = Hypothesis.parse(request.habit, request.measure, catalog)
+    hypothesis = Hypothesis.parse(request.habit, request.measure, engine.catalog)
     it = _read(engine, request)
+    catalog = it.profile.localised(engine.catalog)
     if muted := {hypothesis.measure, EVENT_PREFIX + hypothesis.habit} & {*it.profile.muted}:
         raise InputError(f"{min(muted)} is muted, so the feed could not say what each day is")
     if plan := _under_way(it.plans, hypothesis, request.days, it.today):
@@ -126,12 +126,14 @@ def stop_experiment(engine: Engine, request: Stop) -> Standing:
         plan = (running or named)[-1]
         if running:
             _store(connection, person, plan := msgspec.structs.replace(plan, stopped=today))
-    history = _read(engine, request).history
+    profile, _, history, _ = _read(engine, request)
+    catalog = profile.localised(catalog)
     return Standing.after(follow(plan, history, catalog, today), history, catalog)
 
 
 def list_experiments(engine: Engine, request: ExperimentsRequest) -> ExperimentsLine:
-    catalog, (profile, today, history, plans) = engine.catalog, _read(engine, request)
+    profile, today, history, plans = _read(engine, request)
+    catalog = profile.localised(engine.catalog)
     courses = [follow(it, history, catalog, today) for it in _visible(engine, plans, today)]
     population = engine.models.population.model
     return ExperimentsLine(
