@@ -9,7 +9,6 @@ The schedule, and not what was done, still says which days are compared. The siz
 interval that allows for lapses (Imbens and Rosenbaum 2005).
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ import numpy as np
 from tendsto.experiments.days import Days, tamed
 from tendsto.experiments.schedules import references
 from tendsto.findings import Estimate
-from tendsto.statistics.compiled import Bools, Floats
+from tendsto.statistics.compiled import Bools
 
 LEVEL = 0.04
 """The two-sided chance of a false verdict. With `EARLY_LEVEL` it stays under one in twenty."""
@@ -25,9 +24,8 @@ EARLY_LEVEL = 0.002
 """The same after an early stop, since people stop when things look good (Haybittle 1971)."""
 
 _TAIL = 0.05
-_WIDEST = 30
-"""In deviations. An interval that reaches further says nothing."""
-_HALVINGS, _PASSES = 14, 3
+_PASSES = 3
+_TIE = 1e-9
 
 
 class Inference(NamedTuple):
@@ -45,36 +43,25 @@ def infer(days: Days, schedule: Bools) -> Inference:
 
     during = slice(-contrasts.shape[1], None)
 
-    def tails(errors: Floats) -> tuple[float, float]:
-        """The p-values against errors that rise with the schedule, and against ones that fall."""
-        scores = contrasts @ tamed(errors)
-        tie = 1e-9 * days.measure.least
-        return float(np.mean(scores >= scores[0] - tie)), float(np.mean(scores <= scores[0] + tie))
-
     errors, exposure = days.errors()[during], days.whitened_exposure()[during]
-    p_value = min(2 * min(tails(errors)), 1.0)
-    if tails(exposure)[0] > _TAIL:  # The schedule made no clear difference to what was done.
+    scores, tie = contrasts @ tamed(errors), 1e-9 * days.measure.least
+    tails = np.mean(scores >= scores[0] - tie), np.mean(scores <= scores[0] + tie)
+    p_value = float(min(2 * min(tails), 1.0))
+    if (response := contrasts[0] @ exposure) <= _TIE:
         return Inference(p_value, None)
+
     # A day must not be taken for a wild one just because the habit moved it.
     guess = 0.0
     for _ in range(_PASSES):
-        guess += float(contrasts[0] @ errors / (contrasts[0] @ exposure))
+        guess += float(contrasts[0] @ errors / response)
         errors = days.errors(guess)[during]
-
-    def at(effect: float) -> tuple[float, float]:
-        return tails(errors - (effect - guess) * exposure)
-
-    reach = _WIDEST * max(float(errors.std()), days.measure.least)
-    if at(guess - reach)[0] > _TAIL or at(guess + reach)[1] > _TAIL:
+    # Near the guess each score is a line in the effect, and so passes the person's own only once.
+    scores, slopes = contrasts @ tamed(errors), contrasts @ (exposure * (tamed(errors) == errors))
+    passing = slopes < slopes[0] - _TIE
+    crossings = np.sort((scores[0] - scores[passing]) / (slopes[0] - slopes[passing])) + guess
+    # A schedule that fits what was done as well as the person's own counts against both ends.
+    spare = int(_TAIL * len(scores)) - int(np.count_nonzero(~passing))
+    if spare < 0:
         return Inference(p_value, None)
-    low = _edge(lambda effect: at(effect)[0] <= _TAIL, guess - reach, guess + reach)
-    high = _edge(lambda effect: at(effect)[1] > _TAIL, guess - reach, guess + reach)
-    value = _edge(lambda effect: at(effect)[0] <= 0.5, low, high)
-    return Inference(p_value, Estimate(*(round(it, 4) + 0.0 for it in (value, low, high))))
-
-
-def _edge(is_below: Callable[[float], bool], low: float, high: float) -> float:
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        low, high = (middle, high) if is_below(middle) else (low, middle)
-    return (low + high) / 2
+    sizes = np.median(crossings), crossings[spare], crossings[-1 - spare]
+    return Inference(p_value, Estimate(*(round(float(it), 4) + 0.0 for it in sizes)))
