@@ -133,7 +133,7 @@ def _result(course: Course, result: Result, catalog: Catalog, facts: Facts) -> F
             facts["bound"], forms = most, ["no_difference"]
         else:
             facts |= {"low": low, "high": high}
-            forms = ["unclear", f"range_{change}"]
+            forms = ["unclear", f"range_{change}", *["leans"] * (low * high > 0)]
         sides = np.where(plan.do[: days.length], 1, -1).astype(np.int8)
         test = result.p_value, result.p_value
         outcomes = days.outcomes[BASELINE:].copy()

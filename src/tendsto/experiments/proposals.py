@@ -113,7 +113,10 @@ def offer_for_feed(
     found: Sequence[Finding],
     muted: Collection[str] = (),
 ) -> list[Finding]:
-    """At most one. Signs come before open questions, and each fortnight another has its turn."""
+    """At most one. Signs come before open questions, and each fortnight another has its turn.
+
+    That an open question cannot be settled is no news, and only one a day is sized, to save time.
+    """
     lately = Assigned("", "", today - timedelta(REST_DAYS), today + timedelta(2))
     if any(map(lately.overlaps, history.assigned)):
         return []
@@ -124,8 +127,8 @@ def offer_for_feed(
         for place in range(len(pairs)):
             pair = pairs[(place + turn) % len(pairs)]
             offer = offer_on(*pair, history, catalog, today, asked[pair])
-            if offer and (with_sign or offer.facts["feasible"]):
-                return [offer]
+            if offer:
+                return [offer] if with_sign or offer.facts["feasible"] else []
     return []
 
 
