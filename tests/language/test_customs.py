@@ -282,6 +282,7 @@ def test_an_operator_adds_a_language_as_one_file(tmp_path):
         ('languages.de.notes.no_data = { f = "x" }', "one for `other`"),
         ('languages.de.units.steps.datif = "x"', "nothing would choose the variant 'datif'"),
         ('languages.de.cards.change.faded = "{measure.genitive}"', "variants that exist"),
+        ('cards.change.faded = "{measure.higher}"', "variants that exist"),
         ('languages.de.measures.steps.noun = "{your}"', "made of itself"),
         ('languages.de.measures.steps.verbs = ["a", "b"]', "'verbs' is not one of"),
         ('measures.steps.is_higher = "{verbs}"', "variants that exist"),

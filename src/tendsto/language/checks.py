@@ -88,6 +88,11 @@ def _missing(entry: Any, model: Any, path: str) -> Iterator[str]:
 class _Check:
     def __init__(self, words: Table) -> None:
         self.parts = {"label": ""} | words["wording"]["measure"]
+        self.nouns = {  # The parts that need no figure, and so may stand in any sentence.
+            key
+            for key, entry in self.parts.items()
+            if key not in CLAUSES and not any("{amount" in it for it in texts_in(entry))
+        }
         tables = [*_tables_in(words)]
         self.keys = {key for table in tables for key in table}
         genders = texts_in([table.get("gender") for table in tables])
@@ -129,7 +134,7 @@ class _Check:
     def measure(self, path: str, table: Any) -> None:
         for key, entry in _as_table(path, table).items():
             if key not in self.parts:
-                raise InputError(f"{path}: {key!r} is not one of {', '.join(self.parts)}")
+                raise InputError(f"{path}: {key!r} is not one of a measure's keys or words")
             if key != "label":  # A label is plain text.
                 model = self.parts[key] if isinstance(self.parts[key], list) else ""
                 self.entry(f"{path}.{key}", entry, model, {*_IN_A_CLAUSE, *self.parts})
@@ -163,7 +168,7 @@ class _Check:
         except ValueError as error:
             raise InputError(f"{path}: {error}") from None
         for it in blanks_of(template):
-            known = self.parts if it.name in _NOUNS else self.keys
+            known = self.nouns if it.name in _NOUNS else self.keys
             if it.name in self.parts and isinstance(listed := self.parts[it.name], list):
                 unfillable |= it.variant not in map(str, range(len(listed)))
             else:
