@@ -69,8 +69,8 @@ def converted(values: _Values, source: str, target: str) -> _Values:
         return values
     try:
         registry = _registry()
-        units = [registry.Unit(registry.get_name(_IN_PINT.get(it, it))) for it in names]
-        result: _Values = registry.convert(values, *units)
+        old, new = (registry.Unit(registry.get_name(_IN_PINT.get(it, it))) for it in names)
+        result: _Values = registry.convert(values, old, new)
     except (AttributeError, TypeError, ValueError):  # The bases of Pint's errors.
         raise InputError(f"{source!r} cannot be converted to {target!r}") from None
     return result
