@@ -16,7 +16,7 @@ from tendsto_engine import Settings
 from tests.support.feeds import under_load
 from tests.support.processes import Server, wait_until
 
-PEOPLE = [f"person-{n}" for n in range(1, 81)]
+PEOPLE = [f"person-{n}" for n in range(1, 121)]
 SLEEP = ("sleep_duration", "sleep_latency", "bedtime", "wake_time")
 YESTERDAY = dt.datetime.now(dt.UTC).date() - dt.timedelta(1)
 
@@ -32,8 +32,9 @@ def test_a_change_of_taste_retrains_the_live_model(tmp_path, catalog):
         return done.stdout
 
     def read_feeds(days_ago, like_sleep):
+        """With `peek`, the standing findings fill the feeds of people who have no new days."""
         for day in (str(YESTERDAY - dt.timedelta(ago)) for ago in days_ago):
-            asked = {"instances": [{"user_id": who, "date": day} for who in PEOPLE]}
+            asked = {"instances": [{"user_id": who, "date": day, "peek": True} for who in PEOPLE]}
             feeds = server.post("/v1/models/insights:predict", asked).json()["predictions"]
             answers = [
                 {
@@ -57,14 +58,14 @@ def test_a_change_of_taste_retrains_the_live_model(tmp_path, catalog):
     to_table(list(histories)).write_parquet(tmp_path / "people.parquet")
     tendsto("ingest", tmp_path / "people.parquet")
     daily = tendsto("run", "daily", "--people-per-shard", 40)
-    assert daily.count("mined 40, and failed on 0") == 2
+    assert daily.count("mined 40, and failed on 0") == 3
 
     with Server(settings) as server:
-        read_feeds(range(11, 3, -1), like_sleep=True)
+        read_feeds(range(9, 1, -1), like_sleep=True)
         assert metric('tendsto_slow_instances_total{model="insights"}') == 0
         assert server.predict("insights", user_id="person-1", peek=True)["model_version"] == "1"
 
-        read_feeds(range(3, -1, -1), like_sleep=False)
+        read_feeds(range(1, -1, -1), like_sleep=False)
         monitor = tendsto("run", "monitor", "--preset", "quick")
         assert "tastes have changed" in monitor
         assert re.search(r"preference: version 2 .* is promoted", monitor), monitor

@@ -7,35 +7,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from tendsto.catalog import positions_of
 from tendsto.drift import ANSWERS, Rules, check
 from tendsto.drift.paired import p_value
-from tendsto.drift.signals import pairs_of, scored
-from tests.support.taste_shifts import CHANGE, START, reader
+from tendsto.drift.signals import kind_of, pairs_of, scored
+from tests.support.feed_readers import FEW_LIVES, FIRST_DAY
+from tests.support.taste_shifts import CHANGE, answers_of
 
 DAY = dt.date(2026, 7, 24)
 
 
-def table(likes, people=100, days=20, insights=5):
-    """Everyone answers the same insights every day. `likes(person, insight, days_ago)`."""
+def table(likes, people=100, days=20, kinds=5):
+    """Everyone answers the same kinds of card every day. `likes(person, kind, days_ago)`."""
     rows = [
         (person, str(k), "sleep" if k % 2 else "mood", DAY.toordinal() - ago, liked, 0.9)
         for person in range(people)
-        for k in range(insights)
+        for k in range(kinds)
         for ago in range(days)
         if (liked := likes(person, k, ago)) is not None
     ]
     return pl.DataFrame(rows, ANSWERS, orient="row")
 
 
-def simulated(kind, share, people=400):
-    kinds = [kind if person < share * people else "steady" for person in range(people)]
-    readers = [reader(person, own, 0, 30) for person, own in enumerate(kinds)]
-    return pl.DataFrame([np.concatenate(it) for it in zip(*readers, strict=True)], ANSWERS)
+def simulated(case, share, people=300):
+    odd = round(share * people)
+    parts = (range(odd), case), (range(odd, people), "steady")
+    return pl.concat(answers_of(*part, FEW_LIVES) for part in parts)
 
 
 def test_signals_worked_out_by_hand():
     # All four were liked. Today the second, one of the two on sleep, is not.
-    answers = scored(table(lambda _, k, ago: ago > 0 or k != 1, 10, 6, 4), gap=2)
+    answers = scored(table(lambda _, k, ago: ago > 0 or k != 1, 10, 6, 4), 2, 5)
     today = pl.col("day") == DAY.toordinal()
     pairs = pairs_of(answers.filter(~today), answers.filter(today), min_people=10)
     assert {it.name: (*it.reference.round(6), *it.current.round(6)) for it in pairs} == {
@@ -77,7 +79,7 @@ def test_too_few_people_give_no_verdict_and_few_answers_longer_windows():
 
 def test_retraining_starts_a_cool_down_and_moves_the_reference():
     answers = table(lambda _, __, ago: ago > 9)
-    assert check(answers, DAY).retrain
+    assert check(answers, DAY - dt.timedelta(8)).retrain
     assert check(answers, DAY, retrained=DAY - dt.timedelta(6)).reason == "cooling down: day 6 of 7"
     assert check(answers, DAY, retrained=DAY - dt.timedelta(8)).reason == "tastes are steady"
     again = table(lambda _, __, ago: not 1 < ago <= 9)
@@ -88,25 +90,57 @@ def test_retraining_starts_a_cool_down_and_moves_the_reference():
 
 
 def test_showing_more_of_what_is_disliked_is_no_change_of_taste():
-    def likes(_, insight, ago):
-        return None if ago < 4 and insight in (0, 1, 2) else insight < 4
+    def likes(_, kind, ago):
+        return None if ago < 4 and kind in (0, 1, 2) else kind < 4
 
-    assert check(table(likes, insights=8), DAY).reason == "tastes are steady"
+    assert check(table(likes, kinds=8), DAY).reason == "tastes are steady"
+
+
+def test_showing_again_only_what_was_liked_by_luck_is_no_change_of_taste():
+    """Everyone likes everything half of the time. From three days ago a feed drops the refused."""
+    luck = np.random.default_rng(0).random((400, 8, 21)) < 0.5
+
+    def likes(person, kind, ago):
+        return bool(luck[person, kind, ago]) if ago > 2 or luck[person, kind, 3:5].all() else None
+
+    assert check(table(likes, 400, 6, 8), DAY).reason == "tastes are steady"
+
+
+def test_other_people_answering_is_no_change_of_taste():
+    slips = np.random.default_rng(0).random((400, 5, 20))
+
+    def likes(person, kind, ago):
+        careless = person % 2
+        return bool(slips[person, kind, ago] > 0.4 * careless) if careless or ago > 2 else None
+
+    assert check(table(likes, 400), DAY).reason == "tastes are steady"
+
+
+def test_cards_of_one_type_on_one_measure_are_one_kind():
+    cards = (
+        "summary:standout measure:steps direction:higher day:monday",
+        "summary:standout measure:steps direction:lower",
+        "summary:standout measure:mood direction:lower",
+        "summary:record measure:steps direction:higher",
+    )
+    kinds = [kind_of(positions_of(it.split())) for it in cards]
+    assert [kinds.index(it) for it in kinds] == [0, 0, 2, 3]
 
 
 @pytest.mark.parametrize(
-    ("kind", "share", "fires"),
+    ("case", "share", "fires"),
     [
         ("steady", 0, False),
         ("random feed", 1, False),
         ("narrow feed", 1, False),
+        ("careless stay", 1, False),
         ("very active", 0.02, False),
         ("own shifts", 0.5, True),
         ("one shift", 0.5, True),
     ],
 )
-def test_simulated_readers(kind, share, fires):
-    answers = simulated(kind, share)
-    days = [START + dt.timedelta(CHANGE + n) for n in range(-1, 3)]
+def test_simulated_readers(case, share, fires):
+    answers = simulated(case, share)
+    days = [FIRST_DAY + dt.timedelta(CHANGE + n) for n in range(-1, 3)]
     verdicts = [check(answers, day).retrain for day in days]
     assert (any(verdicts[:2]), any(verdicts[2:])) == (False, fires)

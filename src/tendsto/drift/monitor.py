@@ -72,12 +72,12 @@ def check(
     answers = Window(retrained.toordinal() + 1 if retrained else 0, today).of(answers)
     windows = _windows(answers, today, rules)
     start = windows[-1].first
-    answers = scored(answers, gap=today - start + 1)
+    answers = scored(answers, today - start + 1, rules.answers_a_day)
     reference = Window(start - rules.reference_days, start - 1).of(answers)
 
     latest = _compare(reference, windows[0].of(answers), rules, compare)
     if not latest:
-        few = f"fewer than {rules.min_people} people have answered the same insight then and now"
+        few = f"fewer than {rules.min_people} people have answered both then and now"
         return Verdict(day, False, few)
     lasting, streak = {it.signal for it in latest if it.drifted}, 0
     while lasting and (streak := streak + 1) < len(windows):

@@ -16,13 +16,13 @@ class Allowance(NamedTuple):
     falls_count: bool
 
 
-# Heads show again what was liked, by luck too, and they get better with time. So signals move a
-# little while tastes stay put, and with thousands of people any test of "no change" would fail.
+# Each weekday has cards of its own, and heads get better with time. So signals move a little while
+# tastes stay put, and with thousands of people any test of "no change" would fail.
 ALLOWANCES = {
     "likes": Allowance(0.05, falls_count=True),
     "mix": Allowance(0.1, falls_count=True),
     "error": Allowance(0.01, falls_count=False),
-    "reversals": Allowance(0.01, falls_count=False),
+    "reversals": Allowance(0.02, falls_count=False),
 }
 _LEAST_SPREAD = 0.01
 
@@ -30,7 +30,7 @@ _LEAST_SPREAD = 0.01
 def p_value(signal: str, reference: ArrayLike, current: ArrayLike) -> float:
     """The chance of such a change between the pairs, if the true one is within the allowance.
 
-    >>> round(p_value("reversals", [0.2, 0.2, 0.2], [0.21, 0.31, 0.41]), 4)
+    >>> round(p_value("error", [0.2, 0.2, 0.2], [0.21, 0.31, 0.41]), 4)
     0.1127
     """
     from scipy.special import stdtr

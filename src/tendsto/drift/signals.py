@@ -1,8 +1,14 @@
 """The signals, each as pairs of a reference value and a current one.
 
-An answer is only ever compared with the same person's answers to the same insight. So a change
-in who answers, or in what they are shown, moves no signal. Each person then counts once, however
-much they answer, and people are averaged in groups, so that no report holds one person's values.
+A feed shows again what was liked, by luck too, and drops what was refused. So answers to one card
+fall back towards the mean while tastes stay put. An answer is therefore compared with those of the
+reference that were given in the same situation (direct standardisation): on the same topic, after
+the same answer of their own to that kind of card, and with about the same chance from the head.
+The person's own departure from such answers in the reference is added. So a change in who answers,
+or in what they are shown, moves no signal.
+
+Each person then counts once, however much they answer, and people are averaged in groups, so that
+no report holds one person's values.
 """
 
 from collections.abc import Iterable
@@ -16,18 +22,25 @@ from tendsto.statistics.compiled import Floats
 
 ANSWERS = {
     "person": pl.Int64,
-    "insight": pl.String,
+    "kind": pl.String,
     "topic": pl.String,
     "day": pl.Int64,
     "liked": pl.Boolean,
     "chance": pl.Float64,
 }
-"""The columns of a table of answers. `chance` is what the head expected, just before."""
+"""The columns of a table of answers.
+
+`kind` is equal for cards of one kind, and `chance` is what the head expected, just before.
+"""
 
 SIGNALS = ("likes", "mix", "error", "reversals")
 GROUP_SIZE = 5
 _MAX_GROUPS = 50
-_SAME = ("person", "insight")
+_KIND_GROUPS = ("kind:", "summary:", "measure:")
+_BANDS = 5
+_SAME = ("person", "kind")
+_SITUATION = ("topic", "earlier", "band")
+_VALUES = ("likes", "error", "reversals")
 _SIDES = ("reference", "current")
 
 
@@ -55,20 +68,34 @@ class PairedSignal(NamedTuple):
         return f"{self.signal}: {self.topic}" if self.topic else self.signal
 
 
+def kind_of(slots: Iterable[int]) -> str:
+    """A card's type and measure. Its id recurs too seldom, and its news never.
+
+    >>> from tendsto.catalog import positions_of
+    >>> kind_of(positions_of(["summary:record", "measure:steps", "direction:higher"]))
+    'measure:steps summary:record'
+    """
+    names = (SLOT_NAMES[slot] for slot in sorted(slots))
+    return " ".join(name for name in names if name.startswith(_KIND_GROUPS))
+
+
 def topic_of(slots: Iterable[int]) -> str:
-    """An insight that relates two topics is counted under the first."""
+    """A card that relates two topics is counted under the first."""
     names = (SLOT_NAMES[slot].partition(":") for slot in sorted(slots))
     return next((name for group, _, name in names if group == "topic"), "other")
 
 
-def scored(answers: pl.DataFrame, gap: int) -> pl.DataFrame:
-    """Each answer's `likes` and `error`, and whether it is one of the `reversals`.
+def scored(answers: pl.DataFrame, gap: int, answers_a_day: int) -> pl.DataFrame:
+    """Each answer's situation, its `likes` and `error`, and whether it is one of the `reversals`.
 
-    That is, whether it goes against the last answer to its insight from `gap` or more days before.
+    That is, whether it goes against the person's last answer to its kind from `gap` or more days
+    before. The `weight` of one person's day adds up to at most `answers_a_day`.
     """
     answers = answers.sort("day", maintain_order=True)
     earlier = answers.select(*_SAME, pl.col("day") + gap, earlier="liked")
     return answers.join_asof(earlier, on="day", by=_SAME, check_sortedness=False).with_columns(
+        band=(pl.col("chance") * _BANDS).cast(pl.Int8),
+        weight=(answers_a_day / pl.len().over("person", "day")).clip(upper_bound=1),
         likes=pl.col("liked").cast(pl.Float64),
         error=(pl.col("liked") - pl.col("chance")) ** 2,
         reversals=(pl.col("liked") != pl.col("earlier")).cast(pl.Float64),
@@ -77,8 +104,7 @@ def scored(answers: pl.DataFrame, gap: int) -> pl.DataFrame:
 
 def pairs_of(reference: pl.DataFrame, current: pl.DataFrame, min_people: int) -> list[PairedSignal]:
     """The signals of two `scored` tables. One with too few people behind it is left out."""
-    before = reference.group_by(_SAME).agg(pl.col("likes", "error", "reversals").mean())
-    matched = current.join(before, _SAME, suffix="_before")
+    matched = _matched(reference, current)
     tables: dict[tuple[str, str | None], pl.DataFrame] = {
         (signal, None): _by_person(matched, pl.col(f"{signal}_before"), pl.col(signal))
         for signal in ("error", "reversals")
@@ -99,6 +125,23 @@ def pairs_of(reference: pl.DataFrame, current: pl.DataFrame, min_people: int) ->
         for (signal, topic), table in sorted(tables.items(), key=lambda it: SIGNALS.index(it[0][0]))
         if len(table) >= min_people
     ]
+
+
+def _matched(reference: pl.DataFrame, current: pl.DataFrame) -> pl.DataFrame:
+    """The current answers that the reference can speak for, each value beside its `_before`."""
+    weight = pl.col("weight")
+    usual = reference.group_by(_SITUATION).agg(
+        ((pl.col(it) * weight).sum() / weight.sum()).alias(f"{it}_usual") for it in _VALUES
+    )
+    reference, current = (
+        it.join(usual, _SITUATION, nulls_equal=True) for it in (reference, current)
+    )
+    own = reference.group_by("person").agg(
+        (pl.col(it) - pl.col(f"{it}_usual")).mean().alias(f"{it}_own") for it in _VALUES
+    )
+    return current.join(own, "person").with_columns(
+        (pl.col(f"{it}_usual") + pl.col(f"{it}_own")).alias(f"{it}_before") for it in _VALUES
+    )
 
 
 def _by_person(matched: pl.DataFrame, reference: pl.Expr, current: pl.Expr) -> pl.DataFrame:

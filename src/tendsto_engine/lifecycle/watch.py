@@ -1,13 +1,15 @@
 """Watch the answers for a change of taste."""
 
 import datetime as dt
+from functools import cache
 from pathlib import Path
 
 import msgspec
 import polars as pl
 
+from tendsto.catalog import positions_of
 from tendsto.drift import ANSWERS, Rules, Verdict, check
-from tendsto.drift.signals import topic_of
+from tendsto.drift.signals import kind_of, topic_of
 from tendsto.preference import StoredItem
 from tendsto.records import backlog, runs
 from tendsto_engine.engine import Engine
@@ -44,18 +46,19 @@ def last_verdict(engine: Engine) -> Verdict | None:
 
 def _answers(engine: Engine, day: dt.date) -> pl.DataFrame:
     rules, last = Rules(), day.toordinal()
-    topics: dict[str, str] = {}
 
-    def topic(insight: str, item: bytes) -> str:
-        if insight not in topics:
-            topics[insight] = topic_of(StoredItem.unpack(item).item.slots)
-        return topics[insight]
+    @cache
+    def named(slots: tuple[str, ...]) -> tuple[str, str]:
+        positions = positions_of(slots)
+        return kind_of(positions), topic_of(positions)
 
     parts = [pl.DataFrame(schema=ANSWERS)]
     with engine.records.reading() as connection:
         lately = last - rules.persistence * rules.longest_window + 1
         persons = backlog.who_answered(connection, lately, last, MAX_PEOPLE)
         for batch in backlog.answers_of(connection, persons, last - rules.days_needed + 1, last):
-            rows = [(who, id_, topic(id_, item), *rest) for who, id_, item, *rest in batch]
+            rows = [
+                (who, *named(StoredItem.unpack(it).slots), *rest) for who, _, it, *rest in batch
+            ]
             parts.append(pl.DataFrame(rows, ANSWERS, orient="row"))
     return pl.concat(parts, rechunk=True)
