@@ -57,6 +57,7 @@ def finding_on(
     stage: str,
     forms: Sequence[str],
     facts: Facts,
+    interest: float = 1.0,
     **fields: Any,
 ) -> Finding:
     """`forms` name its sentences."""
@@ -68,7 +69,8 @@ def finding_on(
         about | facts | {"further": list(forms[1:])},
         driver=hypothesis.habit,
         form=forms[0],
-        **{"interest": 1.0} | fields,
+        interest=interest,
+        **fields,
     )
 
 

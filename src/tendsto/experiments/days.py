@@ -126,7 +126,8 @@ class Days:
         """Where a habit carries over, a day has half of its own and half of the day before's."""
         if not self.hypothesis.carries_over:
             return daily
-        return (daily + np.concatenate([daily[..., :1], daily[..., :-1]], axis=-1)) / 2
+        before: Floats = np.concatenate([daily[..., :1], daily[..., :-1]], axis=-1)
+        return (daily + before) / 2
 
     @cached_property
     def _filter(self) -> Floats:

@@ -4,7 +4,6 @@ import re
 from datetime import date, timedelta
 from typing import Literal, Self
 
-import numpy as np
 from msgspec import Struct
 
 from tendsto.catalog import Catalog, Event, fold
@@ -16,7 +15,7 @@ Change = Literal["add", "skip"]
 
 _MAX_NAME = 64
 _PRACTICE_DAYS, _PRACTICE = 56, 4
-_HEAVY_DAYS, _HEAVY_SHARE = 28, 0.8
+_HEAVY_DAYS, _HEAVY_SHARE = (14, 28), 0.8
 _LONGEST_PHRASE = 3
 
 
@@ -65,8 +64,8 @@ class Hypothesis(Struct, frozen=True, kw_only=True):
                 f"habit: {event.name} is only for someone who is used to it, and it was logged "
                 f"fewer than {_PRACTICE} times in the last {_PRACTICE_DAYS} days"
             )
-        known = int(np.clip((today - history.start).days, 7, _HEAVY_DAYS))
-        if event.withdrawal and logged(known) >= _HEAVY_SHARE * known:
+        spans = (min(max((today - history.start).days, 7), days) for days in _HEAVY_DAYS)
+        if event.withdrawal and any(logged(days) >= _HEAVY_SHARE * days for days in spans):
             raise InputError(
                 f"habit: {event.name} is logged on nearly every day, and to stop it suddenly can "
                 "be dangerous. A doctor can help with cutting down"

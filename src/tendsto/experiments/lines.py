@@ -85,12 +85,13 @@ class Standing(PlanLine, kw_only=True):
     def after(cls, course: Course, history: History, catalog: Catalog) -> "Standing":
         card = card_of(course, history, catalog)
         line = cls(
-            **structs.asdict(PlanLine.of(course.plan, catalog)) | {"text": card.text},
+            **structs.asdict(PlanLine.of(course.plan, catalog)),
             state=course.state,
             today=card.facts.get("do"),
             days_done=course.days.length,
             adherence=course.adherence,
         )
+        line.text = card.text
         if course.result:
             line.verdict, line.estimate, line.p_value, _ = course.result
             line.chart = card.chart

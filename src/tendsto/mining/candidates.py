@@ -167,7 +167,8 @@ def _freely_chosen(history: History, catalog: Catalog) -> tuple[History, dict[st
         first, stop = ((day - history.start).days for day in (it.start, it.end))
         assigned[it.event] = assigned.get(it.event, False) | ((days >= first) & (days < stop))
         if first < stop and (outcome := catalog.measures.get(it.measure)):
-            same = [catalog.measure(name).lead == outcome.lead for name in history.measures]
+            leads = [catalog.measure(name).lead for name in history.measures]
+            same = np.array([lead == outcome.lead for lead in leads], np.bool_)
             values[np.ix_(same, (days >= first + outcome.night) & (days <= stop))] = np.nan
     occurred = history.occurred.copy()
     for row, event in zip(occurred, history.events, strict=True):

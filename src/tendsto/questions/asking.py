@@ -197,4 +197,4 @@ def _offer(finding: Finding, history: History, catalog: Catalog) -> Proposal | N
         return None
     today, sign = history.end + timedelta(1), finding if finding.status else None
     offer = offer_on(finding.driver, finding.measure, history, catalog, today, sign)
-    return offer and Proposal.of(offer, catalog, today)
+    return Proposal.of(offer, catalog, today) if offer else None

@@ -128,7 +128,7 @@ def report(
     from tendsto.report import Panel, Section, write_report
 
     catalog, day = files.catalog, _day(today)
-    if html and any(html.resolve() == Path(it).resolve() for it in (path, *files.paths)):
+    if html and html.resolve() in [it.resolve() for it in (path, *map(Path, files.paths))]:
         raise InputError(f"--html: {html} is one of the files to read")
     made, history = read_plan(path, catalog), _one_person(files, user)
     if stop and day < made.end:
