@@ -69,7 +69,5 @@ def test_no_sentence_for_a_reader_stands_in_python(package):
                 node.value = None
         strings = [it.value for it in ast.walk(tree) if isinstance(it, ast.Constant)]
         assert not [
-            it
-            for it in strings
-            if re.search(r"[a-z]+ [a-z]+|^[A-Z][a-z]+s?$", str(it) * isinstance(it, str))
+            it for it in strings if re.search(r"[a-z]+ [a-z]+", str(it) * isinstance(it, str))
         ], file

@@ -34,10 +34,15 @@ def test_a_finding_appears_is_confirmed_and_fades_once():
 
 @pytest.mark.parametrize("weekday", [5, 2])
 def test_one_wild_day_neither_inflates_nor_hides_a_pattern(weekday):
-    effect, wild = WeekdayEffect("steps", 0.8), WildDay("steps", 7.5, weekday)
-    plain, spoiled = (mine(steps(effect, mishaps=it)).insights[0] for it in ((), (wild,)))
-    assert spoiled.id == WEEKEND
-    assert spoiled.estimate.value == pytest.approx(plain.estimate.value, rel=0.15)
+    effect, wild = WeekdayEffect("steps", 1.0), WildDay("steps", 7.5, weekday)
+
+    def sizes(*mishaps):
+        found = (mine(steps(effect, seed=seed, mishaps=mishaps)).insights for seed in range(15))
+        return [it.estimate.value for insights in found for it in insights if it.id == WEEKEND]
+
+    plain, spoiled = sizes(), sizes(wild)
+    assert min(len(plain), len(spoiled)) >= 14
+    assert np.median(spoiled) == pytest.approx(np.median(plain), rel=0.05)
 
 
 def test_a_step_is_dated_sized_and_told_only_while_it_is_news():
@@ -50,7 +55,7 @@ def test_a_step_is_dated_sized_and_told_only_while_it_is_news():
 
 
 def test_a_step_that_is_undone_fades():
-    history = steps(Shift("steps", 3, 70), Shift("steps", -3, 14))
+    history = steps(Shift("steps", 3, 77), Shift("steps", -3, 21))
     assert [it.status for it in said(history) if it.kind == "period"] == ["faded"]
 
 

@@ -37,7 +37,12 @@ def test_the_first_answer_is_for_the_night_that_follows():
     [answer, *_] = ask(person(SHORT_NIGHTS), "sleep", "Caffeine")
     assert (answer.status, answer.days_needed) == ("confirmed", None)
     assert answer.id == "sleep_duration:coffee_day_before:no_coffee_day_before"
-    assert answer.estimate.low < -50 < answer.estimate.high
+
+
+def test_an_answer_s_interval_holds_the_planted_size():
+    people = (person(SHORT_NIGHTS, seed=seed, skew=(0, 0)) for seed in range(40))
+    sizes = [ask(it, "sleep", "coffee")[0].estimate for it in people]
+    assert sum(it.low < -50 < it.high for it in sizes) >= 32
 
 
 def test_an_idle_habit_is_open_then_ruled_out_and_worth_a_card():

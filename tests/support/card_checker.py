@@ -12,6 +12,7 @@ from statistics import fmean
 DAY = timedelta(1)
 AMOUNT = r"(\d\d:\d\d|\d+ h(?: \d+ min)?|[\d,]*\d(?:\.\d+)?)"
 WHEN = r"(?i:(last night|yesterday|today|on \w+day night|on \w+day))"
+MONTH = "|".join(calendar.month_name[1:])
 DATE = r"(\d+ [A-Z]\w+(?: \d{4})?)"
 UP, DOWN = (
     "above|longer|later|higher|up from|highest|longest|more",
@@ -92,7 +93,7 @@ class Reading:
                 amount(it[2]), (monday, monday + 6 * DAY), (monday - 7 * DAY, monday - DAY)
             )
         elif it := re.search(
-            rf"^(?:In )?([A-Z]\w+)(?: \d{{4}})?(?: was a steady month:)? "
+            rf"^(?:In )?({MONTH})(?: \d{{4}})?(?: was a steady month:)? "
             rf"you\D+{AMOUNT}[^.]* on average",
             text,
         ):

@@ -108,7 +108,8 @@ _ADDS_Z, _EXPLAINED_Z, _LATELY_Z, _WANED_Z = 2.0, 1.5, 1.0, 2.0
 # Saturdays.
 _LIKELIER, _FAVOUR_Z = 2.0, 0.9
 _CUSUM_SHARE, _CUSUM_ROWS = 0.8, 49
-_WITHIN_WEEKS_SLACK = 0.5  # About the z-score that a true link loses within weeks.
+_WITHIN_WEEKS_Z = 2.2  # Two measures must go together within weeks too, beyond chance.
+_WITHIN_WEEKS_SHARE = 0.75  # A true link nearly always keeps this much of its z within weeks.
 _INSEPARABLE = 0.8
 
 
@@ -202,7 +203,8 @@ def _careful_fit(trial: Trial, sums: _Sums, k: int, given: Ints, start: int, sto
         return it
     sign = math.copysign(1.0, it.z)
     within = fit(outcome, columns, k, given, weeks, freedom, group > 0).z * sign
-    return Fit(it.effect, it.error, sign * min(abs(it.z), max(within + _WITHIN_WEEKS_SLACK, 0.0)))
+    most = within / _WITHIN_WEEKS_SHARE if within >= _WITHIN_WEEKS_Z else 0.0
+    return Fit(it.effect, it.error, sign * min(abs(it.z), most))
 
 
 @subkernel

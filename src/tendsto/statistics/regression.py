@@ -32,7 +32,7 @@ def fit(
 ) -> Fit:
     """Regress `outcome` on one of the `columns`, with the `given` ones allowed for.
 
-    `weeks` numbers each row's week. `within_weeks` compares days only with others of their week, so
+    `weeks` numbers each row's week. `within_weeks` compares days only with their week's trend, so
     that two measures on one monthly cycle are not related by it. An impossible test has z = 0.
     """
     rows = np.empty((len(given) + 2, len(outcome)))
@@ -46,7 +46,7 @@ def fit(
     y = rows[-1]
     before = _dot(x, x)
     if within_weeks:
-        freedom -= _centre(rows, weeks)
+        freedom -= _detrend(rows, weeks)
     for i in range(len(given)):
         length = _dot(rows[i], rows[i])
         if length > 1e-9:
@@ -84,19 +84,21 @@ def _cubes(a: Floats) -> float:
 
 
 @subkernel
-def _centre(rows: Floats, weeks: Ints) -> int:
-    """Take each week's mean from its days. Returns the number of weeks."""
-    start = count = 0
+def _detrend(rows: Floats, weeks: Ints) -> int:
+    """Take each week's straight line from its days. Returns the degrees of freedom used."""
+    start = used = 0
     for stop in range(1, len(weeks) + 1):
         if stop == len(weeks) or weeks[stop] != weeks[start]:
+            count, middle = stop - start, (start + stop - 1) / 2
+            squares = max(count * (count**2 - 1) / 12, 1e-9)
             for row in rows:
-                mean = 0.0
+                mean = slope = 0.0
                 for k in range(start, stop):
-                    mean += row[k] / (stop - start)
+                    mean, slope = mean + row[k] / count, slope + row[k] * (k - middle) / squares
                 for k in range(start, stop):
-                    row[k] -= mean
-            start, count = stop, count + 1
-    return count
+                    row[k] -= mean + slope * (k - middle)
+            start, used = stop, used + min(count, 2)
+    return used
 
 
 @subkernel
