@@ -32,7 +32,8 @@ class Tensor(msgspec.Struct):
     name: str
     shape: Annotated[list[int], msgspec.Meta(max_length=4)]
     datatype: str
-    data: list[Any] | None = None
+    # Generators of clients need `items` even where anything goes.
+    data: Annotated[list[Any], msgspec.Meta(extra_json_schema={"items": {}})] | None = None
     parameters: _Parameters = None
 
 

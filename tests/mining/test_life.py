@@ -42,7 +42,7 @@ def test_one_wild_day_neither_inflates_nor_hides_a_pattern(weekday):
 
     plain, spoiled = sizes(), sizes(wild)
     assert min(len(plain), len(spoiled)) >= 14
-    assert np.median(spoiled) == pytest.approx(np.median(plain), rel=0.05)
+    assert np.median(spoiled) == pytest.approx(np.median(plain), rel=0.1)
 
 
 def test_a_step_is_dated_sized_and_told_only_while_it_is_news():

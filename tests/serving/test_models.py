@@ -118,7 +118,12 @@ def test_an_app_sends_days_and_feedback_and_sees_the_feed_change(server):
     assert server.post("/v1/observations", {"observations": observations}, token).json() == {
         "stored": 168
     }
-    first, second = server.predict("insights", token, user_id="app-user", top=2)["insights"]
+
+    def patterns():
+        feed = server.predict("insights", token, user_id="app-user", top=50, peek=True)
+        return [it for it in feed["insights"] if it["kind"] == "calendar"]
+
+    first, second = patterns()
     assert {first["id"], second["id"]} == {
         "steps:weekend:weekday",
         "sleep_duration:weekend:weekday",
@@ -129,9 +134,7 @@ def test_an_app_sends_days_and_feedback_and_sees_the_feed_change(server):
         for it in (first, second)
     ]
     assert server.post("/v1/feedback", {"feedback": answers}, token).json() == {"stored": 2}
-    assert (
-        server.predict("insights", token, user_id="app-user")["insights"][0]["id"] == second["id"]
-    )
+    assert patterns()[0]["id"] == second["id"]
     assert server.predict("summaries", token, user_id="app-user")["summaries"]
 
     assert (
