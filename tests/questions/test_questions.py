@@ -52,7 +52,7 @@ def test_an_idle_habit_is_open_then_ruled_out_and_worth_a_card():
     )
     assert (early.status, late.status) == ("open", "ruled_out")
     assert f"About {early.days_needed} more days" in early.text
-    assert "any difference is likely under" in late.text
+    assert "any gap is likely under" in late.text
     assert late.text in [
         Speaker.of(it, load_catalog(), 2026).sentence(it.type, it.form) for it in said(history)
     ]
