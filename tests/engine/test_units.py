@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 import msgspec
+import numpy as np
 import pytest
 
 from tendsto.errors import InputError, UnavailableError
@@ -115,3 +116,23 @@ def test_the_units_of_format_3(tmp_path, with_catalog, plain_catalog):
         Engine(hertz).close()
     with pytest.raises(InputError, match="the records hold resting_heart_rate in"):
         Engine(hertz if plain_catalog else plain)
+
+
+def test_an_unknown_unit_is_neither_converted_nor_claimed(tmp_path, with_catalog):
+    old = ROOT / "tests" / "formats" / "3" / "records.sqlite"
+    (path := tmp_path / "records.sqlite").write_bytes(old.read_bytes())
+    with closing(sqlite3.connect(path)) as file, file:
+        file.execute("UPDATE people SET recipe = 0")
+        file.execute("UPDATE people SET user_id = 'ana' WHERE id = 1")
+        file.execute("DELETE FROM series")
+        block, day = divmod(DAY.toordinal(), 120)
+        days = np.where(np.arange(120) == day, 7.5, np.nan).tobytes()
+        file.execute("INSERT INTO series VALUES (1, 'distance', ?, ?)", [block, days])
+    miles = with_catalog(plain := Settings(home=tmp_path), MILES)
+    refused = run_here(miles, "migrate", "--convert", "distance")
+    assert (refused.exit_code, "once with the old catalogue" in refused.stderr) == (2, True)
+    with closing(sqlite3.connect(path)) as file:
+        assert file.execute("SELECT name, unit FROM units").fetchall() == [("distance", None)]
+    assert run_here(plain, "migrate").exit_code == 0
+    assert run_here(miles, "migrate", "--convert", "distance").exit_code == 0
+    assert stored(miles)[0] == {"distance": (4.66, "mi")}

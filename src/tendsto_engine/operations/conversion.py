@@ -41,11 +41,22 @@ def change_units(
         with records.writing() as connection:
             if not records.is_sqlite:  # Every writer of numbers reads this table first.
                 connection.exec_driver_sql("LOCK TABLE units")
+            _check_known(connection, converted)
             for name, old in units.disputed(connection, catalog.measures).items():
                 if name in converted:
                     _convert(connection, catalog, catalog.measures[name], old)
                 if name in converted or name in relabelled:
                     units.put(connection, catalog.measures[name])
+
+
+def _check_known(connection: sa.Connection, converted: Collection[str]) -> None:
+    """An unknown unit would be taken from the new catalogue when the records are next opened."""
+    for name, unit in units.stored(connection).items():
+        if unit is None and name in converted:
+            raise InputError(
+                f"the records do not say in which unit {name} was stored. First run "
+                "`tendsto migrate` once with the old catalogue (TENDSTO_CATALOG), then this again"
+            )
 
 
 def _convert(connection: sa.Connection, catalog: Catalog, measure: Measure, old: Unit) -> None:
