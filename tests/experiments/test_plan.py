@@ -40,6 +40,7 @@ def test_what_is_detectable_follows_length_noise_and_gaps(planned, catalog):
     plan, history = planned(measure="sleep_duration", skew=(0, 0))
     deviation = history.values[0, :51].std()
     assert 0.6 * deviation < plan.detectable < 1.05 * deviation < plan.detectable_with_lapses
+    assert planned(days=14)[0].detectable is None
     assert planned(days=84, skew=(0, 0))[0].detectable < 0.75 * plan.detectable
 
     def again(values):

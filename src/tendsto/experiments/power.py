@@ -19,6 +19,7 @@ LAPSES = 0.2
 """The share of days on which someone who lapses does the opposite of the plan."""
 
 _CAUTION = 1.06  # The filter fits the weeks that chose it better than it will the next.
+_FEWEST = 10  # With fewer draws, one missing day can put any verdict out of reach.
 _SCHEDULES = 32
 _RECENT = 42
 _UNSETTLED = 3  # The filter's first forecasts know too little to say anything of the noise.
@@ -52,7 +53,7 @@ class Outlook:
     def detectable(self, length: int) -> Detectable:
         days, in_blocks = self.expected, self.expected.hypothesis.carries_over
         recorded = int(days.known[BASELINE:][:length].sum())
-        if recorded < 10:
+        if min(recorded, units(length, in_blocks)) < _FEWEST:
             return Detectable()
         freedom = units(length, in_blocks) * (1.0 if in_blocks else recorded / length)
         needed = _CAUTION * (_student(1 - LEVEL / 2, freedom) + _student(POWER, freedom))
