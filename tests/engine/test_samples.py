@@ -6,6 +6,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
+from zoneinfo import ZoneInfo
 
 import msgspec
 import pytest
@@ -112,6 +113,12 @@ def test_a_nap_becomes_the_night_as_its_stages_arrive_and_other_days_stay(engine
     }
 
 
+def test_a_part_of_a_sum_may_be_less_than_any_plausible_day(engine):
+    parts = [("01-05 00:00", "01-05 00:20", 15), ("01-05 00:20", "01-05 06:00", 300)]
+    send(engine, *(sample("sleep", *it, offset="Z") for it in parts))
+    assert days(engine)["sleep_duration", "01-05"] == 315
+
+
 def test_each_sample_is_on_the_clock_of_where_the_person_was(engine):
     send(engine, sample("steps", "06-01 22:30", value=1, offset="Z"))
     change_profile(engine, ProfileChange("ana", time_zone="Europe/Berlin"))
@@ -156,6 +163,78 @@ def test_old_days_are_settled_and_their_samples_deleted(engine, monkeypatch):
     assert days(engine) == expected
 
 
+@pytest.fixture
+def settled(engine, monkeypatch):
+    """Steps on 10 to 29 March. The days from the 9th to the 25th are settled."""
+
+    def make(zone="UTC"):
+        change_profile(engine, ProfileChange("ana", time_zone=zone))
+        march = range(10, 30)
+        send(engine, *(sample("steps", f"03-{d} 11:00", value=900, id=str(d)) for d in march))
+        with engine.records.writing() as connection:
+            connection.exec_driver_sql("UPDATE samples SET received_at = 0")
+        now = samples.microseconds(dt.datetime(2026, 4, 26, tzinfo=dt.UTC))
+        monkeypatch.setattr(samples, "_now", lambda: now)
+        samples.settle_old_days(engine)
+
+    return make
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles", "Asia/Tokyo"])
+def test_a_sample_makes_its_day_or_is_late(engine, settled, zone):
+    settled(zone)
+    expected = days(engine)
+    for day, hour in itertools.product((26, 25, 24, 10, 9, 8), (1, 23)):
+        start = dt.datetime(2026, 3, day, hour, tzinfo=ZoneInfo(zone)).astimezone(dt.UTC)
+        taken = send(engine, sample("steps", None, value=5) | {"start": start})
+        is_open = day in (8, 26)
+        assert (taken.stored, taken.late) == (is_open, not is_open), (day, hour)
+        if is_open:
+            expected["steps", f"03-{day:02}"] = expected.get(("steps", f"03-{day:02}"), 0) + 5
+    assert days(engine) == expected
+
+
+def test_the_night_after_the_last_settled_day_is_whole(engine, settled):
+    settled()
+    before = days(engine)
+    for start, end, late in [
+        ("03-08 23:00", "03-09 06:00", 1),
+        ("03-25 01:00", "03-25 06:00", 1),
+        ("03-25 22:00", "03-25 23:30", 0),
+        ("03-25 23:30", "03-26 06:00", 0),
+    ]:
+        assert send(engine, sample("sleep", start, end, offset="Z")).late == late
+    night = {"sleep_duration": 480, "bedtime": "22:00", "wake_time": "06:00"}
+    assert days(engine) == before | {(name, "03-26"): it for name, it in night.items()}
+
+
+def test_deleting_a_settled_sample_is_late(engine, settled):
+    settled()
+    expected = days(engine)
+    del expected["steps", "03-28"]
+    for id_, late in [("12", 1), ("24", 1), ("28", 0), ("to come", 1)] * 2:
+        taken = send(engine, {"id": id_, "deleted": True})
+        assert (taken.stored, taken.late) == (1 - late, late), id_
+    send(engine, sample("steps", "03-29 15:00", value=5, id="to come"))
+    assert days(engine) == expected
+
+
+def test_a_day_from_another_road_is_neither_lowered_nor_deleted(engine):
+    observe(engine, [Observation("ana", dt.date(2026, 1, 5), "steps", 9000)])
+    few, weight = (
+        sample("steps", "01-05 22:00", value=200),
+        sample("weight", "01-05 07:00", value=70),
+    )
+    send(engine, few, weight)
+    assert days(engine) == {("steps", "01-05"): 9000, ("weight", "01-05"): 70}
+    observe(engine, [Observation("ana", dt.date(2026, 1, 5), "weight", 71)])
+    send(engine, *({"id": it["id"], "deleted": True} for it in (few, weight)))
+    assert days(engine) == {("steps", "01-05"): 9000, ("weight", "01-05"): 71}
+    many = sample("steps", "01-05 12:00", value=9500)
+    send(engine, many, sample("weight", "01-05 08:00", value=69_000, unit="g"))
+    assert days(engine) == pytest.approx({("steps", "01-05"): 9500, ("weight", "01-05"): 69})
+
+
 def test_one_bad_sample_stores_none(engine, monkeypatch):
     good = sample("steps", "01-05 09:00", value=10)
     for bad, cause in [
@@ -167,6 +246,10 @@ def test_one_bad_sample_stores_none(engine, monkeypatch):
         ({"end": "2026-01-09T00:00:00Z"}, "end: .* 36 hours"),
         ({"value": -1}, "value: steps needs a number"),
         ({"value": None}, "value: steps needs a number"),
+        ({"value": 999_999}, "value: steps must be from 0 to 150,000 steps, not 999999"),
+        ({"measure": "weight", "value": 80_000}, "value: weight must be from 2 to 500 kg"),
+        ({"measure": "weight", "value": 80, "unit": "g"}, "2 to 500 kg, not 0.08"),
+        ({"measure": "active_energy", "value": 20_000}, "value: active_energy must be from"),
         ({"unit": "kg"}, "unit: 'kg' is not a unit of steps"),
         ({"time_zone": "Mars/Base"}, "time_zone"),
         ({"measure": "sleep", "value": "dozing"}, "is no stage"),

@@ -24,6 +24,7 @@ class Stored(NamedTuple):
     """`kind` is None if the sample was deleted. The offsets are as written, in seconds.
 
     `zone` is the one that the sample names, and `home` the profile's when it arrived.
+    A deletion has a `word` only if it was late.
     """
 
     id: str
@@ -50,13 +51,13 @@ class Sampling(NamedTuple):
     first_day: int | None = None
     last_day: int | None = None
 
-    def is_too_late(self, start_at: int) -> bool:
-        """What starts on the last settled day may be part of the next one's night."""
-        return (self.first_day or 0) <= day_of(start_at) < (self.last_day or 0)
-
     def is_settled(self, day: int) -> bool:
         """The local day before the first may reach into it in UTC."""
         return (self.first_day or 0) - 1 <= day <= (self.last_day or 0)
+
+    def can_make(self, day: int) -> bool:
+        """Whether all samples of a local day are kept, as those of the last settled one are."""
+        return day == self.last_day or not self.is_settled(day)
 
 
 _STORED = sa.select(*(samples.c[name] for name in Stored._fields))

@@ -117,6 +117,13 @@ def read(connection: sa.Connection, people: Collection[Person]) -> dict[int, Blo
     return found
 
 
+def values_on(blocks: Blocks, name: str, days: NDArray[np.int64]) -> NDArray[np.float64]:
+    """What a measure or event holds on each of `days`, or NaN."""
+    own = {block: data for it, block, data in blocks if it == name}
+    places = (divmod(day, BLOCK_DAYS) for day in days.tolist())
+    return np.array([np.frombuffer(own.get(block, _EMPTY), "<f8")[day] for block, day in places])
+
+
 def history_of(user_id: str, blocks: Blocks) -> History | None:
     """From the first day with anything to the last. None if there is no such day."""
     if not blocks:

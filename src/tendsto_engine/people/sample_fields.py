@@ -15,6 +15,7 @@ from tendsto.readers.cells.units import convert
 from tendsto.readers.days import healthkit
 from tendsto.readers.days.samples import ASLEEP, ENERGY, EVENT, NAP, SLEEP, WORKOUT
 from tendsto.readers.days.timeline import FIRST_TIME, LONGEST_SAMPLE
+from tendsto.readers.days.values import plausible_range
 from tendsto.readers.options import is_time_zone
 from tendsto.records.samples import Stored
 from tendsto_engine.fields import Instant, Name, Request, UserId, blaming
@@ -121,7 +122,10 @@ def _content(
     if not isinstance(value, int | float) or not least <= value <= 1e12:
         raise InputError(f"value: {kind} needs a number from {least:g} to 1e12")
     with blaming("unit"):
-        convert(np.zeros(0), sample.unit, measure)
+        (amount,) = convert(np.array([float(value)]), sample.unit, measure)
+    low, high = measure.plausible
+    if amount > high or (amount < low and measure.aggregate != "sum"):  # A part may be small.
+        raise InputError(f"value: {kind} must be from {plausible_range(measure)}, not {amount:g}")
     return kind, float(value), sample.unit or measure.unit, None
 
 

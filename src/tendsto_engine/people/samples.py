@@ -10,20 +10,20 @@ import sqlalchemy as sa
 
 from tendsto.catalog import Catalog
 from tendsto.errors import ErasedError, LimitError
-from tendsto.records import changes, people, samples, units
+from tendsto.records import changes, people, samples, series, units
 from tendsto.records.people import Person
 from tendsto.records.samples import DAY, Stored
-from tendsto.records.series import Change
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import agreed, blaming
 from tendsto_engine.people.profiles import Profile, profile_of
 from tendsto_engine.people.sample_fields import Sample, microseconds, to_stored
-from tendsto_engine.people.sampled_days import changes_of_days
+from tendsto_engine.people.sampled_days import Difference, differences, on_settled_days
 
 OPEN_DAYS = 30
 """How long a day's samples are waited for."""
 MAX_KEPT = 500_000
 _NO_HOME = Profile().time_zone
+_LATE = "late"
 
 
 class Taken(msgspec.Struct):
@@ -38,7 +38,7 @@ class _Plan(NamedTuple):
 
     basis: tuple[int, str]
     changed: list[Stored]
-    days: list[Change]
+    days: list[Difference]
     late: int
 
 
@@ -103,7 +103,12 @@ def _write(engine: Engine, by_person: dict[str, list[Stored]]) -> int:
                 plans[user_id] = _plan(connection, catalog, person, by_person[user_id])
             samples.put(connection, person.id, plans[user_id].changed, _home(person), now)
             samples.settle(connection, person.id, now - OPEN_DAYS * DAY)
-        days = {user_id: plan.days for user_id, plan in plans.items()}
+        changes.apply(connection, dict.fromkeys(plans, ()))  # Brings in what an ingest has staged.
+        stored = series.read(connection, admitted.values())
+        days = {
+            user_id: [it.change(stored[admitted[user_id].id], catalog) for it in plan.days]
+            for user_id, plan in plans.items()
+        }
         names = {change.name for own in days.values() for change in own} & catalog.measures.keys()
         units.claim(connection, [catalog.measures[name] for name in names])
         changes.apply(connection, days)
@@ -115,16 +120,27 @@ def _plan(
 ) -> _Plan:
     number, home = (person.id, _home(person)) if person else (-1, _NO_HOME)
     state = samples.sampling_of(connection, number)
-    timely = [it for it in sent if it.start_at is None or not state.is_too_late(it.start_at)]
-    held = samples.with_ids(connection, number, {it.id for it in timely})
+    held = samples.with_ids(connection, number, {it.id for it in sent})
     if state.home == _NO_HOME != home:
         held |= {it.id: it for it in samples.from_home(connection, number, _NO_HOME)}
     standing = {
         id_: it._replace(home=home) if it.home == _NO_HOME == state.home else it
         for id_, it in held.items()
     }
+    # A sample keeps its first home. A deletion is of the day of the sample that it removes.
+    homes = {id_: it.home for id_, it in standing.items() if it.home}
+    sent = [it._replace(home=homes.get(it.id, home)) if it.kind else it for it in sent]
+    dated = [it if it.kind else standing.get(it.id, it) for it in sent]
+    settled = on_settled_days(connection, number, state, dated)
+    timely = [it for it, own in zip(sent, dated, strict=True) if own not in settled]
+    late = len(sent) - len(timely)
     for it in timely:
-        standing[it.id] = _newer(standing.get(it.id), it, home)
+        known = standing.get(it.id)
+        # An unknown id may be that of a sample that went with its day, or of one still to come.
+        is_unknown = known is None or (not known.kind and known.word == _LATE)
+        is_late = not it.kind and is_unknown and state.last_day is not None
+        late += is_late
+        standing[it.id] = _newer(known, it._replace(word=_LATE) if is_late else it)
     new = [it for id_, it in standing.items() if it != held.get(id_)]
     added = len(standing) - len(held)
     if added and samples.count(connection, number) + added > MAX_KEPT:
@@ -132,17 +148,17 @@ def _plan(
             f"samples: at most {MAX_KEPT:,} are kept for a person. Send older days as observations"
         )
     old = [held[it.id] for it in new if it.id in held]
-    days = changes_of_days(connection, catalog, number, state, old, new)
-    return _Plan((state.edition, home), new, days, len(sent) - len(timely))
+    days = differences(connection, catalog, number, state, old, new)
+    return _Plan((state.edition, home), new, days, late)
 
 
-def _newer(held: Stored | None, sent: Stored, home: str) -> Stored:
-    """The higher version, or else a deletion, or else the later. A sample keeps its first home."""
+def _newer(held: Stored | None, sent: Stored) -> Stored:
+    """The higher version, or else a deletion, or else the later."""
     if sent.version < 0:
         sent = sent._replace(version=held.version if held else 0)
     if held and (held.version, held.kind is None) > (sent.version, sent.kind is None):
         return held
-    return sent._replace(home=(held and held.home) or home) if sent.kind else sent
+    return sent
 
 
 def _home(person: Person) -> str:

@@ -31,6 +31,10 @@ _LONGEST_SLEEP = timedelta(hours=22)
 _MARGIN = timedelta(days=2)
 """Samples this close to a period may overlap those within it."""
 _SPAN = pl.col("end") - pl.col("start")
+_IS_LONG = _SPAN.gt(timedelta(seconds=LONG_SECONDS))
+DATED_AT = pl.col("start") + pl.when(_IS_LONG).then(_SPAN / 2).otherwise(_SPAN * 0)
+"""A sample is of the day on which it starts; a long one, of the day of its middle."""
+IS_SLEEP_TOTAL = _SPAN.gt(_LONGEST_SLEEP) | (_SPAN.dt.total_seconds() == 0)
 
 Samples = pl.DataFrame | Iterable[pl.DataFrame]
 """Those of one kind, with some of `COLUMNS`: in any order, or as batches in order of `start`."""
@@ -86,8 +90,8 @@ class _Timeline:
         awake = frame["word"].cast(pl.String).eq_missing(AWAKE)
         self.remarks["records of time in bed or awake not counted as sleep"] = int(awake.sum())
         frame = frame.filter(~awake)
-        is_total = _SPAN.gt(_LONGEST_SLEEP) | (_SPAN.dt.total_seconds() == 0)
-        totals, frame = frame.filter(is_total).drop_nulls("number"), frame.filter(~is_total)
+        totals = frame.filter(IS_SLEEP_TOTAL).drop_nulls("number")
+        frame = frame.filter(~IS_SLEEP_TOTAL)
         minutes = _amounts(built_in_catalog().measures[SLEEP], frame)
         stretches = frame.select(
             "start",
@@ -149,12 +153,7 @@ class _Timeline:
                 yield kept
 
     def _dates(self, frame: pl.DataFrame) -> pl.Series:
-        """The day on which each sample starts; for a long one, the day of its middle."""
-        is_long = _SPAN.gt(timedelta(seconds=LONG_SECONDS))
-        times = frame.select(
-            pl.col("start") + pl.when(is_long).then(_SPAN / 2).otherwise(_SPAN * 0)
-        )
-        return self._local(times.to_series(), frame).dt.date()
+        return self._local(frame.select(DATED_AT).to_series(), frame).dt.date()
 
     def _local(
         self, utc: pl.Series, frame: pl.DataFrame, offset: str = "start_offset"
