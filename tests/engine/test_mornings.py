@@ -149,3 +149,30 @@ def test_an_unsafe_goal_is_refused_and_one_stored_already_is_not_followed(engine
     said = cards(feed, date=days[-1] + timedelta(1))
     assert {it["type"] for it in said} <= {"goal_notice", "review", "baseline"}
     assert "goal_notice" in {it["type"] for it in said}
+
+
+def test_a_look_back_and_unmuting_are_no_news(engine, ana):
+    effect = WeekdayEffect("steps", 2.5, ended=300)
+    ended = Person(days=420, measures=("steps",), effects=(effect,)).simulate(1, "bo")
+    ingest(engine, [ended])
+    refresh(engine, ["ana", "bo"])
+    seen = changes_after(engine, ChangesRequest()).next
+    refresh(engine, ["bo"], ended.date_of(100))
+    for muted in (("topic:activity",), ()):
+        change_profile(engine, ProfileChange("ana", muted=muted))
+        refresh(engine, ["ana"])
+    assert not changes_after(engine, ChangesRequest(seen)).changes
+
+
+def test_a_worrying_change_is_told_once_whatever_was_refused(engine, feed):
+    start, card = date(2026, 1, 1), "standout:resting_heart_rate"
+    pulse = [57, 59, 58, 60, 56] * 10 + [62, 58, 58, 58, 58, 62, 58, 58] + [88, 84, 86] * 9
+    warnings = []
+    for n, value in enumerate(pulse):
+        observe(engine, [Observation("bo", start + timedelta(n), "resting_heart_rate", value)])
+        day = start + timedelta(n + 1)
+        for it in feed("bo", date=day, top=10)["insights"] if n >= 50 else ():
+            warnings += [n] * ("worrying" in it["facts"])
+            if it["id"] == card and n < 58:
+                take_feedback(engine, [Feedback(str(n), "bo", card, False, day)])
+    assert warnings == [58]

@@ -59,6 +59,12 @@ def test_a_step_that_is_undone_fades():
     assert [it.status for it in said(history) if it.kind == "period"] == ["faded"]
 
 
+def test_a_rule_of_a_habit_that_ended_is_not_told():
+    for seed in range(5):
+        history = steps(WeekdayEffect("steps", 4, ended=180), days=330, seed=seed)
+        assert not [it.id for it in said(history) if it.type.endswith("if_then")]
+
+
 def test_a_steady_fall_is_told_as_one():
     [change] = mine(steps(Drift("weight", -12, 120), measures=("weight",))).insights
     assert change.card.facts["shape"] == "drift"

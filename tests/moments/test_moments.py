@@ -135,3 +135,29 @@ def test_the_checker_catches_a_changed_figure(catalog):
     assert check(history, today, [review]) == (1, [])
     lie = review | {"text": review["text"].replace("took ", "took 1")}
     assert check(history, today, [lie]) == (1, [lie["text"]])
+
+
+PULSE = np.resize([57, 59, 58, 60, 56], 60).tolist()
+
+
+def test_a_low_day_that_may_be_unfinished_holds_back_streaks_and_the_pace(said):
+    steps = [9500] * 59 + [1500]
+    assert not said("streak", ["steps>=8500"], steps=steps)
+    assert not said("goal_pace", ["steps>=8500"], steps=steps)
+    assert said("streak", ["steps>=8500"], steps=steps[:-1])
+
+
+def test_a_plunging_pulse_is_no_record(said):
+    assert said("record", resting_heart_rate=[*PULSE, 54])
+    assert not said("record", resting_heart_rate=[*PULSE, 36])
+
+
+def test_a_goal_does_not_hide_a_worrying_change(said):
+    series = {"resting_heart_rate": [*PULSE, 88]}
+    assert said("standout", ["resting_heart_rate>=45"], **series) == said("standout", **series)
+    assert not said("streak", ["resting_heart_rate>=45"], **series)
+
+
+def test_a_weight_in_pounds_moves_no_review(said):
+    weights = [54] * 58 + [119] + [54] * 4
+    assert said("review", weight=weights) == said("review", weight=[54] * 63)

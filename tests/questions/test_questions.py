@@ -13,7 +13,7 @@ from tendsto.errors import InputError
 from tendsto.findings import Speaker
 from tendsto.questions import Question, answered
 from tendsto.readers import to_table
-from tendsto.simulation import Link, Person, simulate_people
+from tendsto.simulation import Link, Person, WeekdayEffect, simulate_people
 from tendsto_cli.main import main
 from tests.support.lives import said
 
@@ -126,6 +126,7 @@ def test_a_question_with_both_sides_always_has_an_answer(days, measure, driver):
     assert (
         answer.status != "open"
         or answer.days_needed
+        or "cannot show" in answer.text
         or "remedy" in answer.text
         or "nature" in answer.text
     )
@@ -156,3 +157,18 @@ def test_a_file_of_many_people_is_its_own_population():
         return np.mean([it.answers[0].status != "open" for it in answers])
 
     assert told(people[:99]) < 0.4 < 0.7 < told(people)
+
+
+def test_waiting_is_not_asked_for_where_it_would_not_help():
+    history = person(WeekdayEffect("steps", 2.0), days=364)
+    assert ask(history, "steps", "saturday")[0].id == "steps:weekend:weekday"
+    for driver, words in (("monday", "not a finding of its own"), ("holiday", "cannot show")):
+        [answer] = ask(history, "steps", driver)
+        assert (answer.days_needed, words in answer.text) == (None, True)
+
+
+def test_an_answer_names_what_is_missing_or_muted():
+    catalog = load_catalog()
+    assert ask(person(), "mood", "hrv")[0].text.startswith("Your heart rate variability has not")
+    question = Question.parse("steps", "coffee", catalog)
+    assert "muted" in answered(person(), question, muted=["event:coffee"])[0].note

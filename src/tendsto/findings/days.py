@@ -15,10 +15,11 @@ _FULL_DAY_MINUTES = 14 * 60
 _LEAST_WEAR_SHARE = 0.75
 _WEAR_DAYS = 14
 _STRAY_DAYS = 7
+_MISTYPED_RATIO = 1.5
 
 
 def usable_days(history: History, catalog: Catalog, as_of: date | None = None) -> History:
-    """From the first measurement to the last up to `as_of`, without totals of half-worn days.
+    """The measured days up to `as_of`, without half-worn days' totals or mistyped weights.
 
     An event dated long after every measurement does not move the present, and neither do a few
     values dated in the future.
@@ -34,7 +35,23 @@ def usable_days(history: History, catalog: Catalog, as_of: date | None = None) -
     logged = np.flatnonzero(history.occurred[:, measured[-1] :][:, :_STRAY_DAYS].any(axis=0))
     history = history.until(history.date_of(int(measured[-1] + logged.max(initial=0))))
     history = history.last(history.days - int(measured[0]))
+    history = _without_mistyped(history) if "weight" in history.measures else history
     return _without_unworn(history, catalog) if WEAR_TIME in history.measures else history
+
+
+def _without_mistyped(history: History) -> History:
+    """A weight that is far from those around it is in another unit, or is someone else's."""
+    row = history.measures.index("weight")
+    days = np.flatnonzero(~np.isnan(history.values[row]))
+    if len(days) < 3:
+        return history
+    known = history.values[row, days]
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(known, 2, "reflect"), 5)
+    middle = np.median(around, axis=1)
+    wild = (known > _MISTYPED_RATIO * middle) | (middle > _MISTYPED_RATIO * known)
+    values = history.values.copy()
+    values[row, days[wild]] = np.nan
+    return replace(history, values=values)
 
 
 def _without_unworn(history: History, catalog: Catalog) -> History:

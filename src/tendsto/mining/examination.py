@@ -65,7 +65,7 @@ class Examination:
         known = ~np.isnan(candidates.values)
         counts = known.cumsum(axis=1)[:, looks].T
         spans = looks[:, None] + 1 - np.array([it[0] for it in candidates.known_days], int)
-        spent: Floats = (SINGLE_LOOK if once else error_rate(spans)) * (counts >= MIN_DAYS)
+        spent = np.where(counts >= MIN_DAYS, SINGLE_LOOK if once else error_rate(spans), 0.0)
         weights, period_weights = _weights(candidates, priors, looks, counts >= WARM_UP)
         rates = weights * spent[:, plan.tests[:, 0]]
 

@@ -71,6 +71,8 @@ def patterns(examination: Examination) -> Iterator[Finding]:
             facts,
             form=status + "_unequal" * ("less_recorded" in facts) + "_now" * promoted,
             status=status,
+            once=status == "faded",
+            occasion=facts["status_since"] if status == "faded" else None,
             estimate=estimate,
             record=record_of(weeks, sign),
             since=candidates.date_of(life["first_day"] + 1),

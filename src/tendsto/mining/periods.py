@@ -109,5 +109,6 @@ def _finding(
         record=record_of(means - evidence.b.mean, it.effect),
         since=found,
         occasion=str(found),
+        once=status == "faded",
         interest=INTEREST[status],
     )

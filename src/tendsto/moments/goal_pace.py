@@ -16,7 +16,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
     over, first = morning.into_week, morning.day - morning.into_week
     for track in morning.fresh if over >= FROM_DAY else ():
         goal, measure, week = track.goal, track.measure, track.between(first, morning.day)
-        if goal is None or len(week) < FROM_DAY or not track.may_cheer:
+        if goal is None or len(week) < FROM_DAY or not track.may_cheer or track.waiting:
             continue
         if goal.rewards_harm(measure, week.tolist()):
             continue

@@ -18,6 +18,8 @@ from tendsto.statistics.norms import WINDOW_STEPS, Norm, norm_of
 
 FRESH_DAYS = 2
 """A day is no longer a moment once it lies further back than this."""
+WORRYING = 3.5
+"""The spreads from its usual at which a vital sign is more than a good or a bad day."""
 
 _SETTLING_VALUES = 14
 _FASTEST_WEEKLY_LOSS = 0.015
@@ -28,7 +30,8 @@ class Track:
     """One measure's finished days.
 
     `values[k]` is that of `days[k]`, counted from the history's start.
-    `ago` is how many days before the morning the last of them is dated.
+    `ago` is how many days before the morning the last of them is dated. A track is `waiting` if a
+    later day is over, but was left out because its total looks cut short.
     """
 
     measure: Measure
@@ -36,6 +39,7 @@ class Track:
     days: Ints
     values: Floats
     ago: int
+    waiting: bool = False
 
     @property
     def fresh(self) -> bool:
@@ -54,10 +58,12 @@ class Track:
     @cached_property
     def settled_norm(self) -> Norm | None:
         """The same before the last fortnight, which a spell of odd days has not yet bent."""
-        return self._norm(max(len(self.values) - _SETTLING_VALUES, _SETTLING_VALUES)) or self.norm
+        return self.settled_norm_at(len(self.values) - 1)
+
+    def settled_norm_at(self, k: int) -> Norm | None:
+        return self._norm(min(max(k + 1 - _SETTLING_VALUES, _SETTLING_VALUES), k)) or self._norm(k)
 
     def _norm(self, stop: int) -> Norm | None:
-        stop = min(stop, len(self.values) - 1)
         before = self.values[self.days.searchsorted(self.days[stop] - WINDOW_STEPS) : stop]
         norm = norm_of(before, self.measure.trifle)
         return norm if norm and self.has_mean(before) else None
@@ -87,7 +93,10 @@ class Track:
 
     @cached_property
     def may_cheer(self) -> bool:
-        """Weight and food get no records or streaks without a safe goal, safely pursued."""
+        """Not a vital sign far from its usual, nor weight or food without a safe goal and pace."""
+        norm = self.settled_norm if self.measure.vital else None
+        if norm and abs(norm.deviation(self.latest)) >= WORRYING:
+            return False
         if not self.measure.delicate:
             return not self.measure.unsafe_side(self.latest)
         lately = self.between(self.days[-1] - 20, self.days[-1])
@@ -148,7 +157,9 @@ class Morning:
                 continue
             known = unwrap_clock(values[days]) if measure.style == "clock" else values[days]
             followed = goal and goal.is_safe(measure) and goal.fits(float(known.mean()))
-            yield Track(measure, goal if followed else None, days, known, self.day - int(days[-1]))
+            waiting = self.history.end < self.today and measure.ends_cut_short(values)
+            ago = self.day - int(days[-1])
+            yield Track(measure, goal if followed else None, days, known, ago, waiting)
 
     def date_of(self, day: int) -> date:
         return self.history.start + timedelta(int(day))

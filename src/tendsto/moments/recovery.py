@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tendsto.findings import Finding
-from tendsto.moments.morning import Morning
-from tendsto.moments.standout import NOTABLE, WORRYING
+from tendsto.moments.morning import WORRYING, Morning
+from tendsto.moments.standout import NOTABLE
 from tendsto.statistics.norms import ORDINARY
 
 FEWEST_DAYS = 3

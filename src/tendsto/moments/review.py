@@ -63,7 +63,7 @@ def _review(
     spreads: float,
 ) -> Finding | None:
     earlier, values = (track.between(it[0], it[-1]) for it in (before, days))
-    waiting = track.days[-1] < days[-1] == morning.history.days - 1  # Its last day looks cut short.
+    waiting = track.days[-1] < days[-1] == morning.history.days - 1  # Its last day may yet come.
     if (
         len(values) < fewest
         or not track.has_mean(values)

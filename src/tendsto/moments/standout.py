@@ -7,14 +7,14 @@ import numpy as np
 from tendsto.catalog import WEEKDAYS
 from tendsto.findings import Finding
 from tendsto.findings.finding import direction_of
-from tendsto.moments.morning import Morning, Track
+from tendsto.moments.morning import WORRYING, Morning, Track
 from tendsto.statistics.norms import ORDINARY, WINDOW_STEPS, Norm
 
 NOTABLE = 1.0
 """The spreads from the usual at which a day is among about the person's top or bottom eighth."""
-WORRYING = 3.5
 
 _FEWEST_WEEKDAYS = 3
+_CALM_DAYS = 14
 
 
 def findings(morning: Morning) -> Iterator[Finding]:
@@ -30,13 +30,23 @@ def findings(morning: Morning) -> Iterator[Finding]:
 def _worrying(morning: Morning, track: Track, norm: Norm) -> Finding | None:
     """A vital sign far on its less healthy side.
 
-    It is one piece of news for as long as it lasts.
+    It is one piece of news until a fortnight passes without such a day. No goal or taste hides it.
     """
-    worse = -track.better * norm.deviation(track.values)
-    spell = len(worse) if (worse > ORDINARY).all() else int((worse > ORDINARY)[::-1].argmin())
-    if not track.measure.vital or not spell or worse[-1] < WORRYING:
+    side = {"higher": -1, "lower": 1, "neither": 0}[track.measure.healthy]
+
+    def worrying(k: int) -> bool:
+        then = track.settled_norm_at(k)
+        return then is not None and side * then.deviation(track.values[k]) >= WORRYING
+
+    first = len(track.values) - 1
+    if not track.measure.vital or not worrying(first):
         return None
-    direction, since = direction_of(-track.better), str(morning.date_of(track.days[-spell]))
+    for k in range(first - 1, -1, -1):
+        if track.days[first] - track.days[k] > _CALM_DAYS:
+            break
+        first = k if worrying(k) else first
+    spell = len(track.values) - first
+    direction, since = direction_of(side), str(morning.date_of(track.days[-spell]))
     facts = {
         "usual": track.figure(norm.usual),
         "direction": direction,
@@ -52,6 +62,7 @@ def _worrying(morning: Morning, track: Track, norm: Norm) -> Finding | None:
         lines={"usual": norm.usual},
         occasion=f"since {since}",
         once=True,
+        due=True,
         interest=9.0,
     )
 

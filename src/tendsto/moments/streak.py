@@ -18,9 +18,8 @@ _USUAL_VALUES = 28
 
 def findings(morning: Morning) -> Iterator[Finding]:
     for track in morning.fresh:
-        if track.may_cheer and (
-            found := (_on_goal if track.goal else _above_usual)(morning, track)
-        ):
+        sort = _on_goal if track.goal else _above_usual
+        if track.may_cheer and not track.waiting and (found := sort(morning, track)):
             yield found
 
 

@@ -111,6 +111,11 @@ def answered(
     if isinstance(driver, Measure) and driver.name not in history.measures:
         logged = catalog.event(driver.name)  # Someone may log drinks, and not how many.
         question = Question(measure, driver := logged if logged.name in history.events else driver)
+    last_day = as_of or (history.end if history.days else None)
+    named = [it.name for it in question if isinstance(it, Measure)]
+    named += [driver.lead] if isinstance(driver, Event) else []
+    if any(name in muted for name in named):
+        return Replies(history.user_id, last_day, catalog.language.say("notes.all_muted"), []), []
     asked = driver if isinstance(driver, Measure | Event) else None
     examination = examine(history, catalog, calendar, population, asked=asked)
     verdicts = list(_verdicts(examination, question))
@@ -122,9 +127,9 @@ def answered(
         verdicts = [it for it in verdicts if it.finding.id in kept]
         verdicts.sort(key=lambda it: (_ORDER.index(it.status), it.days_needed or 0))
     answers = [_reply(it, history, catalog) for it in verdicts[:top]]
-    note = None if answers else catalog.language.say("notes.no_answers", count=days_from_nothing())
-    as_of = as_of or (history.end if history.days else None)
-    return Replies(history.user_id, as_of, note, answers), [it.finding for it in verdicts[:top]]
+    lack = "no_days" if np.isnan(history.values).all() else "no_answers"
+    note = None if answers else catalog.language.say(f"notes.{lack}", count=days_from_nothing())
+    return Replies(history.user_id, last_day, note, answers), [it.finding for it in verdicts[:top]]
 
 
 def _verdicts(examination: Examination, question: Question) -> Iterator[Verdict]:
@@ -132,6 +137,9 @@ def _verdicts(examination: Examination, question: Question) -> Iterator[Verdict]
     candidates, (measure, driver) = examination.candidates, question
     standing = {it.id: it for it in patterns(examination) if it.status != "faded"}
     chosen = []
+    weekends = standing.get(f"{measure.name}:weekend:weekday") if measure else None
+    if weekends and driver in weekends.facts["weekdays"]:
+        yield from _verdicts(examination, Question(measure, "weekend"))
     for candidate, id_ in enumerate(candidates.plan.ids):
         outcome, it = candidates.measure(candidate), candidates.comparison(candidate)
         either_way = driver is None and id_ in standing and it.driver == measure
@@ -167,11 +175,14 @@ def _without_a_test(
         form = "tautology"
     else:
         form = "no_driver" if measured else "no_measure"
+    measures: tuple[str, ...] = (measure.name,)
+    if isinstance(driver, Measure) and form == "no_driver":
+        form, measures = "no_other", (driver.name, measure.name)
     id_ = f"open:{measure.name}:{question.driver_name}"
     finding = Finding.of(
         catalog,
         "open",
-        (measure.name,),
+        measures,
         facts,
         id=id_,
         driver=question.driver_name,

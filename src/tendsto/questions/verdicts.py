@@ -21,6 +21,8 @@ LONGEST_WAIT = 365
 
 _FEWEST_DAYS = 8
 _CONFIRMING_Z = 3.5
+_PLAIN_Z = 5.0  # Beyond it, more days are not what a comparison lacks.
+_MANY_DAYS = 28
 _USUAL_SHARE = 2 / 7  # Of days with a habit, until the person's own share is known.
 
 
@@ -91,6 +93,11 @@ def verdict_on(examination: Examination, candidate: int, interest: float = 0.0) 
         scale = candidates.catalog.language.scale(measure)
         bound = scale.rounded_up(max(bound, -estimate.low, estimate.high))
         return verdict("plain", {"bound": bound, "count": in_a + in_b}, None, "ruled_out")
+    rare_event = isinstance(comparison.driver, Event) and min(in_a, in_b) < 2
+    if len(known) >= _MANY_DAYS and not testable and not rare_event:
+        return verdict("no_contrast", {}, None)
+    if len(known) >= _MANY_DAYS and testable and abs(life["effect"]) >= _PLAIN_Z * life["error"]:
+        return verdict("unclear", {}, None)
     days = days_needed(examination, candidate, in_a, in_b)
     share = (in_a + 2 * _USUAL_SHARE) / (in_a + in_b + 2)
     if days > LONGEST_WAIT:

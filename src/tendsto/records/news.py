@@ -12,6 +12,7 @@ from tendsto.records.schema import news, people, statuses
 Change = Literal["new", "confirmed", "faded"]
 
 _IN_ORDER_LOCK = 0x7E4D7
+_NOTHING = {"": "faded"}  # A row that keeps the day for someone with no findings, and is no news.
 
 
 class Seen(NamedTuple):
@@ -36,14 +37,18 @@ def note(connection: sa.Connection, seen: Mapping[int, Seen]) -> None:
     news wait for each other from here to their commit, so that no number appears behind a cursor.
     """
     before: dict[int, dict[str, str]] = defaultdict(dict)
-    replayed = set()
+    last_day: dict[int, int] = defaultdict(int)
     for person, id_, status, day in connection.execute(
         sa.select(statuses).where(statuses.c.person.in_(seen))
     ):
-        before[person][id_] = status
-        if day > seen[person].day:
-            replayed.add(person)
-    changed = {p: it for p, it in seen.items() if p not in replayed and it.statuses != before[p]}
+        before[person][id_], last_day[person] = status, day
+    # A finding that is muted for a while keeps its status, and is not new when it returns.
+    now = {p: Seen(it.day, {**before[p], **it.statuses} or _NOTHING) for p, it in seen.items()}
+    changed = {
+        p: it
+        for p, it in now.items()
+        if it.day > last_day[p] or (it.day == last_day[p] and it.statuses != before[p])
+    }
     if not changed:
         return
     connection.execute(statuses.delete().where(statuses.c.person.in_(changed)))

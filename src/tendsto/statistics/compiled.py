@@ -31,5 +31,5 @@ def kernel(function: _Function) -> _Function:
 
 def subkernel(function: _Function) -> _Function:
     """A part of a kernel. Python must not call it: it has no wrapper, which halves compiling."""
-    options = _OPTIONS | {"no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
     return cast(_Function, numba.njit(**options)(function))

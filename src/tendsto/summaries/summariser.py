@@ -30,6 +30,7 @@ TELLING_TYPES = (
 )
 """The types that say something on their own. The others are made only for `everything`."""
 
+_RULE_DAYS = 56
 _SAYS_LITTLE = 0.31
 """The interest of a week that was like any other. A digest has one such, if it has nothing else."""
 
@@ -101,11 +102,17 @@ def summarize(
 
 
 def _digest(found: list[Finding], diary: Diary, muted: Collection[str], top: int) -> list[Finding]:
-    found = select(found, diary.catalog, muted)
+    found = select([it for it in found if not _has_lapsed(it, diary)], diary.catalog, muted)
     if diary.latest is None or not found:
         found += select(means_so_far(diary), diary.catalog, muted)
     telling = [it for it in found if it.interest > _SAYS_LITTLE or it.type == "baseline"]
     return most_telling(telling or found[:1], diary.catalog, top)
+
+
+def _has_lapsed(finding: Finding, diary: Diary) -> bool:
+    """A rule names no dates, so one that held only long ago would read as true now."""
+    lately = diary.dates[diary.last] - timedelta(_RULE_DAYS)
+    return finding.type.endswith("if_then") and sum(it > lately for it in finding.dates) < 4
 
 
 def _ends_cut_short(history: History, catalog: Catalog) -> bool:
