@@ -291,6 +291,31 @@ def test_fhir_observations_of_several_people(save):
         read(save(json.dumps(observation("1", "55423-8", 1, "1", "last Monday"))))
 
 
+def test_fhir_subjects_with_one_id_on_two_servers_are_refused(save):
+    def bundle(*places):
+        entries = [
+            {
+                "fullUrl": f"https://{server}/Observation/{day}",
+                "resource": observation(
+                    str(day),
+                    "41950-7",
+                    9000,
+                    "1",
+                    f"2026-01-0{day}",
+                    subject={"reference": subject},
+                ),
+            }
+            for day, (server, subject) in enumerate(places, 1)
+        ]
+        return save(json.dumps({"resourceType": "Bundle", "entry": entries}))
+
+    first = "c.example", "https://a.example/Patient/1/_history/2"
+    assert read(bundle(first, ("a.example", "Patient/1"))).table["user_id"].to_list() == ["1", "1"]
+    for other in (("c.example", "https://b.example/Patient/1"), ("b.example", "Patient/1")):
+        with pytest.raises(InputError, match=r"1 at a.example and 1 at b.example .* two people"):
+            read(bundle(first, other))
+
+
 def test_open_mhealth_s_versions_and_time_frames(save, values):
     def point(schema, interval, **body):
         body["effective_time_frame"] = {"time_interval": interval}

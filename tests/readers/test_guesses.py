@@ -19,6 +19,9 @@ def table(header, *rows):
     [
         (table("date,lift,weight,reps", "05,squat,60,8"), "'weight' as weight"),
         (table("date,exercise,weight", "05,squat,60", "05,press,30"), "'weight' as weight"),
+        (table("date,exercise,weight", "05,a,100", "07,b,60", "09,c,115"), "'weight' as weight"),
+        (table("date,exercise,weight", "05,Squat,100", "07,Squat,102"), "'weight' as weight"),
+        (table("date,workout,steps", "05,Run,4100", "07,Walk,2100"), "'steps' as steps"),
         (table("date,distance,time", "05,6.2,0:31:00"), "'distance' as distance"),
         (table("date,sport,distance", "05,run,6.2"), "'distance' as distance"),
         (table("date,Title,Steps,Elapsed Time", "05,Run,4700,0:28:10"), "'Steps' as steps"),
@@ -38,6 +41,44 @@ def test_a_diary_may_name_its_workouts(save, values):
     path = save(table("date,steps,sleep,workout type,duration", "05,9000,420,run,30"))
     assert values(path) == {"steps": {"01-05": 9000}, "sleep_duration": {"01-05": 420}}
     assert {"  unused: duration", "  unused text: workout type"} < set(read(path).notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("Date,Exercise,Sets,Reps,Weight (kg),Mood", "05,Squat,3,5,100,4"),
+        table("Date,Exercise,Weight (kg),Sleep", "05,Squat,100,420", "06,Bench,60,400"),
+        table("Date,Type,Steps,Calories Burned,Avg HR", "05,Run,4100,300,150"),
+        table("Date,Workout,Steps,Mood", "05,Run,4100,4", "08,Walk,2100,3", "Total,,6200,"),
+        table("Date,Distance,Pace,Mood", "05,5.2,5:30,4"),
+    ],
+)
+def test_a_further_measure_does_not_make_a_log_a_diary(content, save):
+    with pytest.raises(InputError, match="looks like a log of workouts or sets"):
+        read(save(content.replace("2026-01-Total", "Total")))
+
+
+@pytest.mark.parametrize(
+    ("content", "measure", "expected"),
+    [
+        (
+            table("date,workout,steps,mood,sleep", "05,Run,9000,4,420", "08,Walk,70,3,400"),
+            "steps",
+            9000,
+        ),
+        (table("date,workout,steps", "05,Run,9000", "08,,4000"), "steps", 9000),
+        (table("date,workout,steps", "05,Run,9000", "06,Run,8000", "08,Rest,400"), "steps", 9000),
+        (table("date,workout,steps", "05,Run,9000", "06,Walk,4000"), "steps", 9000),
+        (table("date,workout,weight", "05,Run,80.2", "08,Gym,79.6"), "weight", 80.2),
+        (
+            table("date,exercise,reps,weight,sleep", "05,Squat,5,80,420", "06,Bench,5,81,400"),
+            "weight",
+            80,
+        ),
+    ],
+)
+def test_a_diary_is_not_taken_for_a_log(content, measure, expected, save, values):
+    assert values(save(content))[measure]["01-05"] == expected
 
 
 def test_a_scale_s_fat_was_not_eaten(save, values):
@@ -66,6 +107,21 @@ def test_a_weight_that_is_likelier_pounds_needs_a_unit(save, values):
     assert values(own) == {"weight": {"01-05": 181}}
 
 
+@pytest.mark.parametrize(
+    "cells", [("181", "180.5", "182 lb", "181"), ("110", "111 lb"), ("181", "82 kg", "82 kg")]
+)
+def test_a_unit_in_one_cell_does_not_make_the_others_kilograms(cells, save):
+    path = save(table("date,weight", *(f"0{5 + n},{cell}" for n, cell in enumerate(cells))))
+    with pytest.raises(InputError, match=f"row 2: '{cells[0]}.*may be in pounds"):
+        read(path)
+
+
+@pytest.mark.parametrize(("bare", "named"), [(131, "130 kg"), (82, "181 lb")])
+def test_a_weight_that_agrees_with_those_that_have_a_unit_is_read(bare, named, save, values):
+    path = save(table("date,weight", f"05,{bare}", f"06,{named}"))
+    assert values(path)["weight"]["01-05"] == bare
+
+
 RUNNING = [f"0{day} {hour}:00,{day * hour * 50}" for day in (5, 6, 7) for hour in (10, 14, 20)]
 
 
@@ -75,6 +131,30 @@ RUNNING = [f"0{day} {hour}:00,{day * hour * 50}" for day in (5, 6, 7) for hour i
         (table("date,steps", "05,8000", "06,500", "05,8010"), 8010),
         (table("date,steps", "04,70", "05,2300", "04,70", "05,9600", "06,900"), 9600),
         (table("date,calories in", "05,2000", "05,2050"), 2050),
+        (table("date,steps,bedtime", "05,8000,23:00", "05,8010,23:05"), 8010),
+        (table("date,steps,bedtime", "05,3000,23:00", "05,8010,23:00"), 8010),
+        (table("date,time,steps,bedtime", "05,08:00,5000,23:00", "05,18:00,3000,23:00"), 8000),
+        (table("date,steps,exported time", "05,8000,Mon", "05,8010,Fri"), 8010),
+        (
+            table(
+                "date,steps,activity level",
+                "04,70,low",
+                "05,300,low",
+                "04,70,low",
+                "05,9000,high",
+                "06,80,low",
+            ),
+            9000,
+        ),
+        (table("date,activity level,active minutes", "05,light,90", "05,hard,20"), 110),
+        (table("date,start,steps", "05,08:00,3000", "05,18:00,3010"), 6010),
+        (table("date,meal type,calories in", "05,lunch,700", "05,dinner,710"), 1410),
+        (
+            table(
+                "date,user,calories in", *(f"05,{who},{n}" for n in (300, 900) for who in "abcde")
+            ),
+            1200,
+        ),
         (table("date,sleep start,sleep", "05,23:00,65", "05,23:00,280", "05,23:00,425"), 425),
         (table("date,start,sleep", "05,23:00,200", "05,03:30,225"), 425),
         (table("date,steps", *RUNNING), 5000),
@@ -106,6 +186,32 @@ def test_where_that_cannot_be_told_the_user_says(content, save, values):
         read(path := save(content))
     assert values(path, rows="parts")["steps"]["01-05"] == 11200
     assert values(path, rows="days")["steps"]["01-05"] == 7200
+
+
+@pytest.mark.parametrize(
+    ("content", "largest"),
+    [
+        (table("date,sleep,bedtime", "05,410,23:10", "05,412,23:08"), 412),
+        (table("date,steps,activity level", "05,7990,low", "05,8010,high"), 8010),
+        (
+            table(
+                "date,steps,activity level", "04,70,low", "05,300,low", "05,9000,high", "06,80,low"
+            ),
+            9000,
+        ),
+        (
+            table(
+                "date,calories in", "05,2000", "06,2100", "07,1800", "05,2250", "06,2300", "07,2200"
+            ),
+            2250,
+        ),
+        (table("date,calories in", "05,2000", "06,1800", "05,2250", "06,2200"), 2250),
+    ],
+)
+def test_what_may_be_two_downloads_is_not_added(content, largest, save, values):
+    with pytest.raises(InputError, match="this day has several values"):
+        read(path := save(content))
+    assert next(iter(values(path, rows="days").values()))["01-05"] == largest
 
 
 def test_a_night_stored_as_it_grew_counts_once(save, values):

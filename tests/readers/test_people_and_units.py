@@ -9,6 +9,7 @@ import pytest
 from tendsto.catalog import load_catalog
 from tendsto.errors import InputError
 from tendsto.readers import read
+from tendsto.readers.portions import read_in_portions
 
 CASES = sorted((Path(__file__).parent / "exports").iterdir())
 OTHER_UNITS = {
@@ -88,6 +89,24 @@ def test_two_people_s_exports_of_any_kind_are_refused(save, values, tmp_path):
     export("early.csv", 9000, 2000, 900)
     with pytest.raises(InputError, match="two people: they disagree on 2 of the 2 past days"):
         read(tmp_path)
+
+
+def test_two_people_s_plain_tables_are_refused(save, values, catalog, tmp_path):
+    def diary(name, *steps, source="phone"):
+        rows = "".join(f"2026-01-0{day},{count},{source}\n" for day, count in enumerate(steps, 1))
+        save(f"Date,Steps,Source\n{rows}", f"in/{name}.csv")
+
+    folder = tmp_path / "in"
+    diary("anna", 8000, 3000, 900)
+    diary("ben", 8000, 9000, 7000, 6000)  # A later download, with two days revised.
+    assert list(values(folder)["steps"].values()) == [8000, 9000, 7000, 6000]
+    diary("ben", 2000, 9000, 700, source="watch")
+    assert list(values(folder)["steps"].values()) == [8000, 9000, 900]
+    diary("ben", 2000, 9000, 700)
+    with pytest.raises(InputError, match=r"anna.csv and .*ben.csv seem to be of two people"):
+        read(folder)
+    with pytest.raises(InputError, match="two people"):
+        list(read_in_portions(folder, catalog, tmp_path, print))
 
 
 def test_exports_that_were_pasted_together_with_an_id_stay_apart(save):

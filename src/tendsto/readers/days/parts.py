@@ -25,9 +25,10 @@ _NO_DAYS = pl.DataFrame(schema={"user_id": pl.String, "date": pl.Date})
 class Part:
     """The days that one source gave. `remarks` counts what was left out or decided.
 
-    `origin` names the table of an export, and `owner` its account, where it has such. Of the parts
-    of one kind in one download, that of the lower `rank` is believed first. A part that is
-    `spooled` has its days on disk under that number.
+    `origin` is shared by the parts that would be downloads of one table if they were one person's,
+    and `owner` names the account, where there is such. Of the parts of one kind in one download,
+    that of the lower `rank` is believed first. A part that is `spooled` has its days on disk under
+    that number.
     """
 
     table: pl.DataFrame

@@ -11,7 +11,8 @@ from msgspec import Struct
 from tendsto.catalog import fold
 from tendsto.readers.cells.instants import Instant, instant
 from tendsto.readers.days import healthkit
-from tendsto.readers.days.parts import Part
+from tendsto.readers.days.owners import two_people
+from tendsto.readers.days.parts import Part, some
 from tendsto.readers.days.samples import ACTIVE_ENERGY, SLEEP, Sample, whole_day
 from tendsto.readers.files.documents import has_key
 from tendsto.readers.files.download import File
@@ -37,6 +38,7 @@ _LOINC = {
     "3141-9": "weight",
 }
 _WITHDRAWN = ("entered-in-error", "cancelled")
+_SERVER = re.compile(r"https?://(.+)/[A-Za-z]+/[^/]+")
 
 
 class _Coding(Struct):
@@ -100,23 +102,35 @@ def read(files: list[File], reader: TableReader) -> list[Part]:
     return read_documents(files, "FHIR", reader, _take)
 
 
-def _take(document: Any, collected: Collected) -> None:
+def _take(document: Any, collected: Collected, url: str = "") -> None:
+    """`url` is the `fullUrl` of the Bundle's entry that holds the document."""
     if isinstance(document, list):
         for each in document:
             _take(each, collected)
     elif not isinstance(document, dict):
         return
     elif fold(type_ := str(document.get("resourceType", ""))) == "observation":
-        _take_observation(msgspec.convert(document, _Observation, strict=False), collected)
+        _take_observation(msgspec.convert(document, _Observation, strict=False), collected, url)
     elif inner := document.get("entry", document.get("resource")):
-        _take(inner, collected)
+        _take(inner, collected, str(document.get("fullUrl", "")))
     elif type_:
         collected.unused.add(type_)
 
 
-def _take_observation(it: _Observation, collected: Collected) -> None:
-    reference = (it.subject and it.subject.reference) or ""
-    person = re.split("[/:]", re.sub("/_history/.*", "", reference))[-1]
+def _person(reference: str, url: str, collected: Collected) -> str:
+    """The id in a reference. It is unique only on its server, which is `url`'s if it names none."""
+    reference, url = (re.sub("/_history/.*", "", it) for it in (reference, url))
+    person = re.split("[/:]", reference)[-1]
+    if person and (server := _SERVER.fullmatch(reference if ":" in reference else url)):
+        first = collected.servers.setdefault(person, server[1])
+        if first.casefold() != server[1].casefold():
+            one, other = (f"{some([person])} at {some([it])}" for it in (first, server[1]))
+            raise two_people(one, other, "different servers gave them that id")
+    return person
+
+
+def _take_observation(it: _Observation, collected: Collected, url: str) -> None:
+    person = _person((it.subject and it.subject.reference) or "", url, collected)
     updated = instant(it.meta.last_updated).seconds if it.meta and it.meta.last_updated else 0
     withdrawn = it.status in _WITHDRAWN
     collected.remarks["withdrawn observations left out"] += withdrawn

@@ -51,6 +51,8 @@ class Collected:
 
     remarks: Counter[str] = field(default_factory=Counter)
     unused: set[str] = field(default_factory=set)
+    servers: dict[str, str] = field(default_factory=dict)
+    """Who gave each person's id, where that is said."""
     people: dict[str | None, dict[object, tuple[float, list[Sample]]]] = field(
         default_factory=lambda: defaultdict(dict)
     )

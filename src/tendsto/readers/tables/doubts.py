@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from tendsto.catalog import Measure, fold
+from tendsto.catalog import Catalog, Measure, fold
 from tendsto.errors import InputError
 from tendsto.readers.cells.numbers import is_numeric
 from tendsto.readers.cells.words import text
@@ -14,19 +14,15 @@ from tendsto.readers.days.parts import some
 from tendsto.readers.days.values import Values
 from tendsto.readers.files.rows import DoubtfulError, Rows
 from tendsto.readers.tables.layout import Header, Layout, each
+from tendsto.readers.tables.logs import sign_in_names, sign_in_values
 
 PART_OF_A_DAY = r"(?i)\bpart\b|meal|food|time|hour|period|activity|exercise|workout|session|type"
 
-_OF_A_WORKOUT = {"steps", "distance", "calories_burned", "active_minutes", "weight"}
-_SIGN_OF_A_LOG = re.compile(
-    r"(total)?(reps|repetitions|sets|laps)|set(order|index|number)?|rpe|(avg|average|best)?pace.*"
-    r"|(elapsed|moving)time.*|duration.*|(activity|exercise|workout|sport)(name|title|type|id)"
-)
-_HINT_OF_A_LOG = re.compile(r"activity|exercise|workout|sport|type|title|lift|movement")
-"""A diary may have such a column too, so it counts only beside what a diary seldom has."""
-_HINT_OF_A_RUN = re.compile(r"time|minutes|mins?|speed")
+_A_LOG = "with {!r} it looks like a log of workouts or sets, whose values are not a day's"
 _LEAST_UNKNOWN = 4
 _LIKELIER_POUNDS = 120
+_TOWARDS_POUNDS = 1.5
+"""Halfway, as a ratio, from a weight in kilograms to the same one in pounds."""
 
 
 def refuse_guesses(rows: Rows, layout: Layout) -> None:
@@ -40,34 +36,30 @@ def refuse_guesses(rows: Rows, layout: Layout) -> None:
     unknown = [column for column in others if is_numeric(column)]
     keys = rows.frame.head(200).select(header.all([layout.person, layout.date]))
     names = [column.name for column in others]
-    if sign := _sign_of_a_log(names, set(layout.measures), keys.is_duplicated().any()):
-        cause = (
-            f"with {sign!r} it looks like a log of workouts or sets, whose values are not a day's"
-        )
+    if sign := sign_in_names(names, set(layout.measures), days_repeat=keys.is_duplicated().any()):
+        cause = _A_LOG.format(sign)
     elif len(unknown) >= _LEAST_UNKNOWN and len(unknown) > 2 * len(known):
         cause = f"most of its columns are unknown ({some(it.name for it in unknown)})"
     elif known and _are_shares([*rows.frame.head(200).select(*set(known)), *unknown]):
         cause = "all its values lie between 0 and 1, like scores"
     else:
         return
+    raise _doubtful(rows, layout, cause)
+
+
+def refuse_log(rows: Rows, layout: Layout, days: pl.DataFrame, catalog: Catalog) -> None:
+    """Raise if the `days` read from a plain wide table show it to be a log after all."""
+    if sign := sign_in_values(rows.frame.head(200), days, catalog):
+        raise _doubtful(rows, layout, _A_LOG.format(sign))
+
+
+def _doubtful(rows: Rows, layout: Layout, cause: str) -> DoubtfulError:
     assumed = (f"{it.column!r} as {name}" for name in layout.measures for it in layout.places(name))
-    raise DoubtfulError(
+    return DoubtfulError(
         f"{rows.name}: not read, as {cause}. It would have taken {some(assumed) or 'its events'}. "
         "To confirm that, pass --rows days (a row is a whole day) or --rows parts (a day's rows "
         "are added); to read it otherwise, pass --layout FILE"
     )
-
-
-def _sign_of_a_log(columns: list[str], measures: set[str], days_repeat: bool) -> str | None:
-    if not measures or not measures <= _OF_A_WORKOUT:
-        return None
-    signs = [_SIGN_OF_A_LOG]
-    like_a_diary = measures & {"steps", "weight"} and not {"steps", "distance"} <= measures
-    if not like_a_diary or (days_repeat and "weight" in measures):
-        signs.append(_HINT_OF_A_LOG)
-    if measures == {"distance"} and not days_repeat:
-        signs.append(_HINT_OF_A_RUN)
-    return next((name for sign in signs for name in columns if sign.fullmatch(fold(name))), None)
 
 
 def _are_shares(columns: list[pl.Series]) -> bool:
@@ -81,14 +73,22 @@ def _are_shares(columns: list[pl.Series]) -> bool:
 def refuse_pounds(
     rows: Rows, cells: pl.Series, measure: Measure, values: Values | pl.Series
 ) -> None:
-    """Far more people weigh 181 pounds than 181 kilograms."""
+    """Far more people weigh 181 pounds than 181 kilograms. Cells with a unit tell of the rest."""
     if measure.name != "weight" or measure.unit != "kg":
         return
     weights = np.asarray(values)
-    heavy = np.count_nonzero(weights > _LIKELIER_POUNDS)
-    if heavy > np.count_nonzero(weights > 0) / 2 and not text(cells).str.contains(r"\pL").any():
+    bare, limit = weights > 0, float(_LIKELIER_POUNDS)
+    if not cells.dtype.is_numeric():
+        spelled = cells.cast(pl.String)
+        named = bare & spelled.str.contains(r"\pL").fill_null(False).to_numpy()
+        if named.any():
+            beside = _TOWARDS_POUNDS * float(np.median(weights[named]))
+            in_kilograms = spelled.filter(named).str.contains("(?i)k").all()
+            bare, limit = bare & ~named, max(limit, beside) if in_kilograms else beside
+    heavy = bare & (weights > limit)
+    if np.count_nonzero(heavy) > np.count_nonzero(bare) / 2:
         cause = "names no unit, and may be in pounds; name it weight (lb) or weight (kg)"
-        rows.refuse(pl.Series(weights > _LIKELIER_POUNDS), cells, cause)
+        rows.refuse(pl.Series(heavy), cells, cause)
 
 
 def names_people(rows: Rows, ids: pl.Series, dates: pl.Series) -> bool:

@@ -42,6 +42,7 @@ class Mapping:
         self.layout, self.catalog, self.header = columns.layout, columns.catalog, columns.header
         self.remarks, self.person = columns.remarks, columns.layout.person
         self.unused: list[str] = []
+        self.sources: list[str] = []
 
     def read(self) -> Part:
         columns, layout = self.columns, self.layout
@@ -76,6 +77,7 @@ class Mapping:
         columns = self.columns
         if not (source := self.header.find(self.layout.source)) or columns.rows.frame.is_empty():
             return [columns.rows]
+        self.sources = sorted(words.text(columns[source].unique()).drop_nulls())
         # The whole column tells how its dates are written, so they are read before it is split.
         columns.overwrite(columns.times.local(columns.rows, columns.dates))
         frame = pl.select(source=columns[source], person=pl.lit(self._people()))

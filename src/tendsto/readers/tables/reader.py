@@ -20,7 +20,7 @@ from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
 from tendsto.readers.tables.columns import Columns, units_row
 from tendsto.readers.tables.completion import completed, in_standard_units
-from tendsto.readers.tables.doubts import added_people, refuse_guesses
+from tendsto.readers.tables.doubts import added_people, refuse_guesses, refuse_log
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
 from tendsto.readers.tables.mapping import Mapping
 
@@ -97,15 +97,21 @@ class TableReader:
         """The days of a table. A format that made the table gives its `export` layout."""
         known = export or self.known_layout(rows)
         rows, layout = self._understood(rows, known)
-        if not (known or layout.long or self.options.rows):
+        header = sorted(map(fold, rows.frame.columns))
+        if is_guess := not (known or layout.long or self.options.rows):
             refuse_guesses(rows, layout)
         options, ours = self.options, list(built_in_layouts().values())
         if known in self.layouts:
             options = replace(options, date_order=options.date_order or layout.date_order)
         conventions = self.conventions[tuple(rows.frame.columns)]
-        part = Mapping(Columns(rows, layout, self.catalog, options, conventions), options).read()
+        mapping = Mapping(Columns(rows, layout, self.catalog, options, conventions), options)
+        part = mapping.read()
+        if is_guess:
+            refuse_log(mapping.columns.rows, layout, part.table, self.catalog)
         rank = ours.index(known) + 1 if known in ours else 0
         origin = f"layout {rank}" if rank and not layout.person else ""
+        if not (rank or export or mapping.person):
+            origin = f"columns {header} from {mapping.sources}"
         return replace(part, name=rows.name, kind=layout.label, origin=origin, rank=rank)
 
     def _understood(self, rows: Rows, known: Layout | None) -> tuple[Rows, Layout]:

@@ -6,7 +6,7 @@ running total are versions. Where neither the layout nor the rows tell which, th
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -24,8 +24,12 @@ from tendsto.readers.tables.doubts import PART_OF_A_DAY
 _START = re.compile(
     r"(sleep|bedtime)?(start|from|begin|onset)(ed)?(at|time|date|datetime)?|bedtime"
 )
+_OF_SLEEP = ("sleep", "bedtime")
 _TIME = ("time", "hour", "time of day", "timestamp", "date time")
-_NUMBERED = ("part", "meal", "session", "period", "segment", "entry")
+_NUMBERED = re.compile(r"part|meal(type|name)?|session|period|segment|entry")
+_OF_THE_DOWNLOAD = re.compile(r"stamp|export|download|sync|updated|modified")
+_GRADE = re.compile(r"level|status|rating")
+"""A label that may grade the whole day, and so change between its versions."""
 _TOTAL = r"(?i)^(daily |day )?(totals?|sum)$"
 _ALIKE = 0.95
 _SUSPICIOUS_ODDS, _TELLING_ODDS = 6, 200
@@ -59,9 +63,10 @@ class Repeats:
         is_food = measure.topic == "nutrition"
         parts = cells.filter("original")
         if not is_food:  # Several foods may be eaten at one time.
-            is_placed = pl.col("start").is_not_null() | pl.col("time").is_not_null()
-            moment = pl.coalesce("start", pl.col("time").cast(pl.String))
-            parts = self._largest(parts, is_placed, ["day", "label", moment])
+            clues = ["start", "time"]
+            clues.insert(0 if measure.topic == "sleep" else len(clues), "sleep_start")
+            moment = pl.coalesce(pl.col(name).cast(pl.String) for name in clues)
+            parts = self._largest(parts, moment.is_not_null(), ["day", "label", moment])
         parts = self._largest(parts, pl.col("total").any().over("day"), ["day"])
         kind = self._kind or self._judge(measure, cells.filter(pl.col("value") > 0), parts)
         return self._largest(parts, pl.lit(kind == "days"), ["day"])
@@ -77,6 +82,10 @@ class Repeats:
     def _judge(self, measure: Measure, cells: pl.DataFrame, parts: pl.DataFrame) -> str:
         """Whether the rows are `days` or `parts`. Among `cells` are the exact repeats too."""
         value, row = pl.col("value"), pl.col("row")
+        is_sleep = measure.topic == "sleep"
+        starts = ["start", "sleep_start"] if is_sleep else ["start"]
+        # A night's start is often revised, so unlike a walk's it does not prove another part.
+        proofs = ["numbered"] if is_sleep else ["numbered", "start"]
         days = (
             parts.filter(value > 0)
             .sort("time", "row")
@@ -84,15 +93,17 @@ class Repeats:
             .agg(
                 value,
                 row.first(),
-                labelled=pl.struct("label", "start").n_unique() > 1,
+                numbered=pl.struct(proofs).n_unique() > 1,
+                named=pl.struct("name", *starts).n_unique() > 1,
+                labelled=pl.struct("label", *starts).n_unique() > 1,
                 timed=pl.col("time").n_unique() > 1,
                 ups=(value.diff() > 0).sum(),
                 downs=(value.diff() < 0).sum(),
-                adjacent=row.max() - row.min() < pl.len() * self._row_stride,
+                adjacent=pl.col("run").n_unique() == 1,
             )
         )
         several = days.filter(value.list.len() > 1)
-        if several.is_empty() or _most(several["labelled"]):
+        if several.is_empty() or _most(several["numbered"]):
             return "parts"
         repeated = cells.group_by("day").agg(pl.len(), alike=value.min() >= _ALIKE * value.max())
         alike = _most(repeated.filter(pl.col("len") > 1)["alike"])
@@ -105,12 +116,6 @@ class Repeats:
             f"this day has several values of {measure.name} ({found}). If they are parts to be "
             "added, pass --rows parts; if each is the whole day so far, pass --rows days",
         )
-
-    @property
-    def _row_stride(self) -> int:
-        """How many rows apart two parts may stand and still be neighbours."""
-        long = self._columns.layout.long
-        return self._columns[long.measure].n_unique() if long else 2
 
     @cached_property
     def _marks(self) -> pl.DataFrame:
@@ -125,12 +130,16 @@ class Repeats:
         flat = frame.select(~pl.selectors.nested()).drop(times.name)
         starts = [name for name in flat.columns if _START.fullmatch(fold(name))]
         labels = [column.name for column in flat if column.name not in starts and _is_label(column)]
-        label = pl.concat_str(pl.lit(""), *labels, separator="\t", ignore_nulls=True)
+        of_sleep = [name for name in starts if fold(name).startswith(_OF_SLEEP)]
         totals = (pl.col(name).cast(pl.String).str.contains(_TOTAL) for name in labels)
         marks = frame.select(
             original=original,
-            label=label,
-            start=pl.concat_str(starts) if starts else pl.lit(None, pl.String),
+            label=_label(labels),
+            name=_label(name for name in labels if not _GRADE.search(fold(name))),
+            numbered=_label(name for name in labels if _NUMBERED.fullmatch(fold(name))),
+            start=_start([name for name in starts if name not in of_sleep]),
+            sleep_start=_start(of_sleep),
+            run=times.dt.date().rle_id(),
             total=pl.any_horizontal(pl.lit(False), *totals).fill_null(False),
             time=self._times_of_day(flat, times),
         )
@@ -154,12 +163,14 @@ class Repeats:
 
 
 def _kind_of(measure: Measure, days: pl.DataFrame, *, alike: bool, usual: bool) -> str | None:
-    """What unlabelled rows are, by the days that have several, which may be the `usual` ones."""
+    """What unnumbered rows are, by the days that have several, which may be the `usual` ones."""
+    if _most(days["labelled" if usual else "named"]):
+        return None if alike else "parts"
     timed = _most(days["timed"])
     if alike and not timed:
         return "days"
     if measure.topic == "nutrition" and (timed or usual):
-        return "parts"
+        return "parts" if timed or days["adjacent"].all() else None
     rises, falls = days["ups"].to_list(), days["downs"].to_list()
     if not timed and sum(falls) > sum(rises):  # The newest row may come first.
         rises, falls = falls, rises
@@ -179,9 +190,18 @@ def _odds(rises: list[int]) -> int:
     return math.prod(math.factorial(count + 1) for count in counts)
 
 
+def _label(columns: Iterable[str]) -> pl.Expr:
+    return pl.concat_str(pl.lit(""), *columns, separator="\t", ignore_nulls=True)
+
+
+def _start(columns: list[str]) -> pl.Expr:
+    return pl.concat_str(columns) if columns else pl.lit(None, pl.String)
+
+
 def _is_label(column: pl.Series) -> bool:
-    is_named = re.search(PART_OF_A_DAY, column.name) and not re.search(r"(?i)stamp", column.name)
-    return fold(column.name) in _NUMBERED or bool(is_named and not _starts_with_figures(column))
+    name = fold(column.name)
+    is_named = re.search(PART_OF_A_DAY, column.name) and not _OF_THE_DOWNLOAD.search(name)
+    return bool(_NUMBERED.fullmatch(name) or (is_named and not _starts_with_figures(column)))
 
 
 def _starts_with_figures(column: pl.Series) -> bool:

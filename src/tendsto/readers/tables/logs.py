@@ -1,0 +1,97 @@
+"""Tell a log of workouts or sets, whose values are an entry's, from a diary that names its sport.
+
+Each function gives the column that shows a table to be a log, if there is one.
+"""
+
+import re
+
+import polars as pl
+
+from tendsto.catalog import Catalog, fold
+from tendsto.readers.cells.words import text
+from tendsto.readers.days.workouts import workout_event
+
+_OF_A_MOVE = {"steps", "distance", "calories_burned", "active_minutes"}
+_OF_A_WORKOUT = {*_OF_A_MOVE, "weight"}
+_OF_A_WHOLE_DAY = {
+    *("sleep_duration", "sleep_latency", "bedtime", "wake_time", "resting_heart_rate", "hrv"),
+    *("calorie_intake", "sedentary_minutes", "wear_time"),
+}
+"""What marks a diary. Other measures, such as mood and protein, are noted beside workouts too."""
+
+_SETS = r"(total)?(reps|repetitions|sets)|set(order|index|number)?|rpe"
+_LAPS = r"(total)?laps|(avg|average|best)?pace.*|(elapsed|moving)time.*"
+_TITLE = r"(activity|exercise|workout|sport)(name|title|type|id)"
+_SIGN = f"{_SETS}|{_LAPS}|{_TITLE}|duration.*"
+_HINT = r"activity|exercise|workout|sport|type|title|lift|movement"
+"""A diary may have such a column too, so it counts only beside what a diary seldom has."""
+_HINT_OF_A_RUN = r"time|minutes|mins?|speed"
+_OF_AN_ENTRY = r"type|title|(avg|average|max)(hr|heartrate|pulse).*"
+_REST = r"(?i)^(rest|no|off|day off|nothing)\b"
+_LIFT = r"(?i)squat|bench|lift|press|curl|\brows?\b|pull|lunge|raise|extension|snatch|thrust"
+_JUMP = 0.1
+"""A body's weight does not change by this share from one entry to the next."""
+_SHARE_OF_JUMPS, _SHARE_OF_GAPS = 0.3, 0.1
+
+
+def sign_in_names(columns: list[str], measures: set[str], *, days_repeat: bool) -> str | None:
+    """Judge by the names of the `columns` that are none of the `measures`."""
+    if not measures & _OF_A_WORKOUT or measures & _OF_A_WHOLE_DAY:
+        return None
+    signs = [_HINT] if days_repeat and "weight" in measures else []
+    if measures <= _OF_A_WORKOUT:
+        signs.insert(0, _SIGN)
+        if not measures & {"steps", "weight"} or {"steps", "distance"} <= measures:
+            signs.append(_HINT)
+        if measures == {"distance"} and not days_repeat:
+            signs.append(_HINT_OF_A_RUN)
+    elif "steps" not in measures:
+        signs.append(_SETS if "weight" in measures else _LAPS)
+    return next((name for sign in signs for name in _named(sign, columns)), None)
+
+
+def sign_in_values(entries: pl.DataFrame, days: pl.DataFrame, catalog: Catalog) -> str | None:
+    """Judge by the cells of the first `entries`, and by the `days` that the table gave."""
+    measures = set(days.columns)
+    if "weight" in measures:
+        signs = _named(f"{_SETS}|{_TITLE}|{_HINT}", entries.columns)
+        if signs and _weight_jumps(days):
+            return signs[0]
+    if measures & _OF_A_WHOLE_DAY:
+        return None
+    for name in _named(f"{_TITLE}|{_HINT}", entries.columns):
+        if entries[name].dtype not in (pl.String, pl.Categorical, pl.Enum):
+            continue
+        titles = text(entries[name])
+        if titles.has_nulls() or titles.str.contains(_REST).any():
+            continue
+        if measures & _OF_A_WORKOUT == {"weight"} and _mostly(titles.str.contains(_LIFT)):
+            return name
+        is_sport = pl.Series([workout_event(it, catalog) in catalog.events for it in titles])
+        is_all_sport = measures & _OF_A_MOVE and _mostly(is_sport)
+        if is_all_sport and (_named(_OF_AN_ENTRY, entries.columns) or _has_gaps(days)):
+            return name
+    return None
+
+
+def _named(pattern: str, columns: list[str]) -> list[str]:
+    return [name for name in columns if re.fullmatch(pattern, fold(name))]
+
+
+def _mostly(flags: pl.Series) -> bool:
+    return flags.sum() > len(flags) / 2
+
+
+def _weight_jumps(days: pl.DataFrame) -> bool:
+    change = pl.col("weight").pct_change().over("user_id")
+    weighed = days.select("user_id", "weight").drop_nulls()
+    return _share(weighed, change.abs() > _JUMP) >= _SHARE_OF_JUMPS
+
+
+def _has_gaps(days: pl.DataFrame) -> bool:
+    step = pl.col("date").diff().over("user_id")
+    return _share(days, step.dt.total_days() > 1) >= _SHARE_OF_GAPS
+
+
+def _share(days: pl.DataFrame, holds: pl.Expr) -> float:
+    return float(days.select(holds.mean()).item() or 0)
