@@ -100,9 +100,11 @@ class Tally:
                 own = counts[person.ids[k], person.groups[k]]
                 own[cell] += 1
                 own[size:] += extra
+        # Friday is a day off for some people. An id keeps the group that most of them have.
+        commonest_last = sorted(counts.items(), key=lambda it: (it[0][0], it[1][:size].sum()))
         comparisons = {
             id_: Sums(group, int(own[:size].sum()), own[:size] @ _cell_logs(), *own[size:].tolist())
-            for (id_, group), own in sorted(counts.items())
+            for (id_, group), own in commonest_last
             if own[:size].sum() >= MIN_PEOPLE
         }
         return cls(count, comparisons)
