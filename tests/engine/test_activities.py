@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from tendsto.annotation import memory
+from tendsto.annotation import exemplars
 from tendsto.errors import ErasedError, InputError, LimitError, NotFoundError
 from tendsto.simulation import Link, Person
 from tendsto_engine.people import activities
@@ -112,7 +112,7 @@ def test_a_correction_spares_an_event_that_the_app_sent(engine, phone, logged_fi
 
 
 def test_an_answer_can_be_taken_back_when_there_is_room_for_no_more_labels(phone, monkeypatch):
-    monkeypatch.setattr(memory, "MAX_LABELS", 2)
+    monkeypatch.setattr(exemplars, "MAX_LABELS", 2)
     phone.teach()
     phone.send("a", "run")
     assert [phone.answer("a", label) for label in ("run", None)] == [1, 1]

@@ -65,13 +65,13 @@ def _feed_after_refusing(model, refused, offered):
     return schedule(offers, items, head, newcomer, Memory(), TODAY, 3).positions
 
 
-@pytest.mark.parametrize(("topic", "other"), zip(MEASURES, np.roll([*MEASURES], 1), strict=True))
+@pytest.mark.parametrize(("topic", "other"), [*zip(MEASURES, np.roll([*MEASURES], 1), strict=True)])
 def test_two_refusals_in_a_topic_take_it_out_of_the_next_feed(model, topic, other):
     refused = (topic, 0, "standout"), (topic, 1, "review")
     assert _feed_after_refusing(model, refused, [(topic, 2, "record"), (other, 0, "record")]) == [1]
 
 
-@pytest.mark.parametrize(("type", "other"), zip(TYPES, np.roll(TYPES, 1), strict=True))
+@pytest.mark.parametrize(("type", "other"), [*zip(TYPES, np.roll(TYPES, 1), strict=True)])
 def test_two_refusals_of_a_type_put_it_last(model, type, other):
     refused = ("activity", 0, type), ("sleep", 0, type)
     assert _feed_after_refusing(model, refused, [("heart", 0, type), ("heart", 1, other)])[0] == 1
