@@ -83,10 +83,8 @@ def test_placement_is_a_setting(tendsto, kubeflow, tmp_path):
         name: (pod["nodeSelector"]["labels"], [it["key"] for it in pod["tolerations"]])
         for name, (*_, pod) in steps_of(file).items()
     }
-    assert placed == {
-        "check-drift": ({"example.org/pool": "batch"}, ["batch"]),
-        "retrain": ({"pool": "gpus"}, ["nvidia.com/gpu", "spot"]),
-    }
+    assert placed.pop("retrain") == ({"pool": "gpus"}, ["nvidia.com/gpu", "spot"])
+    assert list(placed.values()) == [({"example.org/pool": "batch"}, ["batch"])] * 5
     assert "resourceType: amd.com/gpu" in file.read_text()
     assert "activeDeadlineSeconds: 10800" in file.read_text()
 
