@@ -44,7 +44,7 @@ def under_load(server, user_ids, clients=4):
         while not stop.is_set():
             try:
                 feed = server.predict("insights", token, user_id=str(rng.choice(user_ids)))
-                seen[client][feed["model_version"] if feed["insights"] else "failed"] += 1
+                seen[client][feed["model_version"] if feed["as_of"] else "failed"] += 1
             except Exception:
                 seen[client]["failed"] += 1
 
