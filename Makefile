@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: install demo test test-image bench lock
+.PHONY: install demo test test-lifecycle test-rest test-image bench lock
 
 install: .venv/platform
 
@@ -14,7 +14,16 @@ test: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest
+	$(MAKE) --jobs 2 --output-sync --keep-going test-lifecycle test-rest
+
+# Two halves of like length, side by side.
+LIFECYCLE := $(addprefix tests/,pipelines components infra test_story.py cli registry drift)
+
+test-lifecycle: .venv/dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(LIFECYCLE)
+
+test-rest: .venv/dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore=,$(LIFECYCLE))
 
 # Needs buildah and root. Builds the images, and runs the manifests' pods and the steps in them.
 test-image: .venv/dev
