@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import psycopg
@@ -50,6 +51,7 @@ def test_the_records_come_back_whole_and_the_erased_do_not(node, server, post):
     post("/v1/users:erase", {"user_id": "leaver"})
     observe(post, "latecomer")
     query("CREATE TABLE of_a_later_release ()")
+    time.sleep(1)  # A backup is named by its second.
     job(node, "back-up-records")
     assert "the records are in use" in restore.run(status=1)
 

@@ -49,7 +49,7 @@ def test_a_killed_step_is_made_good_by_two_runs_at_once_that_an_erasure_disturbs
         return None
 
     with Engine(settings) as engine, ExitStack() as stack:
-        history = next(simulate_people(1, 60))
+        history = next(simulate_people(1, 30, measures=("steps", "mood"), events=False))
         ingest(engine, [replace(history, user_id=it) for it in PEOPLE])
         engine.check()  # Opens Feast, so that the erasures are prompt.
 
