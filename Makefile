@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: install demo test test-lifecycle test-rest test-image bench lock
+.PHONY: install demo test lint test-lifecycle test-rest test-image bench lock
 
 install: .venv/platform
 
@@ -10,11 +10,13 @@ demo: .venv/platform
 	$(BIN)/tendsto demo
 
 test: .venv/dev
+	$(MAKE) --jobs 3 --output-sync --keep-going lint test-lifecycle test-rest
+
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(MAKE) --jobs 2 --output-sync --keep-going test-lifecycle test-rest
 
 # Two halves of like length, side by side.
 LIFECYCLE := $(addprefix tests/,pipelines components infra test_story.py cli registry drift)
