@@ -8,7 +8,9 @@ from msgspec import to_builtins
 
 from tendsto.catalog.goal import goals_by_measure
 from tendsto.feed import Reader, compose
+from tendsto.feed.schedule import Offer, subject_checksum
 from tendsto.findings import render
+from tendsto.findings.subjects import subject_of
 from tendsto.history import History
 from tendsto.simulation import MEASURES, simulate_people
 from tests.support.card_checker import check
@@ -161,3 +163,13 @@ def test_a_goal_does_not_hide_a_worrying_change(said):
 def test_a_weight_in_pounds_moves_no_review(said):
     weights = [54] * 58 + [119] + [54] * 4
     assert said("review", weight=weights) == said("review", weight=[54] * 63)
+
+
+def test_a_refused_id_finds_its_card_whatever_the_type(catalog):
+    steps = np.array([np.resize(STEPS, 89) + 9000.0 * (np.arange(89) % 7 >= 5)])
+    history = History("ana", MONDAY, ("steps",), steps, (), steps[:0] > 0)
+    it = compose(history, catalog, history.end + timedelta(1), Reader(catalog.calendar))
+    assert "reminder" in {finding.type for finding in it.findings}
+    for finding in it.findings:
+        offer = Offer.of(finding, render(finding, history, catalog))
+        assert offer.told.subject == subject_checksum(subject_of(finding.id, catalog))

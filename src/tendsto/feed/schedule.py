@@ -25,6 +25,11 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
+def subject_checksum(subject: str) -> int:
+    """A pattern and its reminders rest together, and are refused together."""
+    return checksum(subject.removesuffix("/reminder"))
+
+
 class Rules(NamedTuple):
     """A card has lost its place once its chance of a like is under `floor` times a newcomer's.
 
@@ -68,8 +73,7 @@ class Offer(Struct, frozen=True, array_like=True):
         facts = finding.facts
         occasion = finding.occasion or facts.get("date") or facts.get("week") or facts.get("month")
         news = f"{finding.subject} {finding.status} {occasion}"
-        subject = finding.subject.removesuffix("/reminder")
-        told = Told(*map(checksum, (subject, news, card.text)))
+        told = Told(subject_checksum(finding.subject), checksum(news), checksum(card.text))
         standing = finding.status in ("confirmed", "emerging")
         paced = "finding" if standing else finding.type if finding.type in _PACED else None
         pace = finding.rest_days, finding.once, standing, paced, finding.due

@@ -7,7 +7,7 @@ import msgspec
 import sqlalchemy as sa
 
 from tendsto.feed import Memory, Told
-from tendsto.feed.schedule import REFUSAL_DAYS, REPEAT_DAYS, checksum
+from tendsto.feed.schedule import REFUSAL_DAYS, REPEAT_DAYS, subject_checksum
 from tendsto.findings.subjects import subject_of
 from tendsto.records import feedback
 from tendsto.records.people import Person
@@ -32,7 +32,7 @@ def memories_of(
             memories[person.id, date] = Memory(
                 [(on, it) for on, packed in lately[person.id] for it in _TOLD.decode(packed)],
                 ever[person.id],
-                {checksum(subject_of(id_, engine.catalog)) for id_ in refused[person.id]},
+                {subject_checksum(subject_of(id_, engine.catalog)) for id_ in refused[person.id]},
                 answered[person.id, day],
             )
     return memories
