@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from tendsto.errors import InputError
 from tendsto.simulation import Link, Person
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
@@ -17,6 +18,7 @@ from tendsto_engine.people.experiments import (
     start_experiment,
 )
 from tendsto_engine.people.ingest import ingest
+from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
 from tests.support.processes import run_here
 
 HISTORY = Person(days=90, measures=("distance",)).simulate(0, "ana")
@@ -72,3 +74,28 @@ def test_offers_are_made_once_and_weeks_apart_and_a_result_once(engine):
     request = Start(user_id="bo", habit="walk", measure="sleep", days=14, date=history.date_of(120))
     start_experiment(engine, request)
     assert [it["stage"] for _, it in told(range(134, 145))].count("finished") == 1
+
+
+def test_a_future_date_gives_no_verdict(engine):
+    today = Profile().today()
+    ingest(engine, [replace(HISTORY, start=today - timedelta(90))])
+    start_experiment(engine, Start(user_id="ana", habit="yoga", measure="distance", days=28))
+    ahead = ExperimentsRequest(user_id="ana", date=today + timedelta(60))
+    [it] = list_experiments(engine, ahead).experiments
+    assert (it.state, it.verdict) == ("running", None)
+
+
+def test_a_daily_drinker_whose_log_is_a_week_old_is_not_told_to_stop(engine):
+    history = Person(days=90, events={"alcohol": 1.0}, gaps=0).simulate(0, "ana")
+    ingest(engine, [history])
+    day = history.end + timedelta(8)
+    with pytest.raises(InputError, match="can be dangerous"):
+        start_experiment(engine, Start(user_id="ana", habit="alcohol", measure="sleep", date=day))
+
+
+def test_illness_that_is_muted_still_reaches_an_experiment(engine):
+    ingest(engine, [Person(days=90, events={"illness": 0.1}).simulate(0, "ana")])
+    change_profile(engine, ProfileChange("ana", muted=("event:illness",)))
+    assert "illness" not in read_history(engine, "ana")[1].events
+    start_experiment(engine, START)
+    assert "illness" in read_history(engine, "ana")[1].events

@@ -1,6 +1,6 @@
 """Where an experiment stands on a given morning, and at the end what it found."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -54,6 +54,8 @@ class Course(NamedTuple):
 
 def follow(plan: Plan, history: History, catalog: Catalog, today: date) -> Course:
     """Later days are hidden, and so is a later stop. Nothing is tested until the end."""
+    if today >= plan.end:  # A date that has not come, by the clock or the data, is no way to peek.
+        today = min(today, max(datetime.now().astimezone().date(), history.end) + timedelta(1))
     if plan.stopped and plan.stopped > today:
         plan = structs.replace(plan, stopped=None)
     over = max((min(today, plan.end) - plan.start).days, 0)

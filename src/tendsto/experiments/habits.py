@@ -56,16 +56,23 @@ class Hypothesis(Struct, frozen=True, kw_only=True):
         """Refuse what is safe for most, but by their log may not be for this person."""
         event = catalog.event(self.habit)
 
-        def logged(days: int) -> int:
-            return int(history.between(today - timedelta(days), days).happened(event.name).sum())
+        def logged(days: int, end: date = today) -> int:
+            return int(history.between(end - timedelta(days), days).happened(event.name).sum())
+
+        def heavy(end: date) -> bool:
+            spans = (min(max((end - history.start).days, 7), days) for days in _HEAVY_DAYS)
+            return any(logged(days, end) >= _HEAVY_SHARE * days for days in spans)
 
         if event.strenuous and logged(_PRACTICE_DAYS) < _PRACTICE:
             raise InputError(
                 f"habit: {event.name} is only for someone who is used to it, and it was logged "
                 f"fewer than {_PRACTICE} times in the last {_PRACTICE_DAYS} days"
             )
-        spans = (min(max((today - history.start).days, 7), days) for days in _HEAVY_DAYS)
-        if event.withdrawal and any(logged(days) >= _HEAVY_SHARE * days for days in spans):
+        # A log that has stopped does not show that the drinking has.
+        last_logged = history.happened(event.name).nonzero()[0].max(initial=0)
+        if event.withdrawal and (
+            heavy(today) or heavy(min(today, history.start + timedelta(int(last_logged) + 1)))
+        ):
             raise InputError(
                 f"habit: {event.name} is logged on nearly every day, and to stop it suddenly can "
                 "be dangerous. A doctor can help with cutting down"

@@ -30,6 +30,9 @@ def history_for(
     The days `left_out` have no measurements, and those of the `plans` are marked as assigned.
     """
     muted, known = profile_of(person.profile).muted, engine.catalog.measures
+    if plans:  # Illness must pause an experiment even if no card may speak of it.
+        pauses = {EVENT_PREFIX + it for it in engine.catalog.experiments.set_aside}
+        muted = tuple(it for it in muted if it not in pauses)
     wanted = [
         block
         for block in blocks
