@@ -22,6 +22,12 @@ def table(header, *rows):
         (table("date,exercise,weight", "05,a,100", "07,b,60", "09,c,115"), "'weight' as weight"),
         (table("date,exercise,weight", "05,Squat,100", "07,Squat,102"), "'weight' as weight"),
         (table("date,workout,steps", "05,Run,4100", "07,Walk,2100"), "'steps' as steps"),
+        (table("date,workout,steps", "05,Run,4100", "06,Walk,2100"), "'steps' as steps"),
+        (table("date,session,steps", "05,Padel,4100", "06,Leg day,900"), "'steps' as steps"),
+        (
+            table("date,kind,steps", "05,,800", *(f"{day},Run,4100" for day in range(10, 25))),
+            "'steps' as steps",
+        ),
         (table("date,distance,time", "05,6.2,0:31:00"), "'distance' as distance"),
         (table("date,sport,distance", "05,run,6.2"), "'distance' as distance"),
         (table("date,Title,Steps,Elapsed Time", "05,Run,4700,0:28:10"), "'Steps' as steps"),
@@ -68,7 +74,8 @@ def test_a_further_measure_does_not_make_a_log_a_diary(content, save):
         ),
         (table("date,workout,steps", "05,Run,9000", "08,,4000"), "steps", 9000),
         (table("date,workout,steps", "05,Run,9000", "06,Run,8000", "08,Rest,400"), "steps", 9000),
-        (table("date,workout,steps", "05,Run,9000", "06,Walk,4000"), "steps", 9000),
+        (table("date,workout,steps", "05,yes,9000", "06,yes,4000"), "steps", 9000),
+        (table("date,activity,steps", "05,office,9000", "06,home,4000"), "steps", 9000),
         (table("date,workout,weight", "05,Run,80.2", "08,Gym,79.6"), "weight", 80.2),
         (
             table("date,exercise,reps,weight,sleep", "05,Squat,5,80,420", "06,Bench,5,81,400"),
@@ -191,7 +198,8 @@ def test_where_that_cannot_be_told_the_user_says(content, save, values):
 @pytest.mark.parametrize(
     ("content", "largest"),
     [
-        (table("date,sleep,bedtime", "05,410,23:10", "05,412,23:08"), 412),
+        (table("date,sleep,bedtime", "05,200,23:00", "05,240,02:00"), 240),
+        (table("date,sleep", "05,410", "05,455", "06,470", "06,400"), 455),
         (table("date,steps,activity level", "05,7990,low", "05,8010,high"), 8010),
         (
             table(
@@ -212,6 +220,29 @@ def test_what_may_be_two_downloads_is_not_added(content, largest, save, values):
     with pytest.raises(InputError, match="this day has several values"):
         read(path := save(content))
     assert next(iter(values(path, rows="days").values()))["01-05"] == largest
+
+
+@pytest.mark.parametrize(
+    ("header", "short", "long"),
+    [
+        ("bedtime", "23:40", "22:50"),
+        ("bedtime", "2340", "0015"),
+        ("bedtime", "11:50", "12:20"),
+        ("wake time", "06:30", "07:10"),
+        ("time", "06:30", "07:10"),
+        ("fell asleep", "11:40 PM", "2026-01-04 22:50"),
+        ("session,start", "1,02:00", "2,23:00"),
+    ],
+)
+def test_sleeps_that_overlap_are_one_night(header, short, long, save, values):
+    path = save(table(f"date,{header},sleep", f"05,{short},380", f"05,{long},455"))
+    for rows in (None, "parts"):
+        assert values(path, rows=rows)["sleep_duration"] == {"01-05": 455}
+
+
+def test_a_night_s_other_measures_are_those_of_its_longest_version(save, values):
+    path = save(table("date,bedtime,hrv,sleep", "05,23:40,30,380", "05,22:50,44,455"))
+    assert [it["01-05"] for it in values(path).values()] == [44, 455, 22 * 60 + 50]
 
 
 def test_a_night_stored_as_it_grew_counts_once(save, values):

@@ -109,6 +109,35 @@ def test_two_people_s_plain_tables_are_refused(save, values, catalog, tmp_path):
         list(read_in_portions(folder, catalog, tmp_path, print))
 
 
+@pytest.mark.parametrize(
+    ("first_day", "steps", "is_doubtful"),
+    [
+        (4, (9000, 9100), True),
+        (4, (3000, 9100), True),
+        (4, (7200, 9100), True),
+        (3, (7600, 11000), True),
+        (3, (7500, 7000, 9000), False),
+        (5, (9000, 9100), False),
+    ],
+)
+def test_tables_that_share_few_days_must_agree_on_them(first_day, steps, is_doubtful, save):
+    def diary(name, first, counts):
+        rows = "".join(f"2026-01-0{day},{it}\n" for day, it in enumerate(counts, first))
+        return save(f"Date,Steps\n{rows}", name)
+
+    paths = [diary("a.csv", 1, (8000, 6500, 7500, 7000)), diary("b.csv", first_day, steps)]
+    if is_doubtful:
+        with pytest.raises(InputError, match=r"may be of two people.*2026-01-0.*--rows days"):
+            read(paths)
+    assert read(paths, rows="days" if is_doubtful else None).table["steps"][-1] == steps[-1]
+
+
+def test_a_download_that_ended_in_mid_day_is_continued_by_the_next(save):
+    early = save("Date,Steps\n2026-01-01,8000\n2026-01-02,7000\n2026-01-03,1200\n", "a.csv")
+    late = save("Date,Steps\n2026-01-03,9000\n2026-01-04,6000\n", "b.csv")
+    assert read([early, late]).table["steps"].to_list() == [8000, 7000, 9000, 6000]
+
+
 def test_exports_that_were_pasted_together_with_an_id_stay_apart(save):
     rows = "".join(f"{id_},2026-01-0{day},{id_}0,9\n" for id_ in (6, 8) for day in (5, 6))
     reading = read(save(f"id,Date,Weight (kg),Fat mass (kg)\n{rows}"))

@@ -176,7 +176,7 @@ def test_an_unworn_day_has_no_activity_but_a_swim_without_steps_stays(save, valu
 
 def test_two_sources_are_never_added(save, values):
     phone = save("date,steps,sleep\n2026-01-01,4000,400\n2026-01-02,900,\n", "phone.csv")
-    watch = save("date,steps,sleep\n2026-01-01,6000,420\n2026-01-02,,380\n", "watch.csv")
+    watch = save("day,steps,sleep\n2026-01-01,6000,420\n2026-01-02,,380\n", "watch.csv")
     assert values([phone, watch]) == {
         "steps": {"01-01": 6000, "01-02": 900},
         "sleep_duration": {"01-01": 400, "01-02": 380},

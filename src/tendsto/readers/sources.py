@@ -129,7 +129,7 @@ def _read_all(sources: list[Any], reader: TableReader) -> tuple[list[list[Part]]
         found = _read_exports([file for files in downloads.values() for file in files], reader)
         found |= _read_tables(downloads, set(found), reader, refusals)
     every = [part for own in found.values() for part in own]
-    refuse_two_people(every, reader.catalog, reader.options.user_id)
+    refuse_two_people(every, reader.catalog, reader.options)
     for source in sources:
         if _is_frame(source):
             parts.append([reader.read(rows_of_frame(source))])

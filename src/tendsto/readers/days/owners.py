@@ -5,22 +5,24 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from tendsto.catalog import Catalog
+from tendsto.catalog import Catalog, Measure
 from tendsto.errors import InputError
-from tendsto.readers.days.parts import Part
+from tendsto.readers.days.parts import PLAIN, Part
+from tendsto.readers.options import Options
+from tendsto.readers.reading import Reading
 
 _TOLERANCE = 0.05
-_LEAST_DAYS = 2
+_FEW_DAYS, _CLOSE_TOLERANCE = 2, 0.005
+"""On so few days two people may be within the usual tolerance by chance."""
+_CUT_SHORT = 0.6
+_READ_APART = "Read each person's files on their own, with --user-id to name them"
 
 
 def two_people(first: str, second: str, evidence: str) -> InputError:
-    return InputError(
-        f"{first} and {second} seem to be of two people: {evidence}. "
-        "Read each person's files on their own, with --user-id to name them"
-    )
+    return InputError(f"{first} and {second} seem to be of two people: {evidence}. {_READ_APART}")
 
 
-def refuse_two_people(parts: Sequence[Part], catalog: Catalog, user_id: str) -> None:
+def refuse_two_people(parts: Sequence[Part], catalog: Catalog, options: Options) -> None:
     """Two downloads of one account agree on the past, and those of two accounts do not."""
     accounts: dict[str, Part] = {}
     by_origin = defaultdict(list)
@@ -30,31 +32,63 @@ def refuse_two_people(parts: Sequence[Part], catalog: Catalog, user_id: str) -> 
         by_origin[part.origin].append(part)
     for origin, same in by_origin.items():
         if origin and len(same) > 1 and not all(part.owner for part in same):
-            _refuse_disagreement(same, catalog, user_id)
+            _refuse_disagreement(same, catalog, options)
 
 
-def _refuse_disagreement(parts: Sequence[Part], catalog: Catalog, user_id: str) -> None:
-    measures = [name for name, it in catalog.measures.items() if it.style != "clock"]
-    past = (pl.col("user_id") == user_id) & (pl.col("date") < pl.col("date").max())
-    cells = pl.concat(
-        (part.table.filter(past).with_columns(part=index) for index, part in enumerate(parts)),
-        how="diagonal",
-    )
-    if not (measures := [name for name in measures if name in cells.columns]):
+def _refuse_disagreement(parts: Sequence[Part], catalog: Catalog, options: Options) -> None:
+    names = dict.fromkeys(name for part in parts for name in Reading(part.table).measures)
+    measures = [it for it in map(catalog.measure, names) if it.style != "clock"]
+    if not measures:
         return
-    low, high = pl.col("value").min(), pl.col("value").max()
-    disputes = (
-        cells.unpivot(measures, index=["part", "date"])
-        .drop_nulls()
-        .group_by("date", "variable")
-        .agg(a=pl.min("part"), b=pl.max("part"), differs=high - low > _TOLERANCE * high)
-        .filter(pl.col("a") < pl.col("b"))
-        .group_by("a", "b", "date")
-        .agg(pl.any("differs"))
+    differs, is_past = pl.col("gap") > _TOLERANCE, ~pl.col("last")
+    # An export is downloaded again and again. A diary must show that it ended in mid-day.
+    is_plain = parts[0].origin.startswith(PLAIN)
+    unfinished = pl.col("grew") & (pl.col("cut_short") | (not is_plain))
+    is_odd = (pl.col("gap") > (_CLOSE_TOLERANCE if is_plain else _TOLERANCE)) & ~unfinished
+    pairs = (
+        _shared_days(parts, measures, options.user_id)
         .group_by("a", "b")
-        .agg(pl.sum("differs"), shared=pl.len())
+        .agg(
+            differing=(differs & is_past).sum(),
+            past=is_past.sum(),
+            doubt=is_odd.any() & ((pl.len() <= _FEW_DAYS) | differs.all()),
+            day=pl.col("date").filter(is_odd).min(),
+        )
     )
-    for a, b, differing, shared in disputes.sort("a", "b").iter_rows():
-        if differing >= _LEAST_DAYS and differing > shared / 2:
-            evidence = f"they disagree on {differing:,} of the {shared:,} past days that they share"
+    for a, b, differing, past, doubt, day in pairs.sort("a", "b").iter_rows():
+        if differing >= _FEW_DAYS and differing > past / 2:
+            evidence = f"they disagree on {differing:,} of the {past:,} past days that they share"
             raise two_people(parts[a].name, parts[b].name, evidence)
+        if doubt and options.rows != "days":
+            raise InputError(
+                f"{parts[a].name} and {parts[b].name} may be of two people: they disagree on "
+                f"{day}, and share too few days to tell. {_READ_APART}; if both are one "
+                "person's, pass --rows days"
+            )
+
+
+def _shared_days(parts: Sequence[Part], measures: list[Measure], user_id: str) -> pl.DataFrame:
+    """Each day that the parts `a` and `b` both have, with their widest `gap` as a share.
+
+    The day `grew` if it is the `last` of one, and no total of that one is the larger. It was
+    `cut_short` if such a total is also far below that part's usual.
+    """
+    tables = (it.table.filter(user_id=user_id).with_columns(part=n) for n, it in enumerate(parts))
+    value, own = pl.col("value"), ("part", "variable")
+    is_total = pl.col("variable").is_in([it.name for it in measures if it.aggregate == "sum"])
+    is_low = (value <= value.quantile(0.1, "lower")) & (value < _CUT_SHORT * value.median())
+    gap = ((value.max() - value.min()) / value.abs().max()).fill_nan(0)
+    least = pl.col("last").sort_by(value).first()
+    return (
+        pl.concat(tables, how="diagonal")
+        .unpivot([it.name for it in measures], index=["part", "date"])
+        .drop_nulls()
+        .with_columns(last=pl.col("date") == pl.col("date").max().over("part"))
+        .with_columns(cut_short=pl.col("last") & is_total & is_low.over(own))
+        .group_by("date", "variable")
+        .agg(pl.any("last", "cut_short"), a=pl.min("part"), b=pl.max("part"), gap=gap, least=least)
+        .filter(pl.col("a") < pl.col("b"))
+        .with_columns(grew=pl.col("least") | ~is_total | (pl.col("gap") <= _TOLERANCE))
+        .group_by("a", "b", "date")
+        .agg(pl.max("gap"), pl.any("last", "cut_short"), grew=pl.all("grew") & pl.any("last"))
+    )

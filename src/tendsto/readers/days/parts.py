@@ -17,6 +17,8 @@ HOW_TO_ADD = (
     'To add a measure, put [measures.NAME] with label = "..." in a TOML file and pass '
     "--catalog FILE; to read a column as a known measure, pass --layout FILE."
 )
+PLAIN = "columns"
+"""How the `origin` of a table that is no known export begins."""
 _MOST_UNUSED = 40
 _NO_DAYS = pl.DataFrame(schema={"user_id": pl.String, "date": pl.Date})
 

@@ -26,12 +26,16 @@ _SIGN = f"{_SETS}|{_LAPS}|{_TITLE}|duration.*"
 _HINT = r"activity|exercise|workout|sport|type|title|lift|movement"
 """A diary may have such a column too, so it counts only beside what a diary seldom has."""
 _HINT_OF_A_RUN = r"time|minutes|mins?|speed"
-_OF_AN_ENTRY = r"type|title|(avg|average|max)(hr|heartrate|pulse).*"
-_REST = r"(?i)^(rest|no|off|day off|nothing)\b"
+_NAMES_A_WORKOUT = r"(workout|exercise|sport|training|session)s?"
+_MAY_NAME_ONE = r"kind|category|what|description|discipline"
+_REST = r"(?i)^(rest|no|n|false|0|off|day off|nothing)\b"
+_NO_TITLE = r"(?i)^(yes|y|true|x|low|light|medium|moderate|high|hard|[\d.,:]+)$"
 _LIFT = r"(?i)squat|bench|lift|press|curl|\brows?\b|pull|lunge|raise|extension|snatch|thrust"
 _JUMP = 0.1
 """A body's weight does not change by this share from one entry to the next."""
-_SHARE_OF_JUMPS, _SHARE_OF_GAPS = 0.3, 0.1
+_SHARE_OF_JUMPS = 0.3
+_SHARE_OF_REST = 0.1
+"""A diary has days without a workout, and a log has none."""
 
 
 def sign_in_names(columns: list[str], measures: set[str], *, days_repeat: bool) -> str | None:
@@ -59,17 +63,19 @@ def sign_in_values(entries: pl.DataFrame, days: pl.DataFrame, catalog: Catalog) 
             return signs[0]
     if measures & _OF_A_WHOLE_DAY:
         return None
-    for name in _named(f"{_TITLE}|{_HINT}", entries.columns):
+    for name in _named(f"{_TITLE}|{_HINT}|{_NAMES_A_WORKOUT}|{_MAY_NAME_ONE}", entries.columns):
         if entries[name].dtype not in (pl.String, pl.Categorical, pl.Enum):
             continue
         titles = text(entries[name])
-        if titles.has_nulls() or titles.str.contains(_REST).any():
+        if titles.str.contains(_REST).fill_null(True).sum() >= _SHARE_OF_REST * len(titles):
             continue
+        titles = titles.drop_nulls()
         if measures & _OF_A_WORKOUT == {"weight"} and _mostly(titles.str.contains(_LIFT)):
             return name
         is_sport = pl.Series([workout_event(it, catalog) in catalog.events for it in titles])
-        is_all_sport = measures & _OF_A_MOVE and _mostly(is_sport)
-        if is_all_sport and (_named(_OF_AN_ENTRY, entries.columns) or _has_gaps(days)):
+        if _named(_NAMES_A_WORKOUT, [name]):
+            is_sport = ~titles.str.contains(_NO_TITLE)
+        if measures & _OF_A_MOVE and _mostly(is_sport):
             return name
     return None
 
@@ -85,13 +91,4 @@ def _mostly(flags: pl.Series) -> bool:
 def _weight_jumps(days: pl.DataFrame) -> bool:
     change = pl.col("weight").pct_change().over("user_id")
     weighed = days.select("user_id", "weight").drop_nulls()
-    return _share(weighed, change.abs() > _JUMP) >= _SHARE_OF_JUMPS
-
-
-def _has_gaps(days: pl.DataFrame) -> bool:
-    step = pl.col("date").diff().over("user_id")
-    return _share(days, step.dt.total_days() > 1) >= _SHARE_OF_GAPS
-
-
-def _share(days: pl.DataFrame, holds: pl.Expr) -> float:
-    return float(days.select(holds.mean()).item() or 0)
+    return bool((weighed.select((change.abs() > _JUMP).mean()).item() or 0) >= _SHARE_OF_JUMPS)

@@ -19,6 +19,7 @@ from tendsto.readers.cells.units import can_convert
 from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.parts import Part, join, part_of
+from tendsto.readers.days.samples import SLEEP
 from tendsto.readers.days.values import Values
 from tendsto.readers.days.workouts import workout_event
 from tendsto.readers.files.rows import Rows
@@ -150,7 +151,8 @@ class Mapping:
 
     def _wide(self, days: Days) -> _Found:
         uses = Counter(self.header.all(self.layout.measure_columns))
-        for name in self.layout.measures:
+        # The sleeps tell which rows are versions of one night, so they come first.
+        for name in sorted(self.layout.measures, key=lambda name: name != SLEEP):
             measure = self.catalog.measures[name]
             places = list(self.layout.places(name))
             if self.layout.recognise:

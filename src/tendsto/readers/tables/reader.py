@@ -13,7 +13,7 @@ from tendsto.progress import progress
 from tendsto.readers.cells import words
 from tendsto.readers.cells.conventions import Conventions
 from tendsto.readers.cells.numbers import is_plain
-from tendsto.readers.days.parts import HOW_TO_ADD, Part, some
+from tendsto.readers.days.parts import HOW_TO_ADD, PLAIN, Part, some
 from tendsto.readers.files.download import File
 from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
@@ -111,7 +111,7 @@ class TableReader:
         rank = ours.index(known) + 1 if known in ours else 0
         origin = f"layout {rank}" if rank and not layout.person else ""
         if not (rank or export or mapping.person):
-            origin = f"columns {header} from {mapping.sources}"
+            origin = f"{PLAIN} {header} from {mapping.sources}"
         return replace(part, name=rows.name, kind=layout.label, origin=origin, rank=rank)
 
     def _understood(self, rows: Rows, known: Layout | None) -> tuple[Rows, Layout]:

@@ -8,18 +8,22 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from tendsto.catalog import Measure, fold
+from tendsto.catalog.units import converted
 from tendsto.readers.cells.numbers import is_numeric
 from tendsto.readers.cells.times import times_of_day
 from tendsto.readers.cells.words import Indices, text
+from tendsto.readers.days.samples import SLEEP
 from tendsto.readers.days.values import Values
 from tendsto.readers.tables.columns import Columns
 from tendsto.readers.tables.doubts import PART_OF_A_DAY
+from tendsto.readers.tables.overlaps import edge_of_sleep, with_nights
 
 _START = re.compile(
     r"(sleep|bedtime)?(start|from|begin|onset)(ed)?(at|time|date|datetime)?|bedtime"
@@ -32,6 +36,7 @@ _GRADE = re.compile(r"level|status|rating")
 """A label that may grade the whole day, and so change between its versions."""
 _TOTAL = r"(?i)^(daily |day )?(totals?|sum)$"
 _ALIKE = 0.95
+_SHORTEST_NIGHT_MINUTES = 240
 _SUSPICIOUS_ODDS, _TELLING_ODDS = 6, 200
 _RISES_A_FALL = 9
 """A running total may be reset now and then."""
@@ -44,11 +49,16 @@ class Repeats:
         self, columns: Columns, kind: str | None, before_refusing: Callable[[], None]
     ) -> None:
         self._columns, self._kind, self._before_refusing = columns, kind, before_refusing
+        self._superseded = pl.Series(dtype=pl.Int64)
 
     def __call__(
         self, measure: Measure, rows: Indices, days: Indices, values: Values
     ) -> NDArray[np.bool_]:
         cells = self._marks[rows].with_columns(row=rows, day=days, value=values).with_row_index()
+        if measure.name == SLEEP:
+            cells = self._longest_versions(measure, cells)
+        elif measure.night:
+            cells = cells.filter(~pl.col("row").cast(pl.Int64).is_in(self._superseded.implode()))
         counted = cells.filter("original")
         if measure.aggregate == "sum":
             counted = self._of_a_sum(measure, cells)
@@ -58,6 +68,22 @@ class Repeats:
         keep = np.zeros(len(rows), dtype=bool)
         keep[counted["index"].to_numpy()] = True
         return keep
+
+    def _longest_versions(self, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
+        """The sleeps without the lesser of those that overlap, whose rows then give nothing."""
+        minutes = converted(cells["value"].to_numpy(), measure.unit, "minutes")
+        edges = {it: edge_of_sleep(self._columns, it) for it in ("bedtime", "wake_time")}
+        sleeps = cells.with_columns(
+            minutes=minutes, **{name: it.gather(cells["row"]) for name, it in edges.items()}
+        )
+        sleeps = with_nights(sleeps.filter("original")).sort("index")
+        longest = self._largest(sleeps, pl.lit(True), ["day", "night"])
+        self._superseded = sleeps.join(longest, "index", how="anti")["row"].cast(pl.Int64)
+        grazing = longest.filter(pl.col("graze").any().over("day") & (pl.len().over("day") > 1))
+        if grazing.height and not self._kind:
+            day = grazing.filter(day=grazing["day"][0])
+            self._refuse(measure, day["row"][0], day["value"])
+        return cells.filter(~pl.col("row").cast(pl.Int64).is_in(self._superseded.implode()))
 
     def _of_a_sum(self, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
         is_food = measure.topic == "nutrition"
@@ -96,6 +122,7 @@ class Repeats:
                 numbered=pl.struct(proofs).n_unique() > 1,
                 named=pl.struct("name", *starts).n_unique() > 1,
                 labelled=pl.struct("label", *starts).n_unique() > 1,
+                started=pl.struct(starts).n_unique() > 1,
                 timed=pl.col("time").n_unique() > 1,
                 ups=(value.diff() > 0).sum(),
                 downs=(value.diff() < 0).sum(),
@@ -107,12 +134,20 @@ class Repeats:
             return "parts"
         repeated = cells.group_by("day").agg(pl.len(), alike=value.min() >= _ALIKE * value.max())
         alike = _most(repeated.filter(pl.col("len") > 1)["alike"])
-        if kind := _kind_of(measure, several, alike=alike, usual=several.height >= days.height / 2):
-            return kind
+        kind = _kind_of(measure, several, alike=alike, usual=several.height >= days.height / 2)
+        if kind == "parts" and measure.name == SLEEP:
+            # Without starts to keep them apart, two sleeps of a night's length may be one.
+            night = converted(float(_SHORTEST_NIGHT_MINUTES), "minutes", measure.unit)
+            second = value.list.sort(descending=True).list.get(1)
+            if (twice := several.filter(second >= night, ~pl.col("started"))).height:
+                kind, several = None, twice
+        return kind or self._refuse(measure, several["row"][0], several["value"][0])
+
+    def _refuse(self, measure: Measure, row: int, values: pl.Series) -> NoReturn:
         self._before_refusing()
-        found = ", ".join(f"{it:,g}" for it in several["value"][0].head(5))
+        found = ", ".join(f"{it:,g}" for it in values.head(5))
         raise self._columns.rows.error(
-            several["row"][0],
+            row,
             f"this day has several values of {measure.name} ({found}). If they are parts to be "
             "added, pass --rows parts; if each is the whole day so far, pass --rows days",
         )
