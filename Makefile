@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 
-.PHONY: install demo test lint test-lifecycle test-rest test-image bench lock
+# Python compiles and keeps the modules that are imported, which are few of those installed.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: install demo test lint kernels test-lifecycle test-services test-rest test-image bench lock
 
 install: .venv/platform
 
@@ -10,7 +13,7 @@ demo: .venv/platform
 	$(BIN)/tendsto demo
 
 test: .venv/dev
-	$(MAKE) --jobs 3 --output-sync --keep-going lint test-lifecycle test-rest
+	$(MAKE) --jobs 4 --output-sync --keep-going lint test-lifecycle test-services test-rest
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -18,14 +21,23 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Two halves of like length, side by side.
-LIFECYCLE := $(addprefix tests/,pipelines components infra test_story.py cli registry drift)
+# Or each process of the tests would compile them for itself.
+kernels: .venv/dev
+	$(BIN)/python infra/image/compile_kernels.py
 
-test-lifecycle: .venv/dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest $(LIFECYCLE)
+# Three parts of like length, side by side: while one waits for a server, two have work.
+LIFECYCLE := $(addprefix tests/,pipelines components infra test_story.py registry)
+SERVICES := $(addprefix tests/,serving features stores)
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --durations=10
 
-test-rest: .venv/dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore=,$(LIFECYCLE))
+test-lifecycle: kernels
+	$(PYTEST) $(LIFECYCLE)
+
+test-services: kernels
+	$(PYTEST) $(SERVICES)
+
+test-rest: kernels
+	$(PYTEST) $(addprefix --ignore=,$(LIFECYCLE) $(SERVICES))
 
 # Needs buildah and root. Builds the images, and runs the manifests' pods and the steps in them.
 test-image: .venv/dev

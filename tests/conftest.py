@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import shutil
@@ -7,7 +8,10 @@ import pytest
 from hypothesis import settings
 
 from tendsto.catalog import load_catalog
+from tendsto.collector import collect_seldom
 from tests.support.paths import SHARED
+
+collect_seldom()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -27,6 +31,10 @@ def shared():
 @pytest.fixture(scope="session")
 def catalog():
     return load_catalog()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # pytest and Hypothesis ask for full collections, which would walk every import.
 
 
 def pytest_sessionfinish(session):

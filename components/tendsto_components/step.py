@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from tendsto.collector import collect_seldom
 from tendsto.errors import TendstoError, UnavailableError
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def step() -> Iterator["Engine"]:
     """An open engine that uses the champions, whatever a server beside them is pinned to."""
     from tendsto_engine import Engine, Settings
 
+    collect_seldom()
     opened = False
     try:
         with Engine(replace(Settings.from_environment(), pins=None)) as engine:

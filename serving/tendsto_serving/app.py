@@ -1,7 +1,6 @@
 """One worker's application, and the chores that it does between requests."""
 
 import asyncio
-import gc
 import sys
 import threading
 import time
@@ -14,6 +13,7 @@ from typing import Any
 import msgspec
 from fastapi import FastAPI, Request, Response
 
+from tendsto.collector import collect_briefly
 from tendsto.errors import UnavailableError
 from tendsto.records import changes
 from tendsto_engine import Engine
@@ -83,7 +83,7 @@ async def _life(
         model.warm()
     _attempt(probe)
     _attempt(follow)
-    gc.freeze()  # Otherwise each full collection walks all that was imported, for 100 ms and more.
+    collect_briefly()
 
     sys.setswitchinterval(0.0005)  # A chore may otherwise keep requests from the GIL for 5 ms.
     stop = threading.Event()

@@ -20,6 +20,7 @@ import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
+from tendsto.collector import collect_seldom
 from tendsto.errors import InputError, TendstoError
 from tendsto_engine import Engine, Settings
 from tendsto_engine.home import using
@@ -41,6 +42,7 @@ class _Worker:
     supervised: bool
 
     def __call__(self) -> "FastAPI":
+        collect_seldom()
         serving = threading.Event()
         if self.supervised and (supervisor := multiprocessing.parent_process()):
             threading.Thread(target=_stop_after, args=(supervisor, serving), daemon=True).start()

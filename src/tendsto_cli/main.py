@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from tendsto.collector import collect_seldom
 from tendsto.errors import InputError, TendstoError
 from tendsto_cli import commands
 
@@ -54,3 +55,4 @@ def main() -> None:
       tendsto read export.zip
       tendsto demo
     """
+    collect_seldom()

@@ -18,6 +18,7 @@ from tendsto_engine.home import using
 from tendsto_engine.lifecycle.models import Models
 from tendsto_engine.people.erasures import Erasures
 from tendsto_engine.settings import Settings
+from tendsto_features.loading import lean_feast
 
 if TYPE_CHECKING:
     from tendsto_features.store import Features
@@ -76,12 +77,13 @@ class Engine:
         """Opened on first use, because Feast takes seconds to import. Erasures come first."""
         with self._opening:
             if self._features is None:
-                from tendsto_features.store import Features
-
                 beside_records = None if self.records.is_sqlite else self.settings.database_url
                 offline_url = self.settings.offline_url or beside_records
                 folder = self.home / "features"
-                features = Features(folder, self.settings.redis_url, offline_url)
+                with lean_feast():
+                    from tendsto_features.store import Features
+
+                    features = Features(folder, self.settings.redis_url, offline_url)
                 with suppress(UnavailableError):
                     self.erasures.catch_up(features)
                 self._features = features

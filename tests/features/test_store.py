@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -7,6 +9,7 @@ from feast import FeatureStore
 
 from tendsto.mining import mine
 from tendsto.simulation import simulate_people
+from tendsto_engine import Settings
 from tendsto_engine.feed.refresh import refresh
 from tendsto_engine.people.ingest import ingest
 from tendsto_features import offline
@@ -53,3 +56,18 @@ def test_history_survives_merging_until_it_is_forgotten(engine, monkeypatch):
     assert all(engine.features.as_they_were(wanted))
     engine.features.offline.forget_before(datetime.now(UTC) - timedelta(days=2.5))
     assert [*map(bool, engine.features.as_they_were(wanted))] == [True] * 2 + [False] * 5
+
+
+def test_feast_opens_without_pytorch_or_typeguard_and_leaves_both_to_the_program(tmp_path):
+    program = """
+import os, sys
+from tendsto_engine import Engine
+with Engine() as engine:
+    engine.check()
+assert not {"torch", "TYPEGUARD_DISABLE"} & {*sys.modules, *os.environ}
+import feast
+assert "TypeCheckMemo" not in feast.Entity.__init__.__code__.co_names
+assert feast.online_response.get_torch() is sys.modules["torch"]
+"""
+    environment = Settings(home=tmp_path).environment()
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
