@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 EVENT_PREFIX = "event:"
 """Marks an event where it stands among measures, as in `event:bike`."""
 
+OWN_PREFIX = "own:"
+"""Marks a measure that a person has named, as in `own:piano`."""
+
 MAX_DAYS = 36_600
 """The longest span of one person's history: a hundred years."""
 

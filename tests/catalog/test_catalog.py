@@ -30,7 +30,7 @@ def test_a_slot_keeps_its_place_unless_the_layout_has_a_new_version():
         ("sleep_duration", 424, "7 h 04 min"),
         ("sleep_latency", 1, "1 minute"),
         ("bedtime", -20, "23:40"),
-        ("mood", -0.01, "0.0 points"),
+        ("mood", -0.01, "0 points"),
     ],
 )
 def test_amounts(catalog, name, value, text):
@@ -57,7 +57,7 @@ def test_an_operator_adds_a_measure_and_a_context_without_code(tmp_path):
     history = Person(measures=("sleep_duration",), effects=(effect,)).simulate(0)
     [insight] = mine(replace(history, measures=("screen_time",)), catalog).insights
     assert insight.text.startswith("Your screen time is ")
-    assert "higher on office days than on other days" in insight.text
+    assert "longer on office days than on other days" in insight.text
     assert SLOTS["measure:own_3"] in insight.slots
     assert (catalog.measures["steps"].min_effect, catalog.measures["steps"].unit) == (900, "steps")
 

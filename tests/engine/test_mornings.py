@@ -70,7 +70,7 @@ def test_a_worrying_day_is_said_once_and_alone(engine, ana, feed):
         line = feed("ana", date=day + timedelta(1), top=3)["insights"]
         said += [(k, it["text"]) for k, it in enumerate(line) if it["topic"] == "heart"]
     [(place, text)] = said
-    assert (place, "was 88.0 bpm, well above your usual" in text) == (0, True)
+    assert (place, "was 88 bpm, well above your usual" in text) == (0, True)
 
 
 def test_a_card_refused_twice_goes_and_a_standing_answer_shows(engine, ana, feed):

@@ -69,7 +69,7 @@ def test_a_queue_says_what_stands_out_and_stays_the_same(engine):
     case = line.cases[0]
     [standout] = case.standouts
     assert (standout.measure, standout.value, case.days) == ("resting_heart_rate", 110, [EVE, DAY])
-    assert standout.text.startswith("Resting heart rate: 110.0 bpm on 30 June 2026, usually ")
+    assert standout.text.startswith("Resting heart rate: 110 bpm on 30 June 2026, usually ")
     assert queue(engine) == line
 
     card = queue_cards(build_queue(engine, "coach", date=DAY), engine.catalog)[0]

@@ -49,11 +49,11 @@ def weekends(measure, name=None):
     [
         ((), "1,609.3 km", "23:05", "1 June", "monday"),
         (("en",), "1,609.3 km", "23:05", "1 June", "monday"),
-        (("en-US",), "1,000.0 mi", "11:05 PM", "June 1", "sunday"),
+        (("en-US",), "1,000 mi", "11:05 PM", "June 1", "sunday"),
         (("en_us", "metric", 24, "Mon"), "1,609.3 km", "23:05", "June 1", "monday"),
-        ((None, "us", 12), "1,000.0 mi", "11:05 pm", "1 June", "monday"),
+        ((None, "us", 12), "1,000 mi", "11:05 pm", "1 June", "monday"),
         (("de-AT",), "1.609,3 km", "23:05 Uhr", "1. Juni", "monday"),
-        (("de-US",), "1.000,0 mi", "11:05 PM", "1. Juni", "sunday"),
+        (("de-US",), "1.000 mi", "11:05 PM", "1. Juni", "sunday"),
         (("es-MX",), "1,609.3 km", "11:05 p.m.", "1 de junio", "sunday"),
         (("fr-CA",), "1 609,3 km", "23 h 05", "1er juin", "sunday"),
         (("ar-EG",), "1,609.3 km", "11:05 pm", "1 June", "saturday"),
@@ -68,7 +68,7 @@ def test_a_region_gives_the_defaults(catalog, choices, distance, bedtime, day, f
 
 def test_a_difference_of_temperatures_has_no_offset(catalog):
     language, measure = catalog.localised("en-US").language, catalog.measures["ambient_temperature"]
-    assert (language.amount(measure, 20), language.difference(measure, 2)) == ("68.0°F", "3.6°F")
+    assert (language.amount(measure, 20), language.difference(measure, 2)) == ("68°F", "3.6°F")
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,8 @@ def test_a_sentence_worked_out_by_hand():
         ),
         (
             Link("mood", -1.2, "Night Shift", lag=1),
-            "mood:night shift_day_before:no_night shift_day_before",
-            "the day after you log “night shift”",
+            "mood:late call_day_before:no_late call_day_before",
+            "the day after you log “late call”",
         ),
     ],
 )

@@ -74,8 +74,8 @@ def test_a_goal_streak_and_what_is_left_of_the_week(said):
 def test_a_return_to_normal(said):
     pulse = [*np.resize([57, 59, 58], 40), 75, 74, 70, 58]
     assert said("recovery", resting_heart_rate=pulse) == [
-        "Your resting heart rate is back to normal: yesterday it was 58.0 bpm, near your usual "
-        "58.0 bpm."
+        "Your resting heart rate is back to normal: yesterday it was 58 bpm, near your usual "
+        "58 bpm."
     ]
 
 

@@ -139,7 +139,7 @@ def test_the_command_and_the_call_agree(tmp_path):
     [replies] = tendsto.ask(table, measure="sleep", driver="coffee")
     assert json.loads(result.stdout) == replies.to_dict()
     assert replies.answers[0].text in (tmp_path / "a.html").read_text()
-    with pytest.raises(InputError, match="'luck' is not one of steps"):
+    with pytest.raises(InputError, match="'luck' is not `own:NAME`, nor one of steps"):
         tendsto.ask(table, measure="luck")
 
 

@@ -5,6 +5,7 @@ from tendsto.catalog.catalog import Catalog, built_in_catalog, fold, load_catalo
 from tendsto.catalog.clock import format_clock, unwrap_clock
 from tendsto.catalog.goal import Goal
 from tendsto.catalog.measure import Event, Measure
+from tendsto.catalog.own import OwnMeasure, own_name
 from tendsto.catalog.state import (
     LAYOUT_VERSION,
     SLOT_NAMES,
@@ -25,10 +26,12 @@ __all__ = [
     "Event",
     "Goal",
     "Measure",
+    "OwnMeasure",
     "built_in_catalog",
     "fold",
     "format_clock",
     "load_catalog",
+    "own_name",
     "positions_of",
     "state_vector",
     "unwrap_clock",

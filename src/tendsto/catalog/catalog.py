@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.resources import files
@@ -18,13 +18,16 @@ from tendsto.catalog.contexts import Contexts
 from tendsto.catalog.experiments import Experiments
 from tendsto.catalog.languages import Choices, Languages
 from tendsto.catalog.measure import Event, Measure
+from tendsto.catalog.own import Measures, OwnMeasure, own_measure, own_name
 from tendsto.catalog.units import in_own_unit
 from tendsto.errors import InputError
+from tendsto.history import EVENT_PREFIX, OWN_PREFIX
 from tendsto.language import Language, overlay, word_tables
 from tendsto.language.templates import pick
 from tendsto.language.words import built_in as built_in_words
 
 _Entry = TypeVar("_Entry", Measure, Event)
+_FILES = ("catalog.toml", "further.toml")
 _DEFINITIONS = {
     "measures": {*Measure.__struct_fields__} - {"label"},
     "events": {*Event.__struct_fields__} - {"phrase"},
@@ -36,13 +39,19 @@ def fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def plain_event(name: str) -> str:
+    """The name of an event that the catalogue lacks."""
+    return " ".join(name.casefold().split())
+
+
 @dataclass(frozen=True, eq=False)
 class Catalog:
     """Everything that tendsto may compare, and the words in which it may say so.
 
-    `subjects` names the subject of each type of card that shares one. `digest` changes with any
-    definition, which tells stored insights that they are out of date. `language` is the default
-    one of the `languages`, and in a `localised` catalogue it is the reader's.
+    `measures` lists those that are defined, and has any `own:NAME` that is asked for. `subjects`
+    names the subject of each type of card that shares one. `digest` changes with any definition,
+    which tells stored insights that they are out of date. `language` is the default one of the
+    `languages`, and in a `localised` catalogue it is the reader's.
     """
 
     measures: Mapping[str, Measure]
@@ -65,6 +74,8 @@ class Catalog:
 
     def find_measure(self, name: str) -> Measure | None:
         """The measure with this name or alias, however it is spelled."""
+        if name.lstrip().casefold().startswith(OWN_PREFIX):
+            return self.measures[own_name(name)]
         return self._measure_names.get(fold(name))
 
     def localised(
@@ -85,27 +96,64 @@ class Catalog:
 
     def with_measure(self, measure: Measure) -> "Catalog":
         """With this in place of the measure of its name."""
-        measures = {**self.measures, measure.name: measure}
-        return replace(self, measures=measures, _measure_names=_by_any_name(measures.values()))
+        measures = Measures({**self.measures, measure.name: measure})
+        names = {alias: measures[it.name] for alias, it in self._measure_names.items()}
+        return replace(self, measures=measures, _measure_names=names)
+
+    def with_own(self, described: Mapping[str, OwnMeasure]) -> "Catalog":
+        """With what a person has said of their own measures.
+
+        >>> theirs = load_catalog().with_own({"own:piano": OwnMeasure(unit="min")})
+        >>> theirs.language.amount(theirs.measures["own:piano"], 75)
+        '1 h 15 min'
+        """
+        return _with_own(self, tuple(described.items())) if described else self
+
+    def with_slots(self, measures: Iterable[str]) -> "Catalog":
+        """For one person, who has these measures, so that their taste can tell their own apart."""
+        own = tuple(name for name in measures if name.startswith(OWN_PREFIX))
+        return _with_slots(self, own) if own else self
 
     def event(self, name: str) -> Event:
         """The event with this name or alias. People name their own, so any name is an event."""
         if known := self._event_names.get(fold(name)):
             return known
-        name = " ".join(name.casefold().split())
+        name = plain_event(name)
         phrase = self.languages.of(Choices()).say("wording.unknown_event", name=name)
-        return Event(name=name, phrase=phrase)
+        return Event(name=name, phrase=phrase, sensitive=True)
 
-    def is_remedy(self, event: Event) -> bool:
+    def renamed(self, name: str) -> str:
+        """An `event:NAME` under its entry's name, if it has become an alias. Others stay."""
+        if name.startswith(EVENT_PREFIX):
+            return self.event(name.removeprefix(EVENT_PREFIX)).lead
+        return name
+
+    def is_sensitive(self, name: str) -> bool:
+        """Of a measure or an `event:NAME`. Whatever the catalogue does not define is sensitive."""
+        if name.startswith(EVENT_PREFIX):
+            return self.event(name.removeprefix(EVENT_PREFIX)).sensitive
+        return name not in self.measures or self.measures[name].sensitive
+
+    def is_remedy(self, taken: Measure | Event) -> bool:
         """A remedy follows the complaint, so its days look worse even if it helps."""
-        return not self.remedies.isdisjoint(
-            map(fold, [event.name, *re.split(r"[\W_]", event.name)])
-        )
+        name = taken.name.removeprefix(OWN_PREFIX)
+        return not self.remedies.isdisjoint(map(fold, [name, *re.split(r"[\W_]", name)]))
 
 
 @lru_cache(maxsize=256)
 def _localised(catalog: Catalog, choices: Choices) -> Catalog:
     return replace(catalog, language=catalog.languages.of(choices))
+
+
+@lru_cache(maxsize=256)
+def _with_own(catalog: Catalog, described: tuple[tuple[str, OwnMeasure], ...]) -> Catalog:
+    own = (own_measure(own_name(name), about) for name, about in described)
+    return replace(catalog, measures=Measures({**catalog.measures, **{it.name: it for it in own}}))
+
+
+@lru_cache(maxsize=256)
+def _with_slots(catalog: Catalog, own: tuple[str, ...]) -> Catalog:
+    return replace(catalog, measures=Measures(catalog.measures).with_slots(own))
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -157,8 +205,9 @@ def _language_files(extension: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8)
 def _build(extension: str, *language_files: str) -> Catalog:
-    text = files(__package__).joinpath("catalog.toml").read_text(encoding="utf-8")
-    built_in, own = tomllib.loads(text), tomllib.loads(extension)
+    texts = [files(__package__).joinpath(it).read_text(encoding="utf-8") for it in _FILES]
+    core, further, own = map(tomllib.loads, (*texts, extension))
+    built_in = overlay(core, _unless_defined(further, own))
     contents = iter(language_files)
     tables = {
         code: tomllib.loads(next(contents)) if isinstance(it, str) else it
@@ -176,8 +225,10 @@ def _build(extension: str, *language_files: str) -> Catalog:
             raise InputError(f"{measure.name}: follows names no measure or event: {min(unknown)!r}")
         if measure.same_as is not None and measure.same_as not in measures:
             raise InputError(f"{measure.name}: same_as names no measure: {measure.same_as!r}")
+        if measure.amount_of is not None and measure.amount_of not in events:
+            raise InputError(f"{measure.name}: amount_of names no event: {measure.amount_of!r}")
     return Catalog(
-        measures,
+        Measures(measures),
         events,
         file.contexts,
         file.experiments,
@@ -186,10 +237,24 @@ def _build(extension: str, *language_files: str) -> Catalog:
         Calendar(file.weekend, file.country),
         language,
         languages,
-        zlib.crc32("".join((text, extension, *language_files)).encode()),
-        _by_any_name(measures.values()),
-        _by_any_name(events.values()),
+        zlib.crc32("".join((*texts, extension, *language_files)).encode()),
+        _by_any_name(measures, further["measures"].keys() - own.get("measures", {}).keys()),
+        _by_any_name(events, further["events"].keys() - own.get("events", {}).keys()),
     )
+
+
+def _unless_defined(further: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Of an entry that the operator defines, with its label or phrase, only its privacy is left."""
+
+    def kept(sort: str, name: str, table: dict[str, Any]) -> dict[str, Any]:
+        theirs = msgspec.convert(own.get(sort, {}), dict[str, dict[str, Any]]).get(name, {})
+        defined = "label" in theirs if sort == "measures" else "phrase" in theirs
+        return {"sensitive": table.get("sensitive", False)} if defined else table
+
+    return {
+        sort: {name: kept(sort, name, table) for name, table in tables.items()}
+        for sort, tables in further.items()
+    }
 
 
 def _take_words(own: dict[str, Any]) -> dict[str, Any]:
@@ -227,7 +292,13 @@ def _entries(
     return entries
 
 
-def _by_any_name(entries: Iterable[_Entry]) -> dict[str, _Entry]:
+def _by_any_name(entries: dict[str, _Entry], yielding: Collection[str]) -> dict[str, _Entry]:
+    """A name may mean one entry only, except that those which are `yielding` give it up."""
+    first = _index(it for name, it in entries.items() if name not in yielding)
+    return _index(entries[name] for name in yielding) | first
+
+
+def _index(entries: Iterable[_Entry]) -> dict[str, _Entry]:
     index: dict[str, _Entry] = {}
     entry: _Entry
     for entry in entries:

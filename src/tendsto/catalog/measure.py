@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from tendsto.history import EVENT_PREFIX
+from tendsto.history import EVENT_PREFIX, OWN_PREFIX
 
 Topic = Literal["activity", "sleep", "heart", "nutrition", "body", "mood", "environment", "other"]
 OWN_MEASURE_SLOTS = 20
@@ -28,8 +28,11 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     aggregate: Literal["sum", "mean"] = "mean"
     zero_is_missing: bool = False
     healthy: Literal["higher", "lower", "neither"] = "neither"
+    clinical: bool = False
+    sensitive: bool = False
     families: frozenset[str] = frozenset()
     same_as: str | None = None
+    amount_of: str | None = None
     follows: frozenset[str] = frozenset()
     night: bool = False
     needs_wear: bool = False
@@ -39,6 +42,7 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     min_effect: Annotated[float, Meta(ge=0)] = 0.0
     style: Literal["number", "duration", "clock"] = "number"
     decimals: Annotated[int, Meta(ge=-3, le=6)] = 1
+    digits: Annotated[int, Meta(ge=1, le=9)] | None = None
     slot: Annotated[int, Meta(ge=1, le=OWN_MEASURE_SLOTS)] | None = None
 
     def __post_init__(self) -> None:
@@ -46,6 +50,18 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("that name is a column of every table")
         if not self.plausible[0] < self.plausible[1]:
             raise ValueError("plausible: give the least value, then the greatest")
+        if self.clinical and self.healthy != "neither":
+            raise ValueError("a clinical measure has no healthy direction")
+
+    @property
+    def own(self) -> bool:
+        """Whether a person has named it, so that it may mean something else to another."""
+        return self.name.startswith(OWN_PREFIX)
+
+    @property
+    def healthier(self) -> int:
+        """1 if more is healthier, -1 if less is, and otherwise 0."""
+        return {"higher": 1, "lower": -1, "neither": 0}[self.healthy]
 
     @property
     def accumulates(self) -> bool:
@@ -99,6 +115,7 @@ class Event(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     phrase: str
     aliases: tuple[str, ...] = ()
     families: frozenset[str] = frozenset()
+    sensitive: bool = False
     trial: Literal["add", "skip", "never"] = "never"
     carries_over: bool = False
     strenuous: bool = False

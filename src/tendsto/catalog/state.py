@@ -47,7 +47,16 @@ _GROUPS = [
     ),
 ]
 _OWN = {"measure": OWN_MEASURE_SLOTS, "driver": OWN_MEASURE_SLOTS, "event": OWN_EVENT_SLOTS}
-_ADDED = ("summary:other", "status:emerging", "status:faded")
+_FURTHER = """deep_sleep rem_sleep awake_time breathing_rate blood_oxygen skin_temperature vo2_max
+    sleep_score readiness_score stress_level stress_management_score stress energy pain anxiety
+    sleep_quality caffeine alcohol water screen_time time_outdoors systolic_pressure blood_glucose
+    body_fat"""
+_ADDED = (
+    "summary:other",
+    "status:emerging",
+    "status:faded",
+    *(f"measure:{name}" for name in _FURTHER.split()),
+)
 """A new name goes here, in the place of a spare slot. That needs no new version."""
 
 

@@ -95,7 +95,7 @@ def in_own_unit(built_in: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]
     >>> in_own_unit({"unit": "kg", "min_effect": 0.3, "safe": [45, 200]}, {"unit": "lb"})
     {'decimals': 1, 'min_effect': 0.661387, 'safe': [99.208018, 440.924524]}
     """
-    if own.get("unit", built_in["unit"]) == built_in["unit"]:
+    if "unit" not in built_in or own.get("unit", built_in["unit"]) == built_in["unit"]:
         return {}
     try:
         scale = scale_between(built_in["unit"], own["unit"]).as_fine_as(built_in.get("decimals", 1))

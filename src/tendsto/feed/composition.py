@@ -65,6 +65,7 @@ def compose(
     Once the last day with data is no longer fresh, every morning is like the one before, unless
     one of the `plans` has news.
     """
+    catalog = catalog.with_slots(history.measures)
     later = history.start + timedelta(max((today - history.start).days + 1, 0))
     last_day = later - timedelta(1) if later <= history.end else date.max
     due = news(plans, history, catalog, today, reader.muted)

@@ -6,7 +6,9 @@ from datetime import date, datetime
 import numpy as np
 
 from tendsto.catalog import Catalog
+from tendsto.findings.cycle import LUTEAL, PERIOD, luteal_days
 from tendsto.history import History
+from tendsto.statistics.compiled import Bools
 
 WEAR_TIME = "wear_time"
 """Says how far other measures can be trusted, and is never spoken of itself."""
@@ -34,9 +36,22 @@ def usable_days(history: History, catalog: Catalog, as_of: date | None = None) -
         measured = measured if runs_on else past
     logged = np.flatnonzero(history.occurred[:, measured[-1] :][:, :_STRAY_DAYS].any(axis=0))
     history = history.until(history.date_of(int(measured[-1] + logged.max(initial=0))))
-    history = history.last(history.days - int(measured[0]))
+    history = _with_contexts(history, catalog).last(history.days - int(measured[0]))
     history = _without_mistyped(history) if "weight" in history.measures else history
     return _without_unworn(history, catalog) if WEAR_TIME in history.measures else history
+
+
+def _with_contexts(history: History, catalog: Catalog) -> History:
+    """Each event once, whichever of its aliases it was stored by, and the phases of the cycle."""
+    days: dict[str, Bools] = {}
+    for name, row in zip(history.events, history.occurred, strict=True):
+        name = catalog.event(name).name
+        days[name] = days[name] | row if name in days else row
+    if PERIOD in days and LUTEAL not in days:
+        days[LUTEAL] = luteal_days(days[PERIOD])
+    if tuple(days) == history.events:
+        return history
+    return replace(history, events=tuple(days), occurred=np.array([*days.values()]))
 
 
 def _without_mistyped(history: History) -> History:

@@ -6,7 +6,7 @@ from datetime import date
 
 from tendsto.catalog import Catalog
 from tendsto.findings.finding import Finding
-from tendsto.findings.subjects import subject_of
+from tendsto.findings.subjects import compared_in, subject_of
 from tendsto.history import EVENT_PREFIX
 
 _STANDING = {"confirmed": 0, "emerging": 1, None: 2, "faded": 3}
@@ -41,7 +41,10 @@ def unmuted(findings: Iterable[Finding], catalog: Catalog, muted: Collection[str
 
     An id stands for its whole subject.
     """
-    silenced = {*muted, *(subject_of(id, catalog) for id in muted if ":" in id)}
+    silenced = {
+        *map(catalog.renamed, muted),
+        *(subject_of(id, catalog) for id in muted if ":" in id),
+    }
     return [it for it in findings if not muted or silenced.isdisjoint(_names(it, catalog))]
 
 
@@ -78,9 +81,11 @@ def _without_stale(findings: list[Finding], catalog: Catalog) -> list[Finding]:
 def _names(it: Finding, catalog: Catalog) -> list[str]:
     """Whatever would mute a finding."""
     events = [EVENT_PREFIX + it.facts[key] for key in ("event", "other_event") if key in it.facts]
+    amounts = (catalog.measures[name].amount_of for name in it.measures)
+    events += [EVENT_PREFIX + name for name in amounts if name]
     topics = [f"topic:{catalog.measures[name].topic}" for name in it.measures]
     # To mute a comparison also mutes what is said about it, such as that it is ruled out.
-    about = [subject_of(it.id.partition(":")[2], catalog)] if "comparison" in it.facts else []
+    about = [subject_of(compared_in(it.id), catalog)] if "comparison" in it.facts else []
     return [
         it.subject,
         *about,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from tendsto.catalog import Catalog, Event, Measure
+from tendsto.catalog import SLOTS, Catalog, Event, Measure
 
 if TYPE_CHECKING:
     from tendsto.findings.finding import Facts
@@ -65,4 +65,9 @@ def _when(facts: "Facts", catalog: Catalog) -> Iterator[str]:
 
 
 def _slot(group: str, entry: Measure | Event) -> str:
-    return f"{group}:own_{entry.slot}" if entry.slot else f"{group}:{entry.name}"
+    """A measure with no slot takes that of the one it repeats."""
+    if entry.slot:
+        return f"{group}:own_{entry.slot}"
+    if isinstance(entry, Event) or f"{group}:{entry.name}" in SLOTS:
+        return f"{group}:{entry.name}"
+    return f"{group}:{'other' if entry.own else entry.lead}"

@@ -3,9 +3,13 @@
 It is read from the id alone, since a person may have muted an id that they do not have today.
 """
 
+import re
 from functools import lru_cache
 
 from tendsto.catalog import WEEKDAYS, Catalog
+
+_BETWEEN_PARTS = re.compile(r"(?<!^own)(?<!:own)(?<!:high_own)(?<!:low_own):")
+"""Any colon but that of an own measure's name."""
 
 
 @lru_cache(maxsize=4096)
@@ -17,11 +21,11 @@ def subject_of(id: str, catalog: Catalog) -> str:
     >>> {subject_of(id, load_catalog()) for id in ids}
     {'steps/saturday'}
     """
-    head, *parts = id.split(":")
+    head, *parts = _BETWEEN_PARTS.split(id)
     if head in catalog.measures and parts:
         return _of_comparison(catalog.measures[head].lead, parts, catalog)
     if len(parts) > 2 and parts[0] in catalog.measures and head not in catalog.subjects:
-        return f"{subject_of(id.partition(':')[2], catalog)}/{head}"  # News of a comparison.
+        return f"{subject_of(compared_in(id), catalog)}/{head}"  # News of a comparison.
     story = catalog.subjects.get(head, head)
     measures = [catalog.measures[part] for part in parts if part in catalog.measures]
     # Each goal that a person has set deserves its word.
@@ -34,6 +38,11 @@ def subject_of(id: str, catalog: Catalog) -> str:
     return "/".join([*things, story, *details])
 
 
+def compared_in(id: str) -> str:
+    """The id of the comparison that a piece of news is about."""
+    return _BETWEEN_PARTS.split(id, maxsplit=1)[-1]
+
+
 def _of_comparison(thing: str, contexts: list[str], catalog: Catalog) -> str:
     a, b = (context.removesuffix("_day_before") for context in (contexts[0], contexts[-1]))
     if a in WEEKDAYS or b in ("weekday", "workday", "other_days"):
@@ -41,5 +50,7 @@ def _of_comparison(thing: str, contexts: list[str], catalog: Catalog) -> str:
     if b == "before" or b[:4].isdigit():
         return f"{thing}/change"
     if b.startswith("low_") and (driver := catalog.measures.get(b.removeprefix("low_"))):
+        if driver.amount_of:  # How much coffee, and whether there was any, are one subject.
+            return f"{thing}/event:{driver.amount_of}"
         return "/".join([*sorted({thing, driver.lead}), "link"])
     return "/".join([thing, *(f"event:{it}" for it in ((a,) if b == f"no_{a}" else (a, b)))])

@@ -1,6 +1,7 @@
 """One language as one reader has it: its templates, and Babel's numbers, dates and units."""
 
 import datetime as dt
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -20,6 +21,12 @@ _CLDR_UNITS: dict[str, tuple[str, _Length]] = {
     "kg": ("mass-kilogram", "short"),
     "lb": ("mass-pound", "short"),
     "g": ("mass-gram", "short"),
+    "mg": ("mass-milligram", "short"),
+    "ml": ("volume-milliliter", "short"),
+    "fl oz": ("volume-fluid-ounce", "short"),
+    "%": ("concentr-percent", "short"),
+    "hours": ("duration-hour", "long"),
+    "seconds": ("duration-second", "long"),
     "kcal": ("energy-kilocalorie", "short"),
     "°C": ("temperature-celsius", "short"),
     "°F": ("temperature-fahrenheit", "short"),
@@ -45,6 +52,8 @@ class Quantity(Protocol):
     def style(self) -> str: ...
     @property
     def decimals(self) -> int: ...
+    @property
+    def digits(self) -> int | None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,7 +170,11 @@ class Language:
 
     def _size(self, measure: Quantity, scale: Scale, shown: float, variant: str) -> str:
         if measure.style == "number":
-            return self.quantity(round(shown, scale.decimals), scale.unit, scale.decimals, variant)
+            places = scale.decimals
+            if measure.digits and shown:
+                whole = math.floor(math.log10(abs(shown))) + 1
+                places = min(places, max(measure.digits - whole, 0))
+            return self.quantity(round(shown, places), scale.unit, places, variant)
         hours, minutes = divmod(round(shown), 60)
         if not hours:
             return self.quantity(minutes, "minutes", 0, variant)
@@ -182,7 +195,7 @@ class Language:
 
     def _quantity(self, value: float, unit: str, decimals: int = 0, variant: str = "") -> str:
         own = self.words.get("units", {}).get(unit)
-        written = Decimal(f"{value + 0.0:.{max(decimals, 0)}f}")  # 1 point, but 1.0 points.
+        written = Decimal(f"{value + 0.0:.{max(decimals, 0)}f}").normalize()
         if own is None and unit in _CLDR_UNITS:
             name, length = _CLDR_UNITS[unit]
             return units.format_unit(
@@ -193,7 +206,7 @@ class Language:
 
     def _pattern(self, decimals: int) -> str:
         grouped = self.locale.decimal_formats[None].pattern.partition(".")[0]
-        return str(grouped + ("." + "0" * decimals if decimals > 0 else ""))
+        return str(grouped + ("." + "#" * decimals if decimals > 0 else ""))
 
     def _skeleton(self, skeleton: str, day: dt.date) -> str:
         if skeleton == "MMMM":

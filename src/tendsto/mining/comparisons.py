@@ -11,6 +11,7 @@ import numpy as np
 from tendsto.catalog import WEEKDAYS, Catalog, Event, Measure
 from tendsto.catalog.contexts import Share
 from tendsto.findings.finding import Kind
+from tendsto.history import OWN_PREFIX
 from tendsto.mining import life
 from tendsto.statistics.compiled import Bools, Floats, Ints
 
@@ -33,9 +34,6 @@ _A_DAY_LATER = 0.3
 _TWO_EVENTS = 0.3
 _EXPECTED = 6.0
 _AROUND_THE_WEEKEND = 3.0
-
-_AS_EVENTS = {"caffeine": ("coffee",), "coffee": ("coffee",), "alcohol": ("alcohol",)}
-"""An amount is expected to do what its event does."""
 
 # Of two measures on one day, the one that comes first here is worded as the condition.
 _CONDITIONS_FIRST = ("environment", "activity", "nutrition", "other", "sleep", "heart", "body")
@@ -178,7 +176,7 @@ def _prior(
     if driver is None:
         return weight
     delay = delay_of(measure, driver, comparison.lag)
-    if delay is None or (isinstance(driver, Event) and catalog.is_remedy(driver)):
+    if delay is None or catalog.is_remedy(driver):
         return 0.0
     if comparison.other is not None:
         # Running against cycling says something about energy, which neither says against rest.
@@ -192,11 +190,11 @@ def _prior(
 
 
 def _is_expected(measure: Measure, comparison: Comparison) -> bool:
+    """An amount is expected to do what its event does."""
     driver = comparison.driver
-    return driver is not None and bool(
-        {driver.name, driver.lead, *_AS_EVENTS.get(driver.name.partition("_")[0], ())}
-        & measure.follows
-    )
+    if isinstance(driver, Measure):
+        return not measure.follows.isdisjoint((driver.name, driver.lead, driver.amount_of))
+    return driver is not None and driver.name in measure.follows
 
 
 def delay_of(measure: Measure, driver: Measure | Event, lag: int) -> int | None:
@@ -228,6 +226,7 @@ def is_tautology(measure: Measure, driver: Measure | Event, delay: int, catalog:
     """Whether the two go together by their nature: steps and distance, or caffeine and coffee."""
     if isinstance(driver, Measure):
         return measure.is_kin(driver)
-    words = {catalog.event(word).name for word in (measure.name, *measure.name.split("_"))}
+    name = measure.name.removeprefix(OWN_PREFIX)
+    words = {measure.amount_of, *(catalog.event(word).name for word in (name, *name.split("_")))}
     related = bool(measure.families & driver.families) or driver.name in words
     return related and delay == 0  # A run is steps, but the steps of the day after are news.

@@ -87,13 +87,16 @@ class Track:
     @property
     def better(self) -> int:
         """1 if more is welcome, -1 if less is, and 0 if nothing says so or the two disagree."""
-        own = self.goal.towards if self.goal else 0
-        general = {"higher": 1, "lower": -1, "neither": 0}[self.measure.healthy]
-        return 0 if own * general < 0 else own or general
+        own, general = self.goal.towards if self.goal else 0, self.measure.healthier
+        return 0 if own * general < 0 or self.measure.clinical else own or general
 
     @cached_property
     def may_cheer(self) -> bool:
-        """Not a vital sign far from its usual, nor weight or food without a safe goal and pace."""
+        """Not a clinical measure, a vital sign far from its usual, or weight or food unless
+        there is a safe goal and pace.
+        """
+        if self.measure.clinical:
+            return False
         norm = self.settled_norm if self.measure.vital else None
         if norm and abs(norm.deviation(self.latest)) >= WORRYING:
             return False

@@ -32,7 +32,7 @@ def _worrying(morning: Morning, track: Track, norm: Norm) -> Finding | None:
 
     It is one piece of news until a fortnight passes without such a day. No goal or taste hides it.
     """
-    side = {"higher": -1, "lower": 1, "neither": 0}[track.measure.healthy]
+    side = -track.measure.healthier
 
     def worrying(k: int) -> bool:
         then = track.settled_norm_at(k)

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple, Self, cast
 import msgspec
 import numpy as np
 
-from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Event, Measure, load_catalog
+from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Event, Measure, fold, load_catalog
 from tendsto.errors import InputError
 from tendsto.experiments import Proposal
 from tendsto.experiments.proposals import is_direct, offer_on
 from tendsto.findings import Estimate, Facts, Finding, Speaker, select
 from tendsto.findings.days import usable_days
-from tendsto.history import EVENT_PREFIX, History
+from tendsto.history import EVENT_PREFIX, OWN_PREFIX, History
 from tendsto.mining import Examination, examine
 from tendsto.mining.comparisons import delay_of, is_tautology
 from tendsto.mining.patterns import patterns
@@ -21,6 +21,7 @@ from tendsto.population import Population
 from tendsto.questions.verdicts import Verdict, days_from_nothing, days_needed, verdict_on
 
 ReplyStatus = Literal["confirmed", "emerging", "ruled_out", "open"]
+_Driver = Measure | Event | str | None
 _ORDER = ("confirmed", "emerging", "ruled_out", "open")
 _DAYS = ("weekend", "holiday", *WEEKDAYS)
 
@@ -59,7 +60,7 @@ class Question(NamedTuple):
     """An outcome, what may go with it, or both. A driver that is a string names some days."""
 
     measure: Measure | None
-    driver: Measure | Event | str | None
+    driver: _Driver
 
     @classmethod
     def parse(cls, measure: str | None, driver: str | None, catalog: Catalog) -> Self:
@@ -68,7 +69,8 @@ class Question(NamedTuple):
             raise InputError("ask about a measure, a driver or both")
         outcome = catalog.find_measure(measure) if measure else None
         if measure and outcome is None:
-            raise InputError(f"measure: {measure!r} is not one of {', '.join(catalog.measures)}")
+            known = ", ".join(catalog.measures)
+            raise InputError(f"measure: {measure!r} is not `own:NAME`, nor one of {known}")
         if not driver:
             return cls(outcome, None)
         if (days := driver.strip().casefold().removesuffix("s")) in _DAYS:
@@ -108,9 +110,7 @@ def answered(
     catalog = catalog or load_catalog()
     history = usable_days(history, catalog, as_of)
     measure, driver = question
-    if isinstance(driver, Measure) and driver.name not in history.measures:
-        logged = catalog.event(driver.name)  # Someone may log drinks, and not how many.
-        question = Question(measure, driver := logged if logged.name in history.events else driver)
+    question = Question(measure, driver := _as_logged(driver, history, catalog))
     last_day = as_of or (history.end if history.days else None)
     named = [it.name for it in question if isinstance(it, Measure)]
     named += [driver.lead] if isinstance(driver, Event) else []
@@ -130,6 +130,19 @@ def answered(
     lack = "no_days" if np.isnan(history.values).all() else "no_answers"
     note = None if answers else catalog.language.say(f"notes.{lack}", count=days_from_nothing())
     return Replies(history.user_id, last_day, note, answers), [it.finding for it in verdicts[:top]]
+
+
+def _as_logged(driver: _Driver, history: History, catalog: Catalog) -> _Driver:
+    """A name means what this person logs by it: whether they drank, how much, or their own."""
+    if isinstance(driver, Measure) and driver.name not in history.measures:
+        event = catalog.event(driver.amount_of or driver.name)
+        return event if driver.amount_of or event.name in history.events else driver
+    if isinstance(driver, Event) and driver.name not in history.events:
+        for measure in map(catalog.measure, history.measures):
+            own = measure.own and fold(measure.name) == fold(OWN_PREFIX + driver.name)
+            if own or measure.amount_of == driver.name:
+                return measure
+    return driver
 
 
 def _verdicts(examination: Examination, question: Question) -> Iterator[Verdict]:
@@ -169,7 +182,7 @@ def _without_a_test(
     driver, days = question.driver, days_from_nothing()
     facts: Facts = {"count": days, "name": question.driver_name}
     measured = measure.name in history.measures and not np.isnan(history.series(measure.name)).all()
-    if isinstance(driver, Event) and catalog.is_remedy(driver):
+    if isinstance(driver, Measure | Event) and catalog.is_remedy(driver):
         form = "remedy"
     elif isinstance(driver, Measure | Event) and is_tautology(measure, driver, 0, catalog):
         form = "tautology"

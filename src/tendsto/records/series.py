@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tendsto.errors import LimitError
-from tendsto.history import EVENT_PREFIX, History
+from tendsto.history import EVENT_PREFIX, OWN_PREFIX, History
 from tendsto.records.database import insert
 from tendsto.records.people import Person
 from tendsto.records.schema import series
@@ -22,6 +22,8 @@ from tendsto.records.schema import series
 BLOCK_DAYS = 120
 MAX_SERIES = 500
 """The most measures and kinds of event that one person may have."""
+MAX_OWN_MEASURES = 50
+"""Each is compared with every other measure, so the work grows with the square."""
 
 _EMPTY = np.full(BLOCK_DAYS, np.nan, "<f8").tobytes()
 _OWNED = series.c.person.in_(sa.bindparam("people", expanding=True))
@@ -74,7 +76,8 @@ def write(
     after = {key: data for key, data in after.items() if data != before.get(key, _EMPTY)}
     _store(connection, after)
     if limited and (grown := {key[0] for key in after.keys() - before.keys()}):
-        check_count(max(map(len, names_of(connection, grown).values())))
+        for names in names_of(connection, grown).values():
+            check_count(names)
     return {key[0] for key in after}
 
 
@@ -100,8 +103,10 @@ def names_of(connection: sa.Connection, persons: Collection[int]) -> dict[int, s
     return names
 
 
-def check_count(names: int) -> None:
-    if names > MAX_SERIES:
+def check_count(names: Collection[str]) -> None:
+    if sum(name.startswith(OWN_PREFIX) for name in names) > MAX_OWN_MEASURES:
+        raise LimitError(f"a person may have at most {MAX_OWN_MEASURES} measures of their own")
+    if len(names) > MAX_SERIES:
         raise LimitError(f"a person may have at most {MAX_SERIES} measures and kinds of event")
 
 

@@ -55,8 +55,11 @@ def check(connection: sa.Connection, measures: Mapping[str, Measure]) -> None:
 
 
 def claim(connection: sa.Connection, measures: Iterable[Measure]) -> None:
-    """Before numbers of these measures are stored. The first to store one settles its unit."""
-    by_name, known = {it.name: it for it in measures}, stored(connection)
+    """Before numbers of these measures are stored. The first to store one settles its unit.
+
+    The unit of a person's own measure is in their profile.
+    """
+    by_name, known = {it.name: it for it in measures if not it.own}, stored(connection)
     if all(known.get(name) == unit_of(it) for name, it in by_name.items()):
         return
     add = insert(connection, units)

@@ -36,6 +36,31 @@ TYPICAL = {
     "ambient_sound": (36, 4, 0.1),
 }
 MEASURES = tuple(TYPICAL)
+"""Those of the catalogue's core. A person may have any of the further ones, and their own."""
+TYPICAL |= {
+    "deep_sleep": (75, 18, 1),
+    "rem_sleep": (90, 24, 1),
+    "awake_time": (50, 14, 1),
+    "sleep_efficiency": (88, 3, 1),
+    "breathing_rate": (15, 0.6, 0.2),
+    "blood_oxygen": (95.5, 1, 0.1),
+    "skin_temperature": (34, 0.5, 0.1),
+    "vo2_max": (44, 1, 0.1),
+    "sleep_score": (76, 6, 1),
+    "readiness_score": (72, 8, 1),
+    "stress_level": (32, 8, 1),
+    **dict.fromkeys(("stress", "energy", "pain", "anxiety", "sleep_quality"), (5, 1.4, 1)),
+    "caffeine": (190, 70, 10),
+    "alcohol": (0.4, 1.3, 1),
+    "water": (1900, 450, 50),
+    "screen_time": (240, 65, 1),
+    "time_outdoors": (70, 30, 1),
+    "systolic_pressure": (122, 7, 1),
+    "diastolic_pressure": (78, 5, 1),
+    "blood_glucose": (98, 8, 1),
+    "body_fat": (24, 0.7, 0.1),
+}
+_OWN = 40, 12, 1
 
 
 @dataclass(frozen=True)
@@ -171,11 +196,11 @@ class Person:
         self, name: str, scores: NDArray[np.float64], rng: np.random.Generator
     ) -> NDArray[np.float64]:
         """Skew the scores, and write them down as a device would: in its unit, rounded."""
-        usual, deviation, step = TYPICAL[name]
+        measure = load_catalog().measures[name]
+        usual, deviation, step = _OWN if measure.own else TYPICAL[name]
         if skew := rng.uniform(*self.skew):
             scores = np.expm1(skew * scores) / skew
         values = np.round((usual + deviation * (scores + rng.normal(0, 0.5))) / step) * step
-        measure = load_catalog().measures[name]
         if measure.style == "clock":
             return values % DAY_MINUTES
         low, high = measure.plausible

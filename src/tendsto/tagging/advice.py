@@ -160,7 +160,7 @@ def _guarded(label: str, catalog: Catalog) -> frozenset[str]:
     if names & _ALSO_FOOD or any(catalog.event(name).name == "late_meal" for name in names):
         names.add("nutrition")
     measures = filter(None, map(catalog.find_measure, names))
-    named = [measure.name for measure in measures if measure.topic in _GUARDED_TOPICS]
+    named = [it.name for it in measures if it.delicate and "drinks" not in it.families]
     return frozenset(named or names & _GUARDED_TOPICS)
 
 

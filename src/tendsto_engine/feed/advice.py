@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from tendsto.catalog import Calendar, Catalog
 from tendsto.catalog.clock import DAY_MINUTES
-from tendsto.catalog.goal import Goal, goals_by_measure
+from tendsto.catalog.goal import Goal
 from tendsto.findings import Card, Side
 from tendsto.records import texts
 from tendsto.tagging import Advice, AdviceLibrary
@@ -85,9 +85,9 @@ def current_adviser(engine: Engine, connection: sa.Connection) -> Adviser:
 @lru_cache(maxsize=1024)
 def _wishes(stored: str, catalog: Catalog) -> tuple[list[Goal], Calendar, str]:
     profile = profile_of(stored)
-    goals = goals_by_measure(profile.goals, catalog).values()
-    followed = [it for it in goals if it.measure not in profile.muted]
-    return followed, profile.calendar(catalog), profile.localised(catalog).language.code
+    calendar, goals, muted = profile.reader(catalog)
+    followed = [it for it in goals.values() if it.measure not in muted]
+    return followed, calendar, profile.localised(catalog).language.code
 
 
 def _as_numbers(a: float | str, b: float | str) -> tuple[float, float]:

@@ -29,15 +29,13 @@ def history_for(
 
     The days `left_out` have no measurements, and those of the `plans` are marked as assigned.
     """
-    muted, known = profile_of(person.profile).muted, engine.catalog.measures
+    renamed, known = engine.catalog.renamed, engine.catalog.measures
+    muted = set(map(renamed, profile_of(person.profile).muted))
     if plans:  # Illness must pause an experiment even if no card may speak of it.
-        pauses = {EVENT_PREFIX + it for it in engine.catalog.experiments.set_aside}
-        muted = tuple(it for it in muted if it not in pauses)
-    wanted = [
-        block
-        for block in blocks
-        if block[0] not in muted and (block[0] in known or block[0].startswith(EVENT_PREFIX))
-    ]
+        muted -= {EVENT_PREFIX + it for it in engine.catalog.experiments.set_aside}
+    names = {name for name, _, _ in blocks if name in known or name.startswith(EVENT_PREFIX)}
+    names = {name for name in names if renamed(name) not in muted}
+    wanted = [block for block in blocks if block[0] in names]
     if (history := series.history_of(person.user_id, wanted)) and left_out:
         days = history.start.toordinal() + np.arange(history.days)
         history.values[:, np.isin(days, list(left_out))] = np.nan

@@ -122,7 +122,7 @@ def _vetted(engine: Engine, connection: sa.Connection, turn: _Turn, done: Ingest
     for user_id, own in kept.items():
         names = held[known[user_id].id] if user_id in known else set()
         with blaming(f"person {user_id[:60]!r}"):
-            series.check_count(len(names | {it.name for it in own}))
+            series.check_count(names | {it.name for it in own})
     done.people += len(kept)
     done.erased += len(turn) - len(kept)
     done.values += sum(len(change.days) for own in kept.values() for change in own)

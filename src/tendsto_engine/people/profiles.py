@@ -2,32 +2,39 @@
 
 import datetime as dt
 import zoneinfo
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Annotated, get_args
 
 import msgspec
+import sqlalchemy as sa
 from msgspec import UNSET, Meta, UnsetType
 
-from tendsto.catalog import Calendar, Catalog
+from tendsto.catalog import Calendar, Catalog, OwnMeasure, own_name
 from tendsto.catalog.goal import check_safe, goals_by_measure
 from tendsto.catalog.languages import Choices, Clock
 from tendsto.catalog.measure import Topic
-from tendsto.catalog.units import System
-from tendsto.errors import ErasedError, InputError
+from tendsto.catalog.units import System, plain_unit
+from tendsto.errors import ErasedError, InputError, LimitError
 from tendsto.feed import Reader
 from tendsto.findings.finding import Kind
-from tendsto.history import EVENT_PREFIX
+from tendsto.history import EVENT_PREFIX, OWN_PREFIX
 from tendsto.names import check_new_id
 from tendsto.records import people, units
+from tendsto.records.people import Person
+from tendsto.records.series import MAX_OWN_MEASURES
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import Name, Request, UserId, blaming
 
 Names = Annotated[tuple[Name, ...], Meta(max_length=200)]
+Described = Annotated[dict[Name, OwnMeasure | None], Meta(max_length=MAX_OWN_MEASURES)]
 
 
 class Profile(msgspec.Struct, frozen=True, kw_only=True):
     """`muted` holds what is never to be spoken of: measures, card ids, and names after `event:`,
     `type:` or `topic:`. `units`, `clock` and `first_day` follow the `locale` unless they are set.
+    `measures` describes their own. `shared_with_coach` holds the sensitive measures and
+    `event:NAME`s that they let their reviewers see.
     """
 
     time_zone: str = "UTC"
@@ -40,6 +47,8 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
     goals: tuple[str, ...] = ()
     muted: tuple[str, ...] = ()
     reviewers: tuple[str, ...] = ()
+    measures: dict[str, OwnMeasure] = {}
+    shared_with_coach: tuple[str, ...] = ()
 
     def today(self) -> dt.date:
         return dt.datetime.now(zoneinfo.ZoneInfo(self.time_zone)).date()
@@ -55,17 +64,28 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
 
     def localised(self, catalog: Catalog) -> Catalog:
         """The catalogue in their language, units and clock. All that they read comes from it."""
-        return catalog.localised(self.locale, self.units, self.clock, self.first_day)
+        theirs = catalog.localised(self.locale, self.units, self.clock, self.first_day)
+        return theirs.with_own(self.measures)
+
+    def coach_may_see(self, name: str, catalog: Catalog) -> bool:
+        """Of a measure or an `event:NAME`."""
+        name = catalog.renamed(name)
+        allowed = name in self.shared_with_coach or not catalog.is_sensitive(name)
+        return allowed and name not in map(catalog.renamed, self.muted)
 
     def reader(self, catalog: Catalog) -> Reader:
-        return Reader(self.calendar(catalog), goals_by_measure(self.goals, catalog), self.muted)
+        goals = goals_by_measure(self.goals, catalog.with_own(self.measures))
+        return Reader(self.calendar(catalog), goals, self.muted)
 
     def calendar(self, catalog: Catalog) -> Calendar:
         return catalog.calendar.with_changes(self.weekend, self.country)
 
 
 class ProfileChange(Request):
-    """A field that is left out stays as it is, and `null` puts the default back."""
+    """A field that is left out stays as it is, and `null` puts the default back.
+
+    The same goes for each of the `measures`.
+    """
 
     user_id: UserId
     time_zone: Name | UnsetType | None = UNSET
@@ -78,6 +98,8 @@ class ProfileChange(Request):
     goals: Names | UnsetType | None = UNSET
     muted: Names | UnsetType | None = UNSET
     reviewers: Names | UnsetType | None = UNSET
+    measures: Described | UnsetType | None = UNSET
+    shared_with_coach: Names | UnsetType | None = UNSET
 
 
 @lru_cache(maxsize=1024)
@@ -91,19 +113,50 @@ def change_profile(engine: Engine, change: ProfileChange) -> Profile:
         if (person := people.admit(connection, [change.user_id]).get(change.user_id)) is None:
             raise ErasedError("user_id: this person was erased")
         before = profile_of(person.profile)
+        if isinstance(change.measures, dict):
+            given["measures"] = msgspec.to_builtins(_described(before, change.measures))
         merged = {k: v for k, v in (msgspec.to_builtins(before) | given).items() if v is not None}
         profile = _checked(msgspec.convert(merged, Profile), engine.catalog)
+        catalog = engine.catalog.with_own(profile.measures)
         with blaming("goals"):
             added = [goal for goal in profile.goals if goal not in before.goals]
-            check_safe(goals_by_measure(added, engine.catalog).values(), engine.catalog)
+            check_safe(goals_by_measure(added, catalog).values(), catalog)
         with blaming("reviewers"):
             for reviewer in {*profile.reviewers} - {*before.reviewers}:
                 check_new_id(reviewer)
         if profile != before:
-            aimed_at = goals_by_measure(profile.goals, engine.catalog)
-            units.claim(connection, [engine.catalog.measures[name] for name in aimed_at])
+            aimed_at = goals_by_measure(profile.goals, catalog)
+            units.claim(connection, [catalog.measures[name] for name in aimed_at])
             people.set_profile(connection, person, msgspec.json.encode(profile).decode())
     return profile
+
+
+def describe(
+    connection: sa.Connection, person: Person, said: Mapping[str, OwnMeasure], catalog: Catalog
+) -> None:
+    """Keep what came with the values of a person's own measures. They are locked by the caller."""
+    before = profile_of(person.profile)
+    for name, it in said.items():
+        old = before.measures.get(name, OwnMeasure()).unit
+        if old and it.unit is not None and plain_unit(it.unit) != plain_unit(old):
+            raise InputError(f"unit: this person's {name} is in {old!r}, and not in {it.unit!r}")
+    profile = msgspec.structs.replace(before, measures=_described(before, said))
+    if profile != before:
+        stored = msgspec.json.encode(_checked(profile, catalog)).decode()
+        people.set_profile(connection, person, stored)
+
+
+def _described(before: Profile, said: Mapping[str, OwnMeasure | None]) -> dict[str, OwnMeasure]:
+    measures = dict(before.measures)
+    with blaming("measures"):
+        for given, it in said.items():
+            if not given.casefold().startswith(OWN_PREFIX):
+                raise InputError(f"{given!r} is not `own:NAME`")
+            earlier = measures.pop(name := own_name(given), OwnMeasure())
+            measures |= {name: it.over(earlier)} if it else {}
+        if len(measures) > MAX_OWN_MEASURES:
+            raise LimitError(f"a person may describe at most {MAX_OWN_MEASURES}")
+    return dict(sorted(measures.items()))
 
 
 def _checked(profile: Profile, catalog: Catalog) -> Profile:
@@ -111,7 +164,7 @@ def _checked(profile: Profile, catalog: Catalog) -> Profile:
         raise InputError(f"time_zone: {profile.time_zone!r} is not a zone such as Europe/Berlin")
     weekend = profile.calendar(catalog).weekend
     with blaming("goals"):
-        goals_by_measure(profile.goals, catalog)
+        goals_by_measure(profile.goals, catalog.with_own(profile.measures))
     plain = Choices(profile.locale, first_day=profile.first_day).checked()
     return msgspec.structs.replace(
         profile,
@@ -119,18 +172,27 @@ def _checked(profile: Profile, catalog: Catalog) -> Profile:
         first_day=plain.first_day,
         weekend=None if profile.weekend is None else weekend,
         muted=tuple(_mutable(name, catalog) for name in profile.muted),
+        shared_with_coach=tuple(_shareable(name, catalog) for name in profile.shared_with_coach),
     )
+
+
+def _shareable(name: str, catalog: Catalog) -> str:
+    if name.startswith(EVENT_PREFIX):
+        return catalog.renamed(name)
+    if measure := catalog.find_measure(name):
+        return measure.name
+    raise InputError(f"shared_with_coach: {name!r} is not a measure or an `event:NAME`")
 
 
 def _mutable(name: str, catalog: Catalog) -> str:
     if name.startswith(EVENT_PREFIX):
-        return EVENT_PREFIX + catalog.event(name.removeprefix(EVENT_PREFIX)).name
+        return catalog.renamed(name)
     types = {*catalog.language.entry("cards"), *catalog.language.entry("summaries.sentences")}
     groups = {"topic": set(get_args(Topic)), "type": types | set(get_args(Kind))}
     group, _, member = name.partition(":")
     if group in groups and member not in groups[group]:
         raise InputError(f"muted: {name!r} is not one of {', '.join(sorted(groups[group]))}")
-    if member:
+    if member and (":" in member or f"{group.casefold()}:" != OWN_PREFIX):
         return name
     if measure := catalog.find_measure(name):
         return measure.name

@@ -1,0 +1,95 @@
+"""A person's own measures. Any name after `own:` is one, as any name after `event:` is an event."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+from tendsto.catalog.measure import OWN_MEASURE_SLOTS, Measure
+from tendsto.catalog.units import plain_unit
+from tendsto.errors import InputError
+from tendsto.history import OWN_PREFIX
+from tendsto.names import ONE_LINE, tidy
+
+MAX_NAME = 60
+
+_SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
+_ADDED_UP = frozenset({"minutes", "hours", "seconds"})
+
+Label = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=ONE_LINE)]
+Unit = Annotated[str, Meta(max_length=20, pattern=f"^$|{ONE_LINE}")]
+Better = Literal["higher", "lower", "neither"]
+
+
+class OwnMeasure(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a person says of a measure of their own. `better` is the direction that they welcome."""
+
+    label: Label | None = None
+    unit: Unit | None = None
+    better: Better | None = None
+
+    def over(self, earlier: "OwnMeasure") -> "OwnMeasure":
+        """What is said here, and the rest as it was said `earlier`."""
+        unit = earlier.unit if self.unit is None else self.unit
+        return OwnMeasure(self.label or earlier.label, unit, self.better or earlier.better)
+
+
+def own_name(name: str) -> str:
+    """The one spelling of an own measure's name, which may be given with its prefix or without.
+
+    >>> own_name("Piano practice"), own_name("OWN: piano-practice")
+    ('own:piano_practice', 'own:piano_practice')
+    """
+    bare = tidy(name).casefold().removeprefix(OWN_PREFIX)
+    bare = _SEPARATORS.sub("_", bare).strip("_")
+    if not 0 < len(bare) <= MAX_NAME or not bare.isprintable():
+        raise InputError(f"the name of an own measure has 1 to {MAX_NAME} printable characters")
+    return OWN_PREFIX + bare
+
+
+@lru_cache(maxsize=4096)
+def own_measure(name: str, about: OwnMeasure = OwnMeasure()) -> Measure:  # noqa: B008
+    """Nothing is known of its scale, so it is written to three digits. Times are added up."""
+    unit = plain_unit(about.unit or "")
+    return Measure(
+        name=name,
+        label=about.label or name.removeprefix(OWN_PREFIX).replace("_", " "),
+        unit=unit,
+        aggregate="sum" if unit in _ADDED_UP else "mean",
+        healthy=about.better or "neither",
+        sensitive=True,
+        style="duration" if unit == "minutes" else "number",
+        decimals=0 if unit == "minutes" else 3,
+        digits=3,
+    )
+
+
+class Measures(dict[str, Measure]):
+    """Measures by name. It lists those that are defined, and also holds every own measure."""
+
+    def __missing__(self, name: str) -> Measure:
+        if name not in self:
+            raise KeyError(name)
+        return own_measure(name)
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or str(name).startswith(OWN_PREFIX)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+    def with_slots(self, own: Iterable[str]) -> "Measures":
+        """Each of these takes a slot that the operator has left free, for as long as there are any.
+
+        It takes the one that hashes highest with its name, and so seldom moves when others come.
+        """
+        free = set(range(1, OWN_MEASURE_SLOTS + 1)) - {it.slot for it in self.values()}
+        slotted = Measures(self)
+        for name in sorted(own)[: len(free)]:
+            _, slot = max((hashlib.blake2s(f"{name}/{k}".encode()).digest(), k) for k in free)
+            slotted[name] = structs.replace(self[name], slot=slot)
+            free.remove(slot)
+        return slotted
