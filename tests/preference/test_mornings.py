@@ -59,10 +59,9 @@ def _cards(model, *cards):
 
 def _feed_after_refusing(model, refused, offered):
     head, items = model.new_head(), _cards(model, *offered)
-    newcomer = head.chances(items)
     head.learn(_cards(model, *refused), False, TODAY - 1)
     offers = [Offer(str(k), Told(k, k, k), 0.7, 0, False, False, None) for k in range(len(items))]
-    return schedule(offers, items, head, newcomer, Memory(), TODAY, 3).positions
+    return schedule(offers, items, head, model.yardsticks(items), Memory(), TODAY, 3).positions
 
 
 @pytest.mark.parametrize(("topic", "other"), [*zip(MEASURES, np.roll([*MEASURES], 1), strict=True)])
@@ -75,3 +74,34 @@ def test_two_refusals_in_a_topic_take_it_out_of_the_next_feed(model, topic, othe
 def test_two_refusals_of_a_type_put_it_last(model, type, other):
     refused = ("activity", 0, type), ("sleep", 0, type)
     assert _feed_after_refusing(model, refused, [("heart", 0, type), ("heart", 1, other)])[0] == 1
+
+
+@pytest.mark.parametrize("top", [1, 3])
+def test_cards_are_shown_as_often_as_their_propensities_say(model, stands, top):
+    date, offers, stock = max(stands[-1].stocks, key=lambda it: len(it.offers))
+    head, items, people = model.new_head(), model.embed(stock), 3000
+    head.learn(items[:4], [True, False] * 2, TODAY)
+    known = offers, items, head, model.yardsticks(items)
+    feeds = [
+        schedule(*known, Memory(person=str(it)), date.toordinal(), top) for it in range(people)
+    ]
+    assert feeds[7] == schedule(*known, Memory(person="7"), date.toordinal(), top)
+    [propensities] = np.unique([it.propensities for it in feeds], axis=0)
+    assert (propensities > 0).all()
+    counts = np.bincount([k for it in feeds for k in it.positions], minlength=len(offers))
+    spreads = np.sqrt(people * propensities * (1 - propensities))
+    assert (abs(counts - people * propensities) <= 4 * spreads + 1).all()
+    assert max(len(it.positions) for it in feeds) == top
+
+
+def test_each_person_is_probed_on_days_of_their_own(model):
+    items, head = _cards(model, ("sleep", 0, "record")), model.new_head()
+    known = [Offer("a", Told(1, 2, 3), 0.7, 0, False, False, None)], items, head, np.zeros(1)
+
+    def probed(person, day):
+        return len(schedule(*known, Memory(refused={1}, person=str(person)), day, 3).positions)
+
+    probes = np.array([[probed(it, TODAY + day) for day in range(20)] for it in range(200)])
+    [share] = schedule(*known, Memory(refused={1}), TODAY, 3).propensities
+    assert probes.mean() == pytest.approx(share, abs=0.02)
+    assert probes.mean(0) == pytest.approx(share, abs=0.1)

@@ -93,7 +93,7 @@ class Newsstand:
         self.stocks, self.model, self.rules = stocks, model, rules
         self.items = [item for stock in stocks for item in stock.items]
         self._embedded = [model.embed(stock.items) for stock in stocks]
-        self._newcomer = [model.new_head().chances(it) for it in self._embedded]
+        self._yardsticks = [model.yardsticks(it) for it in self._embedded]
 
     def read(
         self,
@@ -110,14 +110,14 @@ class Newsstand:
         unanswered card has a `chance` of NaN.
         """
         head, lately, ever, refused = self.model.new_head(), [], {}, set()
-        answers = defaultdict(list)
+        answers, person = defaultdict(list), str(rng.spawn(1)[0].random())
         for number, taste in enumerate(tastes):
             (date, offers, items), embedded = self.stocks[number], self._embedded[number]
             today = date.toordinal()
             lately = [it for it in lately if it[0] >= today - REPEAT_DAYS]
             if (positions := instead(number)) is None:
-                known = offers, embedded, head, self._newcomer[number]
-                memory = Memory(lately, ever, refused)
+                known = offers, embedded, head, self._yardsticks[number]
+                memory = Memory(lately, ever, refused, person=person)
                 positions = schedule(*known, memory, today, top, rules=self.rules).positions
             for k in positions:
                 offer, wanted = offers[k], taste.wants(items[k].slots)

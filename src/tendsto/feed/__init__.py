@@ -1,13 +1,16 @@
 """A morning's feed: everything that could be said, and what has earned a place today."""
 
 from tendsto.feed.composition import Composition, Reader, compose, proposals_for
-from tendsto.feed.schedule import Memory, Offer, Told, schedule
+from tendsto.feed.offered import Offered
+from tendsto.feed.schedule import Memory, Offer, Scheduled, Told, schedule
 
 __all__ = [
     "Composition",
     "Memory",
     "Offer",
+    "Offered",
     "Reader",
+    "Scheduled",
     "Told",
     "compose",
     "proposals_for",

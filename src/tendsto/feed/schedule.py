@@ -1,5 +1,6 @@
 """Which of a morning's cards a person sees, given their taste and what they have been told."""
 
+import math
 import zlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -9,9 +10,10 @@ import numpy as np
 from msgspec import Struct
 
 from tendsto.findings import Card, Finding
-from tendsto.preference import NEVER, Embedded, Feed, Head, Policy
+from tendsto.preference import NEVER, Embedded, Head, Policy
 from tendsto.preference.feed import choose
 from tendsto.statistics.compiled import Floats
+from tendsto.statistics.holdout import lot_of
 
 REPEAT_DAYS = 14
 """Neither the same news nor the same words return within this many days."""
@@ -19,6 +21,7 @@ REFUSAL_DAYS = 90
 """How long it counts that a person refused a card."""
 
 _PACED = frozenset({"review", "baseline", "ruled_out"})
+_LEAST_ODDS = 0.02
 
 
 def checksum(text: str) -> int:
@@ -31,15 +34,20 @@ def subject_checksum(subject: str) -> int:
 
 
 class Rules(NamedTuple):
-    """A card has lost its place once its chance of a like is under `floor` times a newcomer's.
+    """A card has lost its place once its chance of a like is under `floor` times its yardstick.
 
-    One such card gets a place every `probe_days`, since tastes change. A finding is told again only
-    after `old_news_days` with no word of its subject. Each batch of paced cards
-    takes at most a share `backlog` of the places. `policy` orders what is left.
+    On a share `probes` of each person's mornings, one of the cards that were left out is drawn by
+    lot, the likelier more often, and gets a place. Tastes change, and another model can be judged
+    only by cards that had some chance to be shown. That share rises by up to `searching` where a
+    place is free and the head knows of nothing that the person is keen on.
+
+    A finding is told again only after `old_news_days` with no word of its subject. Each batch of
+    paced cards takes at most a share `backlog` of the places. `policy` orders what is left.
     """
 
     floor: float = 0.5
-    probe_days: int = 10
+    probes: float = 0.06
+    searching: float = 0.2
     old_news_days: int = 10
     backlog: float = 1 / 3
     policy: Policy = Policy(rest_days=0, variety=0.6, curiosity=0.2)
@@ -90,28 +98,35 @@ class Memory(NamedTuple):
 
     `lately` holds each card of the last `REPEAT_DAYS` with its day, and `ever` the day on which
     each remembered piece of news was first told. `refused` are checksums of the subjects that they
-    keep refusing, and `answered` their answers of today by id.
+    keep refusing, and `answered` their answers of today by id. `person` seeds their lots, and
+    `visited` says whether they have had a feed today, be it an empty one.
     """
 
     lately: Sequence[tuple[int, Told]] = ()
     ever: Mapping[int, int] = {}
     refused: Collection[int] = ()
     answered: Mapping[str, bool] = {}
+    person: str = ""
+    visited: bool = False
 
 
 class Scheduled(NamedTuple):
-    """A `Feed`, and whether each of its cards is new to the person."""
+    """A `Feed`, and whether each of its cards is new to the person.
+
+    `propensities` holds, for every offer, the chance that the day's lots put it in the feed.
+    """
 
     positions: list[int]
     scores: list[float]
     new: list[bool]
+    propensities: list[float]
 
 
 def schedule(
     offers: Sequence[Offer],
     items: Embedded,
     head: Head,
-    newcomer: Floats,
+    yardsticks: Floats,
     memory: Memory,
     today: int,
     top: int,
@@ -119,52 +134,93 @@ def schedule(
     peek: bool = False,
     rules: Rules = Rules(),  # noqa: B008
 ) -> Scheduled:
-    """Up to `top` cards. `newcomer` holds the chances of a like from someone of unknown taste.
+    """Up to `top` cards. `yardsticks` are those of the head's model.
 
-    What is shown today changes nothing today. With `peek`, places that are left go to the standing
-    findings that are resting or refused. Cards that are due come first, even past `top`.
+    What is shown today changes nothing today, and the lots follow from the person and the day.
+    With `peek`, places that are left go to the standing findings that are resting or refused.
+    Cards that are due come first, even past `top`.
     """
-    before = [(day, told) for day, told in memory.lately if today - REPEAT_DAYS <= day < today]
-    heard = {told.news for _, told in before} | {told.words for _, told in before}
-    last_on = {told.subject: day for day, told in sorted(before, key=lambda it: it[0])}
+    new, sayable = _sayable(offers, memory, today, rules)
     chances = head.chances(items)
-    unwanted = (chances < rules.floor * newcomer).tolist()
-    places, probe = Counter[str](), today % rules.probe_days == 0
-    new = [
-        it.told.news not in heard and memory.ever.get(it.told.news, today) >= today for it in offers
-    ]
+    unwanted = (chances < rules.floor * yardsticks).tolist()
     # The root keeps taste above interest. A card that was liked today stays where it can be seen.
     worth = [
         (it.interest if fresh else it.interest / 2) ** 0.5 * (1 + memory.answered.get(it.id, False))
         for it, fresh in zip(offers, new, strict=True)
     ]
-    interest, taken = np.zeros(len(offers)), set[int]()
-    for k in np.argsort(-chances * worth, kind="stable").tolist():
-        if (it := offers[k]).due:
+    interest, places, taken = np.zeros(len(offers)), Counter[str](), set[int]()
+    for k in sorted(sayable, key=(-chances * worth).tolist().__getitem__):
+        if (it := offers[k]).told.subject in taken or it.told.subject in memory.refused:
             continue
-        rest_days = it.rest_days if new[k] else rules.old_news_days
-        resting = (
-            today - last_on.get(it.told.subject, NEVER) <= rest_days or it.told.subject in taken
-        )
-        if it.told.news in heard or it.told.words in heard or resting or (it.once and not new[k]):
+        if unwanted[k] and it.id not in memory.answered:
             continue
-        if it.told.subject in memory.refused or (unwanted[k] and it.id not in memory.answered):
-            if not probe or it.told.subject in last_on:
-                continue
-            probe = False
         if it.paced:
             if places[it.paced] >= rules.backlog * top:
                 continue
             places[it.paced] += 1
         interest[k] = worth[k]
         taken.add(it.told.subject)
-    shown = np.full(len(offers), NEVER)
-    feed = choose(items, chances, shown, today, top, rules.policy, head.keenness(), interest)
+    due = [k for k, it in enumerate(offers) if it.due and (new[k] or not it.once)]
+    room, shown = max(top - len(due), 0), np.full(len(offers), NEVER)
+    keenness = head.keenness()
+    feed = choose(items, chances, shown, today, top, rules.policy, keenness, interest)
+    chosen = feed.positions[:room]
+
+    probes = rules.probes
+    if len(chosen) < room and keenness is not None:
+        probes += rules.searching * (1 - float(keenness.max()))
+    propensities = [float(k in chosen or k in due) for k in range(len(offers))]
+    # A probe that was answered stays in the draw, so that no second one follows it.
+    pool = [k for k in sayable if room and (k not in chosen or offers[k].id in memory.answered)]
+    odds = {k: float(chances[k]) + _LEAST_ODDS for k in pool}
+    displaced = {k: _displaced(offers, k, chosen, room, rules.backlog * top) for k in pool}
+    each = probes / (sum(odds.values()) or 1)
+    for k, other in displaced.items():
+        propensities[k] += each * odds[k]
+        if other is not None:
+            propensities[other] -= each * odds[k]
+    if pool and lot_of(seed := f"{memory.person} {today}") < probes:
+        # An exponential race, whose winner seldom changes when the field does.
+        drawn = min(pool, key=lambda k: -math.log1p(-lot_of(f"{seed} {offers[k].id}")) / odds[k])
+        if drawn not in chosen:
+            chosen = [*(k for k in chosen if k != displaced[drawn]), drawn]
+
     if peek:
-        rest = [k for k, it in enumerate(offers) if it.standing and k not in feed.positions]
-        positions = [*feed.positions, *sorted(rest, key=lambda k: -chances[k])][:top]
-        feed = Feed(positions, np.minimum.accumulate(chances[positions]).tolist())
-    if due := [k for k, it in enumerate(offers) if it.due and (new[k] or not it.once)]:
-        room, score = max(top - len(due), 0), max([float(chances[due].max()), *feed.scores])
-        feed = Feed(due + feed.positions[:room], [score] * len(due) + feed.scores[:room])
-    return Scheduled(*feed, [new[position] for position in feed.positions])
+        rest = [k for k, it in enumerate(offers) if it.standing and k not in chosen]
+        chosen = [*chosen, *sorted(rest, key=lambda k: -chances[k])][:room]
+    scores = np.minimum.accumulate(chances[chosen]).tolist()
+    scores = [max([*chances[due].tolist(), *scores], default=0.0)] * len(due) + scores
+    return Scheduled(due + chosen, scores, [new[k] for k in due + chosen], propensities)
+
+
+def _sayable(
+    offers: Sequence[Offer], memory: Memory, today: int, rules: Rules
+) -> tuple[list[bool], list[int]]:
+    """Whether each offer is new, and those that are neither due, repeats nor resting."""
+    before = [(day, told) for day, told in memory.lately if today - REPEAT_DAYS <= day < today]
+    heard = {told.news for _, told in before} | {told.words for _, told in before}
+    last_on = {told.subject: day for day, told in sorted(before, key=lambda it: it[0])}
+    new = [
+        it.told.news not in heard and memory.ever.get(it.told.news, today) >= today for it in offers
+    ]
+
+    def waits(it: Offer, fresh: bool) -> bool:
+        rest_days = it.rest_days if fresh else rules.old_news_days
+        if it.told.subject in memory.refused:
+            rest_days = REPEAT_DAYS
+        resting = today - last_on.get(it.told.subject, NEVER) <= rest_days
+        return resting or it.told.news in heard or it.told.words in heard or (it.once and not fresh)
+
+    return new, [k for k, it in enumerate(offers) if not (it.due or waits(it, new[k]))]
+
+
+def _displaced(
+    offers: Sequence[Offer], probe: int, chosen: Sequence[int], room: int, most_paced: float
+) -> int | None:
+    """The card that makes way for a probe: that of its subject, of its full batch, or the last."""
+    it = offers[probe]
+    if same := [k for k in chosen if offers[k].told.subject == it.told.subject]:
+        return same[0]
+    if it.paced and len(batch := [k for k in chosen if offers[k].paced == it.paced]) >= most_paced:
+        return batch[-1]
+    return chosen[-1] if len(chosen) == room else None

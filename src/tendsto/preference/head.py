@@ -3,15 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tendsto.catalog import STATE_SIZE
 from tendsto.errors import InputError
 from tendsto.preference.belief import Prior, States, chances_of, keenness_of, update_beliefs
 from tendsto.preference.feed import DEFAULT_POLICY, Feed, Policy, choose
 from tendsto.preference.items import Answer, Embedded, Item, by_person, distinct, verdicts_of
 from tendsto.statistics.compiled import Bools, Floats, Ints
+
+_ORDINARY_CHANCE = 0.4
 
 
 class Head(ABC):
@@ -54,6 +58,20 @@ class HeadModel(ABC):
     @abstractmethod
     def new_head(self) -> Head:
         """A newcomer's head."""
+
+    def yardsticks(self, items: Embedded) -> Floats:
+        """What a person's chance of liking each item is set against, to tell if they want it.
+
+        It is a newcomer's chance. But what nearly nobody likes must go too, so it is no less than
+        an ordinary chance, unless the model expects that of nothing at all.
+        """
+        newcomer, least = self._newcomer
+        return np.maximum(newcomer.chances(items), least)
+
+    @cached_property
+    def _newcomer(self) -> tuple[Head, float]:
+        head, each_slot = self.new_head(), [Item((slot,)) for slot in range(STATE_SIZE)]
+        return head, min(head.chances(self.embed(each_slot)).max(), _ORDINARY_CHANCE)
 
     def replay(self, head: Head, log: Sequence[Answer]) -> Floats:
         """Give a head answers in the order of the log. Returns the chance of a like before each."""

@@ -27,8 +27,10 @@ from tendsto.significance import FEATURES, Significance
 from tendsto.significance.model import check_weights
 from tendsto.significance.networks import Array, dense, shapes_of
 from tendsto.statistics.compiled import Floats
-from tendsto.statistics.holdout import split_by_owner
+from tendsto.statistics.holdout import lot_of, split_by_owner
 
+HELD_OUT = 0.25
+"""The share of people whom no trained version sees."""
 SCORED_DAYS = 7
 MIN_PEOPLE = 8
 """On each side of a split."""
@@ -164,7 +166,13 @@ def _in_this_layout(weights: Weights, slots: tuple[str, ...]) -> Weights:
     return {**weights, **moved, "group_prior": weights["group_prior"][of_group]}
 
 
-def hold_out(answers: Iterable[Answer], share: float = 0.25) -> tuple[list[Answer], list[Answer]]:
+def is_held_out(person: str) -> bool:
+    return lot_of(person) < HELD_OUT
+
+
+def hold_out(
+    answers: Iterable[Answer], share: float = HELD_OUT
+) -> tuple[list[Answer], list[Answer]]:
     """The answers to train on, and those of `share` of the people to evaluate on."""
     return split_by_owner(answers, lambda it: it.person, share)
 

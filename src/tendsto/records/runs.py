@@ -27,6 +27,13 @@ def _checks(name: str) -> sa.Table:
 
 drift_checks, sign_checks = _checks("drift_checks"), _checks("sign_checks")
 
+likes = sa.Table(
+    "likes",
+    METADATA,
+    sa.Column("day", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("groups", sa.Text, nullable=False),
+)
+
 
 def note_finish(connection: sa.Connection, pipeline: str) -> None:
     now = {"finished_at": int(time.time())}

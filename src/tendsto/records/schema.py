@@ -91,6 +91,31 @@ shown = sa.Table(
     sa.Column("insight_ids", sa.Text, nullable=False),
     sa.Column("items", sa.LargeBinary, nullable=False),
     sa.Column("told", sa.LargeBinary),
+    sa.Column("propensities", sa.LargeBinary),
+    sa.Column("offered", sa.LargeBinary),
+)
+
+# A trial runs until it has a `report`. Times are in seconds since 1970.
+trials = sa.Table(
+    "trials",
+    METADATA,
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("champion", sa.Text, nullable=False),
+    sa.Column("share", sa.Double, nullable=False),
+    sa.Column("began_at", sa.BigInteger, nullable=False),
+    sa.Column("ends_at", sa.BigInteger, nullable=False),
+    sa.Column("look_at", sa.BigInteger, nullable=False),
+    sa.Column("report", sa.Text),
+)
+
+trial_visits = sa.Table(
+    "trial_visits",
+    METADATA,
+    owner(),
+    sa.Column("trial", sa.Integer, primary_key=True),
+    sa.Column("day", sa.Integer, primary_key=True),
+    sa.Column("model_version", sa.Text, nullable=False),
 )
 
 told = sa.Table(

@@ -13,7 +13,8 @@ class Showing(NamedTuple):
     """`insight_ids` has an id a line, and `items` their slots and histograms, as MessagePack.
 
     `day` is an ordinal. `features_at` is when the features were made, in microseconds since 1970.
-    `told` holds checksums of each card's subject, news and words.
+    `told` holds checksums of each card's subject, news and words, and `propensities` the chance
+    with which each was shown. The day's first list of a held-out person has all that was `offered`.
     """
 
     person: int
@@ -24,6 +25,8 @@ class Showing(NamedTuple):
     insight_ids: str
     items: bytes
     told: bytes | None = None
+    propensities: bytes | None = None
+    offered: bytes | None = None
 
 
 _PEOPLE: sa.BindParameter[list[int]] = sa.bindparam("people", expanding=True)

@@ -3,15 +3,15 @@
 import datetime as dt
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Annotated
 
 import msgspec
 import numpy as np
 
-from tendsto.feed import Memory, schedule
+from tendsto.feed import Memory, Offered, Scheduled, schedule
 from tendsto.findings import Card
 from tendsto.preference import ITEM, Head, Preference
+from tendsto.preference.model import is_held_out
 from tendsto.records import feedback, people
 from tendsto.records.feedback import Stored
 from tendsto.records.people import Person
@@ -131,19 +131,19 @@ def _feed(
     else:
         items = shared.model.embed([entry.item for entry in row.entries])
     offers, day = [entry.offer for entry in row.entries], date.toordinal()
-    newcomer = _newcomer(shared.model).chances(items)
-    placed = schedule(offers, items, head, newcomer, memory, day, request.top, peek=request.peek)
+    yardsticks = shared.model.yardsticks(items)
+    placed = schedule(offers, items, head, yardsticks, memory, day, request.top, peek=request.peek)
     chosen = [row.entries[position] for position in placed.positions]
 
     told = [entry.offer.told for entry in chosen]
-    if not request.peek and any((day, it) not in memory.lately for it in told):
-        ids = "\n".join([entry.id for entry in chosen])
-        packed = msgspec.msgpack.encode([entry.packed_item for entry in chosen])
-        packed_told = msgspec.msgpack.encode(told)
-        digest = zlib.crc32(packed_told, row.made_at & 0xFFFFFFFF)
-        showing = Showing(
-            person.id, day, digest, row.made_at, shared.version, ids, packed, packed_told
-        )
+    if not request.peek and (
+        not memory.visited or any((day, it) not in memory.lately for it in told)
+    ):
+        showing = _showing(person, day, row, shared.version, placed)
+        if not memory.visited and is_held_out(person.user_id):
+            packed = [entry.packed_item for entry in row.entries]
+            offered = Offered(request.top, offers, packed, placed.propensities)
+            showing = showing._replace(offered=offered.pack())
         engine.showings.add(showing, [it.offer.told.news for it in chosen if it.offer.remembered])
 
     cards = [_CARDS.decode(entry.card) for entry in chosen]
@@ -157,6 +157,17 @@ def _feed(
     return FeedLine(row.user_id, row.as_of, age, note, shared.version, cards)
 
 
-@lru_cache(maxsize=4)
-def _newcomer(model: Preference) -> Head:
-    return model.new_head()
+def _showing(person: Person, day: int, row: Row, version: str, placed: Scheduled) -> Showing:
+    chosen, pack = [row.entries[position] for position in placed.positions], msgspec.msgpack.encode
+    told = pack([entry.offer.told for entry in chosen])
+    return Showing(
+        person.id,
+        day,
+        digest=zlib.crc32(told, row.made_at & 0xFFFFFFFF),
+        features_at=row.made_at,
+        model_version=version,
+        insight_ids="\n".join([entry.id for entry in chosen]),
+        items=pack([entry.packed_item for entry in chosen]),
+        told=told,
+        propensities=pack([placed.propensities[position] for position in placed.positions]),
+    )

@@ -34,5 +34,7 @@ def memories_of(
                 ever[person.id],
                 {subject_checksum(subject_of(id_, engine.catalog)) for id_ in refused[person.id]},
                 answered[person.id, day],
+                person.user_id,
+                any(on == day for on, _ in lately[person.id]),
             )
     return memories

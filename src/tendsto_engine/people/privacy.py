@@ -9,6 +9,7 @@ import numpy as np
 from tendsto.annotation.summary import SensorSummary
 from tendsto.catalog import format_clock
 from tendsto.errors import NotFoundError, UnavailableError
+from tendsto.feed import Offered
 from tendsto.history import History
 from tendsto.names import check_id
 from tendsto.records import changes, erasure, people, series, units
@@ -16,7 +17,7 @@ from tendsto.records.units import Unit
 from tendsto_engine.engine import Engine
 from tendsto_engine.people.sample_fields import to_sent
 
-_UNKNOWN_TO_FORMAT_3 = (("answered_at", None), ("told", None))
+_UNKNOWN_TO_FORMAT_3 = [(it, None) for it in ("answered_at", "told", "propensities", "offered")]
 
 
 def check_spelling(engine: Engine, user_id: str) -> None:
@@ -79,13 +80,17 @@ def _readable(column: tuple[str, Any]) -> tuple[str, Any]:
         case "features_at" | "received_at" | "answered_at" | "noted_at" as name, int(microseconds):
             return name, dt.datetime.fromtimestamp(microseconds / 1e6, dt.UTC)
         case "insight_ids", ids:
-            return "insight_ids", ids.split("\n")
+            return "insight_ids", ids.split("\n") if ids else []
         case "item", packed:
             return "item", _item(msgspec.msgpack.decode(packed))
         case "items", packed:
             return "items", [*map(_item, msgspec.msgpack.decode(packed))]
         case "told", packed:
             return "checksums", msgspec.msgpack.decode(packed)
+        case "propensities", packed:
+            return "propensities", msgspec.msgpack.decode(packed)
+        case "offered", packed:
+            return "offered", _offered(Offered.unpack(packed))
         case "finding", text:
             return "finding", _finding(msgspec.json.decode(text))
         case "guess", text:
@@ -99,6 +104,15 @@ def _readable(column: tuple[str, Any]) -> tuple[str, Any]:
             ]
             return "annotator", {"examples": examples, "questions": state["questions"]}
     return column
+
+
+def _offered(morning: Offered) -> list[dict[str, Any]]:
+    return [
+        {"insight_id": offer.id, "propensity": propensity, **_item(msgspec.msgpack.decode(item))}
+        for offer, item, propensity in zip(
+            morning.offers, morning.items, morning.propensities, strict=True
+        )
+    ]
 
 
 def _finding(case: dict[str, Any]) -> dict[str, Any]:
