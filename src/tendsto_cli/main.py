@@ -52,6 +52,7 @@ def main() -> None:
     \b
     Examples:
       tendsto insights activity.csv sleep.csv
+      tendsto report export.zip --html report.html
       tendsto read export.zip
       tendsto demo
     """

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import click
 import msgspec
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from tendsto.findings import Finding
     from tendsto.history import Assigned, History
     from tendsto.readers import Reading
-    from tendsto.report import Section
+
+_Result = TypeVar("_Result")
 
 
 class _Sentence(Protocol):
@@ -62,36 +63,43 @@ class Output:
             raise InputError(f"--html: {self.html} is one of the files to read")
         return files.read()
 
-    def show(
-        self, reading: "Reading", catalog: "Catalog", title: str, job: "Callable[[History], Said]"
-    ) -> None:
-        """Print each person's sentences as they are ready, and write the report if asked."""
+    def each(self, reading: "Reading", job: "Callable[[History], _Result]") -> Iterator[_Result]:
         from tendsto.api import for_each_person
 
         if self.assigned and self.user is None and reading.people > 1:
             raise InputError("--plan is one person's: say whose with --user")
-        results = for_each_person(
-            lambda it: (it, job(replace(it, assigned=self.assigned))), reading, self.user
+        return for_each_person(
+            lambda it: job(replace(it, assigned=self.assigned)), reading, self.user
         )
+
+    def show(
+        self, reading: "Reading", catalog: "Catalog", title: str, job: "Callable[[History], Said]"
+    ) -> None:
+        """Print each person's sentences as they are ready, and write the report if asked.
+
+        In the report, someone with no sentences has their measures day by day.
+        """
+        results = self.each(reading, lambda it: (it, job(it)))
         if self.html is None:
             for _, said in results:
                 self.echo(said, catalog)
             return
 
-        from tendsto.findings import render
-        from tendsto.findings.days import usable_days
-        from tendsto.report import Panel, Section, write_report
+        from tendsto.report import Part, Reporter, Section, write_report
+        from tendsto.report.measures import long_view
 
-        def sections() -> "Iterator[Section]":
+        reporter = Reporter(catalog, catalog.calendar, as_of=self.as_of)
+
+        def sections() -> Iterator[Section]:
             for history, said in results:
                 self.echo(said, catalog)
-                days = usable_days(history, catalog, self.as_of)
-                panels = [Panel.of(render(it, days, catalog), catalog) for it in said.findings]
-                yield Section(history.user_id, said.line.as_of or days.end, said.line.note, panels)
+                days = (morning := reporter.morning(history)).history
+                parts = [Part(None, reporter.panels(said.findings, days), note=said.line.note)]
+                parts += [] if said.findings else [Part("long_view", [*long_view(morning)])]
+                yield Section.of(days, said.line.as_of or days.end, parts)
 
-        write_report(
-            self.html, catalog.language, catalog.language.say(f"report.{title}"), sections()
-        )
+        language, many = catalog.language, self.user is None and reading.people > 1
+        write_report(self.html, language, language.say(f"report.{title}"), sections(), many=many)
         click.echo(f"Wrote {self.html}", err=True)
 
     def echo(self, said: Said, catalog: "Catalog") -> None:
@@ -132,6 +140,52 @@ def localises(command: Callable[..., None]) -> Callable[..., None]:
     return with_language
 
 
+def chooses_days(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options `user`, `as_of` and `plans`."""
+
+    @click.option("--user", metavar="ID", help="Only this person.")
+    @click.option(
+        "--as-of",
+        type=click.DateTime(["%Y-%m-%d"]),
+        metavar="DATE",
+        help="Use the days up to this one.  [default: each person's last]",
+    )
+    @click.option(
+        "--plan",
+        "plans",
+        multiple=True,
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="An experiment's plan, whose days were not freely chosen. Give it once for each.",
+    )
+    @wraps(command)
+    def with_choice(**options: Any) -> None:
+        command(**options)
+
+    return with_choice
+
+
+def follows_goals(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--goal`, which it receives as `goals`, by measure."""
+
+    @click.option(
+        "--goal",
+        "goals",
+        multiple=True,
+        metavar="GOAL",
+        help="A daily goal, such as 'steps>=8000', 'bedtime<=23:30' or 'fat=44..77'. "
+        "Repeat for more.",
+    )
+    @wraps(command)
+    def with_goals(*, files: Files, goals: tuple[str, ...], **others: Any) -> None:
+        from tendsto.catalog.goal import check_safe, goals_by_measure
+
+        aims = goals_by_measure(goals, files.catalog)
+        check_safe(aims.values(), files.catalog)
+        command(files=files, goals=aims, **others)
+
+    return with_goals
+
+
 def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options of `insights`, which it receives as `output: Output`.
 
@@ -140,25 +194,12 @@ def says_sentences(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--top", type=click.IntRange(min=1), help="Sentences a person.  [default: 5]")
     @click.option("--all", "everything", is_flag=True, help="Every sentence.")
-    @click.option("--user", metavar="ID", help="Only this person.")
-    @click.option(
-        "--as-of",
-        type=click.DateTime(["%Y-%m-%d"]),
-        metavar="DATE",
-        help="Use the days up to this one.  [default: each person's last]",
-    )
+    @chooses_days
     @click.option("--json", is_flag=True, help="Print a line of JSON a person.")
     @click.option(
         "--html",
         type=click.Path(dir_okay=False, path_type=Path),
         help="Also write a report with a chart for each sentence.",
-    )
-    @click.option(
-        "--plan",
-        "plans",
-        multiple=True,
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="An experiment's plan, whose days were not freely chosen. Give it once for each.",
     )
     @localises
     @wraps(command)

@@ -73,7 +73,7 @@ def test_the_report_is_private_and_keeps_text_as_text(table, tmp_path):
     assert "&lt;script&gt;person-1" in page
     assert "<script" not in page
     assert "http" not in page.replace("http-equiv", "")
-    assert page.count("<svg") == printed.count("  - ") > 3
+    assert page.count('class="sentence"') == printed.count("  - ") > 3
     assert (tmp_path / "out.html").stat().st_mode & 0o777 == 0o600
 
 

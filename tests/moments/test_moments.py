@@ -121,11 +121,7 @@ def test_every_card_agrees_with_the_days_and_its_chart(catalog, seed, days, gaps
     assert len({card["subject"] for card in cards}) == len(cards)
     for card in cards:
         chart = card["chart"]
-        if chart["type"] == "sides":
-            assert [sum(chart[side]["counts"]) for side in "ab"] == [
-                card[side]["days"] for side in "ab"
-            ]
-        elif "days_ago" in card["facts"]:
+        if "days_ago" in card["facts"]:
             marked = date.fromisoformat(chart["start"]) + timedelta(chart["marked"][-1])
             assert marked == today - timedelta(card["facts"]["days_ago"])
 

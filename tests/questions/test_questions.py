@@ -16,6 +16,7 @@ from tendsto.readers import to_table
 from tendsto.simulation import Link, Person, WeekdayEffect, simulate_people
 from tendsto_cli.main import main
 from tests.support.lives import said
+from tests.support.reports import sentences_in
 
 SHORT_NIGHTS = Link("sleep_duration", -1.0, "coffee", 1)
 
@@ -138,7 +139,7 @@ def test_the_command_and_the_call_agree(tmp_path):
     result = CliRunner().invoke(main, ["ask", str(table), "--json", *options])
     [replies] = tendsto.ask(table, measure="sleep", driver="coffee")
     assert json.loads(result.stdout) == replies.to_dict()
-    assert replies.answers[0].text in (tmp_path / "a.html").read_text()
+    assert replies.answers[0].text in sentences_in(tmp_path / "a.html")
     with pytest.raises(InputError, match="'luck' is not `own:NAME`, nor one of steps"):
         tendsto.ask(table, measure="luck")
 

@@ -7,6 +7,7 @@ import tendsto
 from tendsto.readers import to_table
 from tendsto.simulation import simulate_people
 from tendsto_cli.main import main
+from tests.support.reports import sentences_in
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def test_a_digest_with_its_report(table, tmp_path):
     )
     sentences = [line.removeprefix("  - ") for line in result.stdout.splitlines() if "- " in line]
     assert len(sentences) == 2
-    assert all(text in (tmp_path / "report.html").read_text() for text in sentences)
+    assert sentences_in(tmp_path / "report.html") == sentences
 
 
 def test_the_neural_generator_says_the_same_and_reports_its_fallbacks(table):

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import mimetypes
+from dataclasses import replace
 from importlib.resources import files
 
 import jinja2
@@ -51,7 +52,9 @@ def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     date, answers = standing_answers(engine, body.user_id, body.date)
     catalog, now = catalog_for(engine, body.user_id), dt.datetime.now(dt.UTC)
     panels = [
-        Panel.of(it, catalog, *((it.advice.text, it.advice.sample) if it.advice else ()))
+        replace(Panel.of(it, catalog), advice=it.advice.text, sample=it.advice.sample)
+        if it.advice
+        else Panel.of(it, catalog)
         for it in feed.insights
     ]
     feed_html, week_html = (

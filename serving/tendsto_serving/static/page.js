@@ -2,7 +2,6 @@
 import { word } from "./words.js";
 
 const DOUBLE_TAP_MS = 350;
-const AMOUNT = /(\d[\d.,]* \p{L}{1,7}(?: \d+ \p{L}{1,3})?)(?!\p{L})/u;
 
 // The second click of two would undo the first, or hit whatever has moved under the pointer.
 // Not every phone counts taps in `detail`.
@@ -25,14 +24,9 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** Cards from the server's templates, which escape every value. An amount stays on one line. */
+/** Cards from the server's templates, which escape every value. */
 export function cardsFrom(id, html) {
-  const cards = element("div", { id, innerHTML: html });
-  for (const sentence of cards.querySelectorAll(".sentence")) {
-    const parts = sentence.textContent.split(AMOUNT);
-    sentence.replaceChildren(...parts.map((it, k) => (k % 2 ? element("span", { className: "amount" }, it) : it)));
-  }
-  return cards;
+  return element("div", { id, innerHTML: html });
 }
 
 export function note(text) {

@@ -18,6 +18,16 @@ class Bars(Struct):
     counts: list[int]
 
 
+class Figure(Struct):
+    """A number to show beside a chart, with its `text`. A count may be `of` a total."""
+
+    name: str
+    label: str
+    value: float
+    text: str
+    of: int | None = None
+
+
 class SidesChart(Struct, tag="sides"):
     """Two sets of days over one axis, from `low` to `high`.
 
@@ -30,31 +40,47 @@ class SidesChart(Struct, tag="sides"):
     high: float
     a: Bars
     b: Bars
+    figures: list[Figure] = []
 
 
 class Line(Struct):
-    """A level across a chart, such as a goal."""
+    """A level across a chart, such as a goal.
+
+    The line `a` is the mean of the marked days and `b` that of the others, from `first` to `last`.
+    """
 
     name: str
     label: str
     value: float
+    first: int | None = None
+    last: int | None = None
 
 
 class Series(Struct):
-    """A value for each day of the chart, or null. Numbers are as in `SidesChart`."""
+    """A value for each day of the chart, or null. Numbers are as in `SidesChart`.
+
+    Its marks stand `lag` days before those of the chart. A `cumulative` one is a running total.
+    """
 
     measure: str
     label: str
     values: list[float | None]
     lines: list[Line]
+    lag: int = 0
+    cumulative: bool = False
 
 
 class DaysChart(Struct, tag="days"):
-    """Measures day by day from `start`. `marked` counts from there to the days that are meant."""
+    """Measures day by day from `start`. `marked` counts from there to the days that are meant.
+
+    `against` are the days that they are compared with, or the rest of those that were counted.
+    """
 
     start: dt.date
     series: list[Series]
     marked: list[int]
+    against: list[int] = []
+    figures: list[Figure] = []
 
 
 class CardSide(Struct):

@@ -84,8 +84,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     `id` stays the same from day to day, and `subject` is equal for two ways of saying one thing.
     The last of the `measures` is the one that it is about. `slots` name what is set in the state
     vector. `dates` are the days that it speaks of. Its chart shows them, any from `chart_from` on,
-    and `lines` across. `since` is when it was first found. `interest` is how much it tells a person
-    of unknown taste: up to about 1, and more for what must not be missed.
+    and `lines` across. Where it counts or compares days, `split` holds those that are meant and the
+    others. `since` is when it was first found. `interest` is how much it tells a person of unknown
+    taste: up to about 1, and more for what must not be missed.
 
     It is the same news for as long as its status and `occasion` stay, which by default is the date,
     week or month in its facts. News that is told `once` never returns. After any card on its
@@ -103,6 +104,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     form: str = "plain"
     driver: str | None = None
     dates: tuple[date, ...] = ()
+    split: tuple[tuple[date, ...], ...] = ()
     chart_from: date | None = None
     lines: Mapping[str, float] = {}
     evidence: Evidence | None = None

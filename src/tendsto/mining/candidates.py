@@ -65,6 +65,11 @@ class Candidates:
     def date_of(self, day: SupportsInt) -> date:
         return self.start + timedelta(int(day))
 
+    def split(self, row: int, sides: Sides) -> tuple[tuple[date, ...], ...]:
+        """The dates on each side on which a measure has a value."""
+        known, start = self.known_days[row], np.datetime64(self.start)
+        return tuple(tuple((start + known[sides[known] == it]).tolist()) for it in (1, -1))
+
     def row(self, candidate: int) -> int:
         return int(self.plan.tests[candidate, 0])
 

@@ -59,9 +59,10 @@ def patterns(examination: Examination) -> Iterator[Finding]:
             values, sides, candidates.start, life["first_day"], catalog.language.first_day
         )
         if len(weeks) and np.isfinite(weeks[-1]) and abs(weeks[-1]) >= measure.least:
-            week = str(candidates.date_of(first + 7 * len(weeks) - 7))
+            latest = first + 7 * len(weeks) - 7
             facts["latest_week"] = {
-                "week": week,
+                "week": str(candidates.date_of(latest)),
+                "sides": sides[latest : latest + 7].tolist(),
                 "difference": spoken_size(measure, float(weeks[-1]), catalog),
             }
         yield pattern_of(

@@ -1,7 +1,6 @@
 """Changes of level, as findings, while they are news."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 import numpy as np
 
@@ -77,9 +76,7 @@ def _finding(
     status: Status = "confirmed" if ended_on is None else "faded"
     margin = NINETY_PERCENT * it.error
     estimate = Estimate(*(round(it.effect + shift, 4) for shift in (0, -margin, margin)))
-    first, since, found, last = (
-        candidates.date_of(day) for day in (known[0], known[it.row], found_on + 1, known[-1])
-    )
+    since, found, last = map(candidates.date_of, (known[it.row], found_on + 1, known[-1]))
     weeks = values[found_on + 1 :][: (candidates.days - found_on - 1) // 7 * 7].reshape(-1, 7)
     means = np.nanmean(weeks[~np.isnan(weeks).all(axis=1)], axis=1)
     shape = "drift" if it.kind == DRIFT else "step"
@@ -101,8 +98,7 @@ def _finding(
         kind="period",
         form=shape if status == "confirmed" else "faded",
         dates=(since, last),
-        chart_from=max(first, since - max(last - since, timedelta(28))),
-        lines={"before": evidence.b.mean, "since": evidence.a.mean},
+        split=candidates.split(row, sides),
         evidence=evidence,
         status=status,
         estimate=estimate,

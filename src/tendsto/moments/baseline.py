@@ -29,7 +29,6 @@ def findings(morning: Morning) -> Iterator[Finding]:
             facts | (morning.latest_facts(track) if stage == "first" else {}),
             track.days,
             form=stage + "_ahead" * ahead,
-            lines={"mean": mean} if count > 1 else {},
             occasion=stage,
             once=True,
             interest=0.6 if ahead else 0.35,

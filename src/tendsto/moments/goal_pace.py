@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from tendsto.findings import Finding
 from tendsto.moments.morning import Morning
 
@@ -21,7 +23,9 @@ def findings(morning: Morning) -> Iterator[Finding]:
         if goal.rewards_harm(measure, week.tolist()):
             continue
         usual = float(track.values.mean())
-        met = sum(not goal.side(value, usual) for value in week.tolist())
+        days = track.days[-len(week) :]
+        missed = np.array([bool(goal.side(value, usual)) for value in week.tolist()])
+        met = len(week) - int(missed.sum())
         facts = {
             "week": str(morning.date_of(first)),
             "goal": str(goal),
@@ -46,7 +50,8 @@ def findings(morning: Morning) -> Iterator[Finding]:
                 "goal_pace",
                 track,
                 facts,
-                track.days[-len(week) :],
+                days,
+                split=morning.split(days[~missed], days[missed]) if form == "met" else (),
                 form=form,
                 lines=goal.lines(usual),
                 occasion=f"{facts['week']} {over >= AGAIN_FROM_DAY}",

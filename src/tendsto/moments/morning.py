@@ -167,6 +167,9 @@ class Morning:
     def date_of(self, day: int) -> date:
         return self.history.start + timedelta(int(day))
 
+    def split(self, *sides: Iterable[int]) -> tuple[tuple[date, ...], ...]:
+        return tuple(tuple(self.date_of(day) for day in days if day >= 0) for days in sides)
+
     def finding(
         self, type: str, track: Track, facts: Facts, days: Iterable[int], **fields: Any
     ) -> Finding:

@@ -13,8 +13,6 @@ FEWEST_WEEKS = 2
 FEWEST_VALUES = 4
 """Earlier values that a best so far must beat."""
 
-_CHART_DAYS = 182
-
 
 def findings(morning: Morning) -> Iterator[Finding]:
     for track in morning.fresh:
@@ -41,7 +39,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
             morning.latest_facts(track) | facts,
             track.days[-1:],
             form="weeks" if len(as_good) else "ever" if weeks >= 4 else "so_far",
-            chart_from=morning.date_of(max(track.days[start], track.days[-1] - _CHART_DAYS)),
+            chart_from=morning.date_of(track.days[start - 1] + 1 if start else track.days[0]),
             rest_days=1,
             interest=min(0.6 + 0.1 * math.log2(1 + weeks) + 0.1 * (not len(as_good)), 1.1),
         )

@@ -40,6 +40,9 @@ def _about(morning: Morning, pattern: Finding, facts: Facts, form: str, interest
     kept = {
         key: it for key, it in pattern.facts.items() if key not in ("latest_week", "status_since")
     }
+    sides = facts.get("sides", ())
+    week = [date.fromisoformat(facts["week"]) + timedelta(day) for day in range(len(sides))]
+    split = (tuple(day for day, it in zip(week, sides, strict=True) if it == on) for on in (1, -1))
     found = Finding.of(
         morning.catalog,
         "reminder",
@@ -48,6 +51,7 @@ def _about(morning: Morning, pattern: Finding, facts: Facts, form: str, interest
         id=f"reminder:{pattern.id}",
         driver=pattern.driver,
         form=form,
+        split=tuple(split) if week else (),
         rest_days=2,
         interest=interest,
     )

@@ -92,7 +92,7 @@ def _review(
         id=f"review:{track.measure.name}:{period}",
         form=f"{period}_{form}",
         chart_from=morning.date_of(before[0]),
-        lines={"mean": mean},
+        split=morning.split(days, before if "previous_mean" in facts else ()),
         once=True,
         interest=interest,
     )

@@ -78,6 +78,7 @@ def verdict_on(examination: Examination, candidate: int, interest: float = 0.0) 
             dates=tuple(
                 map(candidates.date_of, np.flatnonzero(sides[-60:] > 0) + max(len(sides) - 60, 0))
             ),
+            split=candidates.split(row, sides),
             estimate=estimate,
             once=True,
             interest=interest,

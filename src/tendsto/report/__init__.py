@@ -3,7 +3,8 @@
 The server's pages use the same parts.
 """
 
-from tendsto.report.page import Section, render, write_report
+from tendsto.report.page import Part, Section, render, write_report
 from tendsto.report.panels import Panel
+from tendsto.report.person import Reporter
 
-__all__ = ["Panel", "Section", "render", "write_report"]
+__all__ = ["Panel", "Part", "Reporter", "Section", "render", "write_report"]

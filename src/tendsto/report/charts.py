@@ -1,27 +1,37 @@
-"""The geometry of the two charts. `templates/parts.html` draws it."""
+"""The geometry of the two charts. `templates/charts.html` draws it.
 
+Shapes are stretched to any width. Words stay outside them, so that they wrap and keep their size.
+"""
+
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Self
+from typing import NamedTuple, Self
 
-from tendsto.catalog import Catalog
+import numpy as np
+from babel.units import format_unit
+
+from tendsto.catalog import Catalog, Measure
 from tendsto.findings.card import DaysChart, Series, SidesChart
-from tendsto.findings.renderer import BARS
+from tendsto.findings.charts import BARS
+from tendsto.language import Language
 
-WIDTH = 340
-_BAR_HEIGHT = 34
-_LINE_HEIGHT = 62
+WIDTH, HEIGHT = 1000, 100
+_MOST_BARS, _MOST_LETTERS, _FEWEST_PLACES = 62, 21, 7
+_TREND_DAYS = 7
+_MINUTE_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 240, 360, 480, 720)
+_MOST_STEPS = 4
 
 
-@dataclass(frozen=True)
-class Pile:
-    """One side's days: the left edge and height of each bar, and where their mean lies."""
+class Pile(NamedTuple):
+    """One side's days as a path of bars, and where their mean lies."""
 
     label: str
     days: int
     mean: str
     mean_x: float
-    bars: list[tuple[float, float]]
+    bars: str
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,6 @@ class Distributions:
     piles: list[Pile]
     low: str
     high: str
-    bar_width: float = WIDTH / BARS - 1.5
 
     @classmethod
     def of(cls, chart: SidesChart, catalog: Catalog) -> Self:
@@ -40,60 +49,154 @@ class Distributions:
 
         piles = []
         for side in (chart.a, chart.b):
-            heights = [round(count / max(side.counts) * _BAR_HEIGHT, 1) for count in side.counts]
-            bars = [(round(k * WIDTH / BARS, 1), h) for k, h in enumerate(heights) if h]
-            x = round((side.mean - chart.low) / (chart.high - chart.low or 1.0) * WIDTH, 1)
+            bars = "".join(
+                f"M{(k + 0.5) * WIDTH / BARS:g} {HEIGHT}v-{count / max(side.counts) * HEIGHT:.0f}"
+                for k, count in enumerate(side.counts)
+                if count
+            )
+            share = (side.mean - chart.low) / (chart.high - chart.low or math.inf)
+            x = round((share if chart.high > chart.low else 0.5) * WIDTH, 1)
             piles.append(Pile(side.label, side.days, amount(side.mean), x, bars))
         return cls(piles, amount(chart.low), amount(chart.high))
 
 
-@dataclass(frozen=True)
-class Timeline:
-    """A measure day by day. `points` are x, the height above the axis, and whether it is marked.
+class Level(NamedTuple):
+    """A line and its key. `style` is `a` or `b` for a mean of those days, and otherwise `level`."""
 
-    `lines` are the height and the words of each level across it.
+    style: str
+    label: str
+    text: str
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline:
+    """A measure day by day: bars of this `bar_width`, or else dots of this `density`.
+
+    `marks` has a path for the marked days (`a`), those that they are set against (`b`) and the
+    `rest`. `ticks` run down the scale at equal distances, and `letters` name each day's weekday.
     """
 
     label: str
-    points: list[tuple[float, float, bool]]
-    lines: list[tuple[float, str]]
-    radius: float
+    marks: dict[str, str]
+    bar_width: float | None
+    density: str
+    thread: str
+    trend: str
+    levels: list[Level]
+    ticks: list[str]
+    letters: list[str]
     span: str
     first: str
     last: str
 
     @classmethod
-    def all_of(cls, chart: DaysChart, catalog: Catalog) -> list[Self]:
+    def all_of(cls, chart: DaysChart, catalog: Catalog, *, trend: bool = False) -> list[Self]:
+        """With `trend`, a line through a long chart follows each week's mean."""
         known = (it for it in chart.series if any(value is not None for value in it.values))
-        return [cls._of(series, chart, catalog) for series in known]
+        return [cls._of(series, chart, catalog, trend) for series in known]
 
     @classmethod
-    def _of(cls, series: Series, chart: DaysChart, catalog: Catalog) -> Self:
-        language, measure, length = (
-            catalog.language,
-            catalog.measures[series.measure],
-            len(series.values),
-        )
+    def _of(cls, series: Series, chart: DaysChart, catalog: Catalog, trend: bool) -> Self:
+        language, measure = catalog.language, catalog.measures[series.measure]
         days = {day: value for day, value in enumerate(series.values) if value is not None}
-        levels, marked = [*days.values(), *(line.value for line in series.lines)], set(chart.marked)
+        length, least, most = len(series.values), min(days.values()), max(days.values())
+        places = max(length, _FEWEST_PLACES)
+        barred = measure.aggregate == "sum" and length <= _MOST_BARS and least >= 0
+        heights = [least, most, *(line.value for line in series.lines), *[0.0] * barred]
+        ticks = scale_of(min(heights), max(heights), measure, language)
+        low, high = min(ticks), max(ticks)
 
-        def height(value: float) -> float:
-            return round((value - low) / (high - low or 1.0) * _LINE_HEIGHT, 1)
+        def x(day: float) -> str:
+            return f"{(day + places - length + 0.5) / places * WIDTH:.1f}"
 
-        low, high = min(levels), max(levels)
-        ends = (language.amount(measure, end(days.values())) for end in (min, max))
+        def y(value: float) -> str:
+            return f"{(high - value) / (high - low) * HEIGHT:.1f}"
+
+        def through(points: Iterable[tuple[int, float]], gap: int) -> str:
+            path, previous = [], -math.inf
+            for day, value in points:
+                path.append(f"{'L' if day - previous <= gap else 'M'}{x(day)} {y(value)}")
+                previous = day
+            return "".join(path)
+
+        a, b = ({day - series.lag for day in it} for it in (chart.marked, chart.against))
+        marks = {"rest": "", "b": "", "a": ""}
+        for day, value in days.items():
+            style = "a" if day in a or not (a or trend) else "b" if day in b else "rest"
+            marks[style] += f"M{x(day)} {y(value)}" + (f"V{HEIGHT + 1}" if barred else "h0")
+        end = chart.start + timedelta(length - 1)
+        start = end - timedelta(places - 1)
+        year = end.year if start.year == end.year and not trend else None
+        weekdays = language.locale.days["stand-alone"]["narrow"]
         return cls(
             label=series.label,
-            points=[
-                (round((day + 0.5) / length * WIDTH, 1), height(value), day in marked)
-                for day, value in days.items()
-            ],
-            lines=[
-                (height(it.value), f"{it.label} {language.amount(measure, it.value)}")
+            marks={style: path for style, path in marks.items() if path},
+            bar_width=round(0.62 * WIDTH / places, 1) if barred else None,
+            density="few" if length <= 35 else "many" if length <= 120 else "crowded",
+            thread=through(days.items(), 1) if not barred and length <= _MOST_BARS else "",
+            trend=through(_weekly_means(days), 2 * _TREND_DAYS)
+            if trend and length > _MOST_BARS
+            else "",
+            levels=[
+                Level(
+                    "level" if it.first is None else it.name,
+                    it.label,
+                    language.amount(measure, it.value),
+                    f"M{0 if it.first is None else x(it.first - 0.5)} {y(it.value)}"
+                    f"H{WIDTH if it.last is None else x(it.last + 0.5)}",
+                )
                 for it in series.lines
             ],
-            radius=3.4 if length <= 70 else 2.2,
-            span=language.say("report.range", low=next(ends), high=next(ends)),
-            first=language.date(chart.start),
-            last=language.date(chart.start + timedelta(length - 1)),
+            ticks=[ticks[it] for it in sorted(ticks, reverse=True)],
+            letters=[
+                weekdays[(start.weekday() + day) % 7]
+                for day in range(places if places <= _MOST_LETTERS else 0)
+            ],
+            span=language.say(
+                "report.range",
+                low=language.amount(measure, least),
+                high=language.amount(measure, most),
+            ),
+            first=language.date(start, year),
+            last=language.date(end, year),
         )
+
+
+def scale_of(low: float, high: float, measure: Measure, language: Language) -> dict[float, str]:
+    """A few equally spaced values that take in both ends, round in the unit shown, with labels.
+
+    >>> from tendsto.catalog import load_catalog
+    >>> catalog = load_catalog()
+    >>> [*scale_of(350, 520, catalog.measures["sleep_duration"], catalog.language).values()]
+    ['5 h', '6 h', '7 h', '8 h', '9 h']
+    """
+    scale = language.scale(measure)
+    low, high = scale.shown(low), scale.shown(high)
+    rough = max((high - low) / _MOST_STEPS, abs(high) / 1000, scale.step)
+    power = 10.0 ** math.floor(math.log10(rough))
+    steps: list[float] = [power * it for it in (1, 2, 5, 10, 20)]
+    if measure.style != "number":
+        steps = [*_MINUTE_STEPS, *(60 * it for it in steps)]
+    step = next(it for it in steps if math.ceil(high / it) - math.floor(low / it) <= _MOST_STEPS)
+    first = math.floor(low / step)
+    shown = [step * it for it in range(first, max(math.ceil(high / step), first + 1) + 1)]
+    if measure.style != "number":
+        return {it: _time(it, measure, language) for it in shown}
+    decimals = max(-math.floor(math.log10(step)), 0)
+    return {scale.stored(it): language.number(it, decimals) for it in shown}
+
+
+def _time(minutes: float, measure: Measure, language: Language) -> str:
+    if measure.style == "duration" and minutes < 60:  # "30 minutes" would crowd out the chart.
+        short = format_unit(minutes, "duration-minute", "short", locale=language.locale)
+        return short if minutes else language.number(0)
+    return language.amount(measure, minutes)
+
+
+def _weekly_means(days: dict[int, float]) -> list[tuple[int, float]]:
+    """Each week that has a value, counted back from the last day, at the middle of its days."""
+    numbers, values = np.array([*days]), np.array([*days.values()])
+    _, weeks = np.unique((numbers - numbers[-1] - 1) // _TREND_DAYS, return_inverse=True)
+    middles, means = (np.bincount(weeks, it) / np.bincount(weeks) for it in (numbers, values))
+    return [*zip(middles.round().astype(int).tolist(), means.tolist(), strict=True)]

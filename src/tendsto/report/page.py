@@ -1,19 +1,29 @@
 """The report: one file that needs no network and runs no script."""
 
 import os
+import re
+import shutil
 import tempfile
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import jinja2
+import numpy as np
 
 from tendsto.errors import InputError
+from tendsto.history import History
 from tendsto.language import Language
-from tendsto.report.charts import WIDTH
+from tendsto.mining.examination import MIN_DAYS
+from tendsto.moments.baseline import STAGES
+from tendsto.questions import Reply
+from tendsto.report.charts import HEIGHT, WIDTH
+from tendsto.report.measures import Tile
 from tendsto.report.panels import Panel
 
+_AMOUNT = re.compile(r"(\d[\d.,]* [^\W\d_]{1,7}(?: \d+ [^\W\d_]{1,3})?)(?!\w)")
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
@@ -21,17 +31,70 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["width"] = WIDTH
+_FROM = {stage: days for days, stage in STAGES.items()}
+_TEMPLATES.globals |= {
+    "box": f"0 0 {WIDTH} {HEIGHT}",
+    "stages": {
+        "first": 1,
+        "usual": _FROM["formed"],
+        "signs": _FROM["fortnight"],
+        "confirmed": MIN_DAYS,
+    },
+}
+_TEMPLATES.filters["amounts"] = _AMOUNT.split
+
+
+class Habit(NamedTuple):
+    """An event, logged on `count` of `total` days, and what goes with it."""
+
+    label: str
+    count: int
+    total: int
+    answers: Sequence[Reply]
+
+
+class Part(NamedTuple):
+    """`name` is the key of its heading, if it has one. One with nothing in it is left out."""
+
+    name: str | None
+    panels: Sequence[Panel] = ()
+    tiles: Sequence[Tile] = ()
+    habits: Sequence[Habit] = ()
+    note: str | None = None
+
+    def __bool__(self) -> bool:
+        return any(self[1:])
 
 
 @dataclass(frozen=True)
 class Section:
-    """One person's part of a report."""
+    """One person's part of a report. They have a measurement on so many `days` from `first`."""
 
     user_id: str
-    as_of: date
-    note: str | None
-    panels: list[Panel]
+    first: date
+    last: date
+    days: int
+    parts: list[Part]
+
+    @classmethod
+    def of(cls, history: History, last: date, parts: list[Part]) -> Self:
+        return cls(history.user_id, min(history.start, last), last, measured_days(history), parts)
+
+    def count(self, status: str) -> int:
+        return sum(it.status == status for part in self.parts for it in part.panels)
+
+    @property
+    def headline(self) -> str:
+        """The surest thing that is said of them, or why there is nothing."""
+        panels = sorted(
+            (it for part in self.parts for it in part.panels), key=lambda it: not it.status
+        )
+        notes = (part.note for part in self.parts)
+        return next(filter(None, [*(it.text for it in panels), *notes]), "")
+
+
+def measured_days(history: History) -> int:
+    return int(np.count_nonzero(~np.isnan(history.values).all(axis=0)))
 
 
 def render(template: str, language: Language, **values: object) -> str:
@@ -39,17 +102,40 @@ def render(template: str, language: Language, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values, language=language)
 
 
-def write_report(path: Path, language: Language, title: str, sections: Iterable[Section]) -> None:
-    """Write the page whole or not at all, readable by its owner alone."""
-    pieces = _TEMPLATES.get_template("report.html").generate(
-        language=language, title=title, sections=sections
-    )
+def write_report(
+    path: Path,
+    language: Language,
+    title: str,
+    sections: Iterable[Section],
+    *,
+    many: bool = False,
+    index_only: bool = False,
+) -> None:
+    """Write the page whole or not at all, readable by its owner alone.
+
+    One for `many` people opens with an index. Only one person is in memory at a time.
+    """
     try:
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch, "report.html")
             draft.touch(0o600)
-            with draft.open("w", encoding="utf-8") as file:
-                file.writelines(pieces)
+            with (
+                draft.open("w", encoding="utf-8") as file,
+                Path(scratch, "sections").open("w+", encoding="utf-8") as later,
+            ):
+                layout = _TEMPLATES.get_template("report.html").make_module(
+                    {"language": language, "title": title, "many": many, "index_only": index_only}
+                )
+                write = vars(layout)
+                file.write(write["opening"]())
+                for number, section in enumerate(sections, 1):
+                    section = replace(section, parts=[*filter(None, section.parts)])
+                    file.write(write["entry"](section, number) if many else "")
+                    later.write("" if index_only else write["person"](section, number))
+                file.write(write["after_index"]())
+                later.seek(0)
+                shutil.copyfileobj(later, file)
+                file.write(write["closing"]())
             draft.replace(path)
     except BrokenPipeError:
         raise

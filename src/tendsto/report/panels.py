@@ -1,67 +1,89 @@
 """A card as a page lays it out."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Self
 
 from tendsto.catalog import Catalog
-from tendsto.findings.card import Card, SidesChart
+from tendsto.findings import Record
+from tendsto.findings.card import Card, Figure, SidesChart
+from tendsto.language import Language
 from tendsto.report.charts import Distributions, Timeline
 
-_SMALLEST_Q = 0.001
+_SMALLEST_Q, _LARGEST_SURE_Q = 0.001, 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Panel:
-    """`advice` is an approved text, and `sample` says that it is only there to show the product."""
+    """`topic` gives it its colour, and `status` its badge. `remark` stands under the sentence.
+
+    `statistics` are one tap away. `advice` is an approved text, and `sample` says that it is only
+    there to show the product. `data` is for the page's script.
+    """
 
     id: str
-    topic: str
-    text: str
-    evidence: str
+    topic: str = "other"
+    heading: str
+    status: str | None = None
+    text: str = ""
+    remark: str = ""
+    record: Record | None = None
+    statistics: list[str] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
     distributions: Distributions | None = None
-    timelines: list[Timeline]
+    timelines: list[Timeline] = field(default_factory=list)
     advice: str | None = None
     sample: bool = False
+    data: Mapping[str, object] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls, card: Card, catalog: Catalog, advice: str | None = None, sample: bool = False
-    ) -> Self:
-        chart = card.chart
+    def of(cls, card: Card, catalog: Catalog) -> Self:
+        chart, language = card.chart, catalog.language
+        sides = isinstance(chart, SidesChart)
+        answer = card.type if card.type in ("ruled_out", "open") else None
+        heading = [language.say(f"topics.{card.topic}")]
+        heading += [] if card.status or answer else [kind_of(card.type, language)]
+        tested = card.status in ("confirmed", "emerging")
         return cls(
             id=card.id,
-            topic=catalog.language.say(f"topics.{card.topic}"),
+            topic=card.topic,
+            heading=" · ".join(heading),
+            status=card.status or answer,
             text=card.text,
-            evidence=" ".join(_evidence(card, catalog)),
-            distributions=Distributions.of(chart, catalog)
-            if isinstance(chart, SidesChart)
-            else None,
-            timelines=[] if isinstance(chart, SidesChart) else Timeline.all_of(chart, catalog),
-            advice=advice,
-            sample=sample,
+            remark=_sureness(card, language) if tested else "",
+            record=card.record if tested and card.record and card.record.of else None,
+            statistics=_statistics(card, catalog) if tested else [],
+            figures=chart.figures,
+            distributions=Distributions.of(chart, catalog) if sides else None,
+            timelines=[] if sides else Timeline.all_of(chart, catalog),
         )
 
 
-def _evidence(card: Card, catalog: Catalog) -> list[str]:
-    language, measure = catalog.language, catalog.measures[card.measure]
-    said: list[str] = []
-    if card.status in (None, "faded") or not (
-        card.a and card.b and card.effect_size and card.q_value
-    ):
-        return said
+def kind_of(type: str, language: Language) -> str:
+    """What a reader would call a type of card."""
+    kinds = language.entry("report.kinds")
+    return str(kinds.get("goal" if type.startswith("goal") else type, kinds["summary"]))
+
+
+def _sureness(card: Card, language: Language) -> str:
+    days, q = sum(side.days for side in (card.a, card.b) if side), card.q_value or 0.0
+    if card.status == "emerging":
+        return language.say("report.sureness.early", count=days)
+    how = "very" if q < _SMALLEST_Q else "fairly" if q <= _LARGEST_SURE_Q else "hardly"
+    return language.say(f"report.sureness.{how}", count=days)
+
+
+def _statistics(card: Card, catalog: Catalog) -> list[str]:
+    language, measure, said = catalog.language, catalog.measures[card.measure], []
     if card.estimate and card.estimate.low * card.estimate.high > 0:
         ends = sorted((abs(card.estimate.low), abs(card.estimate.high)))
         low, high = (language.difference(measure, end) for end in ends)
         said.append(language.say("report.estimated", low=low, high=high))
-    if card.record and card.record.of:
-        said.append(language.say("report.held", held=card.record.held, count=card.record.of))
-    form = (
-        "tested_early"
-        if card.status == "emerging"
-        else "tested" + "_surely" * (card.q_value < _SMALLEST_Q)
-    )
-    size, q = (
-        language.number(abs(card.effect_size), 2),
-        language.number(max(card.q_value, _SMALLEST_Q), 3),
-    )
-    return [*said, language.say(f"report.{form}", count=card.a.days + card.b.days, size=size, q=q)]
+    said.append(language.say("report.shrunk"))
+    size, q = language.number(abs(card.effect_size or 0.0), 2), card.q_value or 0.0
+    said.append(language.say("report.effect_size", size=size))
+    if card.status == "confirmed":
+        relation = "<" if q < _SMALLEST_Q else "="
+        written = f"q\N{NO-BREAK SPACE}{relation}\N{NO-BREAK SPACE}"
+        said.append(language.say("report.q", q=written + language.number(max(q, _SMALLEST_Q), 3)))
+    return said

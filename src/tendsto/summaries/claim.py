@@ -15,7 +15,8 @@ class Claim(Struct, frozen=True, kw_only=True):
     """What one sentence states. `type` and `form` name its template.
 
     `series` are the condition's measures and then the outcome's, without repeats. `detail` tells
-    apart claims of one type about the same measures. `days` count from the diary's first day.
+    apart claims of one type about the same measures. `days` count from the diary's first day,
+    and so does `split`: the days that it counts or averages, and those that it sets them against.
     `interest`, from 0 to 1, is how much it tells the person, and orders the digest. A claim that is
     not `by_levels` cannot be read off the standardised values, and is left to the rules.
     """
@@ -27,11 +28,13 @@ class Claim(Struct, frozen=True, kw_only=True):
     facts: Facts
     quality: Quality
     days: Sequence[int]
+    split: Sequence[Sequence[int]] = ()
     interest: float
     by_levels: bool = True
 
     def finding(self, diary: Diary) -> Finding:
         names, last = tuple([series.measure.name for series in self.series]), self.series[-1]
+        usual = {"usual": last.usual} if "usual" in self.facts else {}
         return Finding.of(
             diary.catalog,
             self.type,
@@ -40,7 +43,8 @@ class Claim(Struct, frozen=True, kw_only=True):
             id=":".join((self.type, *names, *self.detail)),
             form=self.form,
             dates=tuple(map(diary.dates.__getitem__, self.days)),
-            lines=last.goal.lines(last.usual) if last.goal and "goal" in self.facts else {},
+            split=tuple(tuple(map(diary.dates.__getitem__, days)) for days in self.split),
+            lines=last.goal.lines(last.usual) if last.goal and "goal" in self.facts else usual,
             once=True,
             interest=self.interest * _PER_WEEK_OLDER ** self._weeks_old(diary),
         )

@@ -111,6 +111,7 @@ def claim_of(
     days, before, after = rule.evidence(diary)
     met = rule.meets(before) == 1
     held = days[met & (after == rule.outcome.level)].tolist()
+    failed = days[met & (after != rule.outcome.level)].tolist()
     outcome = Selection(rule.outcome.level, np.bincount(after[met], minlength=_SIZE).tolist())
     frequencies = [
         *(
@@ -132,6 +133,7 @@ def claim_of(
         facts=stated | {"lag": rule.search.lag, "count": rule.hits, "total": rule.total} | facts,
         quality=Quality.of_rule(outcome, rule.examined, frequencies, support),
         days=sorted({*held, *(day + rule.search.lag for day in held)}),
+        split=[[day + rule.search.lag for day in it] for it in (held, failed)],
         interest=interest,
     )
 

@@ -125,7 +125,7 @@ def report(
 ) -> None:
     """Say what today is and how far it has come or, at the end, what it found."""
     from tendsto.experiments import Standing, card_of, follow
-    from tendsto.report import Panel, Section, write_report
+    from tendsto.report import Panel, Part, Section, write_report
 
     catalog, day = files.catalog, _day(today)
     if html and html.resolve() in [it.resolve() for it in (path, *map(Path, files.paths))]:
@@ -142,7 +142,9 @@ def report(
     if html:
         panel = Panel.of(card_of(course, history, catalog), catalog)
         title = catalog.language.say("report.experiment")
-        write_report(html, catalog.language, title, [Section(history.user_id, day, None, [panel])])
+        write_report(
+            html, catalog.language, title, [Section.of(history, day, [Part(None, [panel])])]
+        )
         click.echo(f"Wrote {html}", err=True)
 
 

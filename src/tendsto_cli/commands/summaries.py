@@ -7,22 +7,17 @@ from typing import TYPE_CHECKING
 import click
 
 from tendsto_cli.reading import Files, reads_files
-from tendsto_cli.sentences import Output, Said, says_sentences
+from tendsto_cli.sentences import Output, Said, follows_goals, says_sentences
 
 if TYPE_CHECKING:
+    from tendsto.catalog import Goal
     from tendsto.history import History
 
 
 @click.command("summaries")
 @reads_files
 @says_sentences
-@click.option(
-    "--goal",
-    "goals",
-    multiple=True,
-    metavar="GOAL",
-    help="A daily goal, such as 'steps>=8000', 'bedtime<=23:30' or 'fat=44..77'. Repeat for more.",
-)
+@follows_goals
 @click.option(
     "--first-day",
     metavar="DAY",
@@ -44,7 +39,7 @@ if TYPE_CHECKING:
 def command(
     files: Files,
     output: Output,
-    goals: tuple[str, ...],
+    goals: "dict[str, Goal]",
     first_day: str | None,
     generator: str,
     model: Path | None,
@@ -60,7 +55,6 @@ def command(
       tendsto summaries export.zip --first-day sunday --html report.html
       tendsto summaries everyone.parquet --group --all --json
     """
-    from tendsto.catalog.goal import check_safe, goals_by_measure
     from tendsto.summaries import summarize
 
     if model and generator != "neural":
@@ -72,13 +66,11 @@ def command(
         from tendsto.summaries.neural import Writer
 
         writer = Writer.load(model) if model else Writer.load()
-    aims = list(goals_by_measure(goals, catalog).values())
-    check_safe(aims, catalog)
     summarise = partial(
         summarize,
         catalog=catalog,
         as_of=output.as_of,
-        goals=aims,
+        goals=list(goals.values()),
         first_day=first_day,
         generator=generator,
         writer=writer,

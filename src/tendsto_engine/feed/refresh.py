@@ -101,7 +101,7 @@ def _row(
     if history.start > today:
         return msgspec.structs.replace(row, last_day=history.start - dt.timedelta(1), replay=True)
     it = composed(engine, profile, history, today, plans)
-    cards = [render(finding, it.history, catalog) for finding in it.findings]
+    cards = [render(finding, it.history, catalog, today) for finding in it.findings]
     items = [StoredItem.of(finding) for finding in it.findings]
     embedded = model.embed([stored.item for stored in items])
     return msgspec.structs.replace(

@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 
 from tendsto.catalog import Catalog
+from tendsto.findings.charts import days_chart
 from tendsto.findings.finding import figure
-from tendsto.findings.renderer import days_chart
 from tendsto.language import capitalised
 from tendsto.records.cases import Verdict
 from tendsto.report import Panel
@@ -78,9 +78,9 @@ def _card(queued: Queued, catalog: Catalog) -> Panel:
     first = min(days) - dt.timedelta(_CHART_DAYS)
     return Panel(
         id=history.user_id,
-        topic=history.user_id,
+        heading=history.user_id,
         text=sentences[0] if sentences else catalog.language.say("review.routine"),
-        evidence=" ".join(sentences[1:]),
+        remark=" ".join(sentences[1:]),
         timelines=Timeline.all_of(
             days_chart(history, names[:_CHARTS], days, catalog, first=first), catalog
         ),

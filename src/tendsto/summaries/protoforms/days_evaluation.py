@@ -15,11 +15,13 @@ def claims(diary: Diary) -> Iterator[Claim]:
         levels = series.latest_levels
         selection = select([levels.count(level) for level in range(len(LEVELS))])
         label = selection.label
+        days = [day for day, it in zip(series.latest_days, levels, strict=True) if it == label]
         yield Claim(
             type="days_evaluation",
             series=(series,),
             facts={"week": diary.week(series.latest), "level": LEVELS[label]} | selection.facts(),
             quality=Quality.of_selection(selection),
-            days=[day for day, it in zip(series.latest_days, levels, strict=True) if it == label],
+            days=days,
+            split=(days, [day for day in series.latest_days if day not in days]),
             interest=selection.share * (0.4 + 0.22 * abs(label - MODERATE)),
         )

@@ -33,5 +33,6 @@ def claims(diary: Diary) -> Iterator[Claim]:
             facts=facts | selection.facts(),
             quality=Quality.of_selection(selection),
             days=days[selection.label],
+            split=(days[selection.label], days[1 - selection.label]),
             interest=1.0,
         )

@@ -36,6 +36,7 @@ def claims(diary: Diary) -> Iterator[Claim]:
             span = {"first": first.isoformat(), "last": last.isoformat()}
         else:
             span = {"week": diary.week(series.latest)}
+        others = [day for move in moves if move is not moves[selection.label] for day in move]
         yield Claim(
             type="trend",
             form=form,
@@ -43,5 +44,6 @@ def claims(diary: Diary) -> Iterator[Claim]:
             facts=span | {"direction": way} | selection.facts(),
             quality=Quality.of_selection(selection),
             days=moves[selection.label],
+            split=(moves[selection.label], others),
             interest=0.05 if way == "same" else 0.45 * selection.share**3,
         )

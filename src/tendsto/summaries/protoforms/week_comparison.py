@@ -42,6 +42,7 @@ def compare(series: Series, diary: Diary) -> Claim | None:
         },
         quality=Quality.of_statement(),
         days=series.days_of(week - 1) + series.latest_days,
+        split=(series.latest_days, series.days_of(week - 1)),
         interest=0.32 + 0.14 * steps if matters else 0.1,
         by_levels=by_levels,
     )

@@ -37,12 +37,15 @@ def _claim(pattern: Finding, weekday: str, diary: Diary) -> Iterator[Claim]:
         return  # The test is of higher or lower, and does not bear out any other level.
     facts = {"weekday": weekday, "level": LEVELS[selection.label]}
     test = {"p_value": pattern.evidence.p_value, "q_value": pattern.evidence.q_value}
+    known = {7 * week + column: level for week, level in enumerate(levels) if level >= 0}
+    days = [day for day, level in known.items() if level == selection.label]
     yield Claim(
         type="weekday_pattern",
         series=(series,),
         detail=(weekday,),
         facts=facts | selection.facts() | test,
         quality=Quality.of_selection(selection),
-        days=[7 * week + column for week, level in enumerate(levels) if level == selection.label],
+        days=days,
+        split=(days, sorted(known.keys() - days)),
         interest=0.4 + 0.5 * selection.share,
     )

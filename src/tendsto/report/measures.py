@@ -1,0 +1,79 @@
+"""A person's measures as they are, with nothing tested: lately, at their best, and all along."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from tendsto.findings.charts import days_chart, levels
+from tendsto.language import capitalised
+from tendsto.moments import Morning, Track
+from tendsto.moments.morning import WORRYING
+from tendsto.moments.record import FEWEST_VALUES
+from tendsto.report.charts import Timeline
+from tendsto.report.panels import Panel
+
+
+class Tile(NamedTuple):
+    topic: str
+    label: str
+    value: str
+    remark: str
+
+
+def last_week(morning: Morning) -> Iterator[Tile]:
+    """Each measure's mean over the last seven days of the history, and over all before them."""
+    language, first = morning.catalog.language, morning.history.days - 7
+    for track in morning.tracks:
+        week, before = track.values[track.days >= first], track.values[track.days < first]
+        if len(week) and track.has_mean(week):
+            remark = language.say("report.days", count=len(week))
+            if len(before) and track.has_mean(before):
+                usual = language.amount(track.measure, before.mean())
+                remark = language.say("report.before", mean=usual)
+            yield _tile(morning, track, week.mean(), remark)
+
+
+def records(morning: Morning) -> Iterator[Tile]:
+    """As in a feed, none for weight or food, beyond the safe range, or of a wild vital sign."""
+    for track in morning.tracks:
+        measure, best = track.measure, int(np.argmax(track.better * track.values))
+        if not track.better or measure.delicate or len(track.values) <= FEWEST_VALUES:
+            continue
+        value, norm = float(track.values[best]), track.norm if measure.vital else None
+        if not measure.unsafe_side(value) and not (norm and abs(norm.deviation(value)) >= WORRYING):
+            day = morning.catalog.language.date(morning.date_of(track.days[best]))
+            yield _tile(morning, track, value, day)
+
+
+def long_view(morning: Morning, first: date | None = None) -> Iterator[Panel]:
+    """Each measure day by day from `first`, or from its own first day, with its mean and goal."""
+    history, catalog = morning.history, morning.catalog
+    for track in morning.tracks:
+        start = max(first or history.start, morning.date_of(track.days[0]))
+        values = track.values[track.days >= (start - history.start).days]
+        if not len(values):
+            continue
+        own = history.between(start, (history.end - start + timedelta(1)).days)
+        own.series(track.measure.name)[track.days[-1] + 1 - (start - history.start).days :] = np.nan
+        everything = [own.date_of(day) for day in (0, own.days - 1)]
+        chart = days_chart(own, [track.measure.name], everything, catalog)
+        [series], mean = chart.series, float(values.mean())
+        lines = {"mean": mean} if len(values) > 1 and track.has_mean(values) else {}
+        series.lines = levels(
+            lines | (track.goal.lines(mean) if track.goal else {}), series, catalog
+        )
+        chart.marked = []
+        yield Panel(
+            id=track.measure.name,
+            topic=track.measure.topic,
+            heading=series.label,
+            timelines=Timeline.all_of(chart, catalog, trend=True),
+        )
+
+
+def _tile(morning: Morning, track: Track, value: float, remark: str) -> Tile:
+    language, measure = morning.catalog.language, track.measure
+    label = capitalised(language.label(measure))
+    return Tile(measure.topic, label, language.amount(measure, float(value)), remark)

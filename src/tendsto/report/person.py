@@ -1,0 +1,95 @@
+"""One person's whole report."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from tendsto.catalog import Calendar, Catalog, Goal
+from tendsto.findings import Finding, Speaker, render
+from tendsto.findings.clauses import event_label
+from tendsto.findings.days import usable_days
+from tendsto.history import History
+from tendsto.language import capitalised
+from tendsto.mining import mine
+from tendsto.moments import Morning
+from tendsto.population import Population
+from tendsto.questions import Question, answered
+from tendsto.report.measures import last_week, long_view, records
+from tendsto.report.page import Habit, Part, Section
+from tendsto.report.panels import Panel
+from tendsto.summaries import summarize
+
+_HABITS_ASKED, _ANSWERS = 20, 3
+
+
+class Reporter(NamedTuple):
+    """What is the same for everyone in a report. `goals` are by measure."""
+
+    catalog: Catalog
+    calendar: Calendar
+    population: Population | None = None
+    goals: Mapping[str, Goal] = {}
+    as_of: date | None = None
+
+    def outline(self, history: History) -> Section:
+        """Their findings and early signs."""
+        days = usable_days(history, self.catalog, self.as_of)
+        found = mine(
+            days, self.catalog, as_of=self.as_of, calendar=self.calendar, population=self.population
+        )
+        findings, signs = (
+            [Panel.of(it.card, self.catalog) for it in insights]
+            for insights in (found.insights, found.emerging)
+        )
+        parts = [Part("findings", findings, note=found.note), Part("signs", signs)]
+        return Section.of(days, found.as_of, parts)
+
+    def whole(self, history: History) -> Section:
+        section, catalog = self.outline(history), self.catalog
+        morning = self.morning(history)
+        days = morning.history
+        digest = summarize(history, catalog, as_of=self.as_of, goals=self.goals.values())
+        # The tiles say what a newcomer's means would.
+        week = [it.finding for it in digest.summaries if it.type != "baseline"]
+        parts = [
+            Part("week", self.panels(week, days), tiles=[*last_week(morning)]),
+            *section.parts,
+            Part("habits", habits=[*self._habits(days)]),
+            Part("records", tiles=[*records(morning)]),
+            Part("long_view", [*long_view(morning)]),
+        ]
+        return replace(section, parts=parts)
+
+    def morning(self, history: History) -> Morning:
+        """The one after their last day, unless that day is not over."""
+        days, today = usable_days(history, self.catalog, self.as_of), _today()
+        day = today if days.end == today else days.end + timedelta(1)
+        return Morning(days, self.catalog, day, self.goals)
+
+    def panels(self, findings: Iterable[Finding], days: History) -> list[Panel]:
+        return [Panel.of(render(it, days, self.catalog, _today()), self.catalog) for it in findings]
+
+    def _habits(self, days: History) -> Iterator[Habit]:
+        counts, say = days.occurred.sum(axis=1), Speaker(self.catalog, (), {}, days.end.year)
+        for rank, row in enumerate(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]):
+            event, answers = self.catalog.event(days.events[row]), []
+            if rank < _HABITS_ASKED:
+                answers = answered(
+                    days,
+                    Question(None, event),
+                    self.catalog,
+                    as_of=self.as_of,
+                    top=_ANSWERS,
+                    calendar=self.calendar,
+                    population=self.population,
+                )[0].answers
+            label = capitalised(event_label(say, event.name))
+            settled = [it for it in answers if it.status != "open"]
+            yield Habit(label, int(counts[row]), days.days, settled or answers[:1])
+
+
+def _today() -> date:
+    return datetime.now().astimezone().date()

@@ -1,0 +1,74 @@
+"""`tendsto report`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tendsto_cli.plans import read_plan
+from tendsto_cli.reading import Files, reads_files
+from tendsto_cli.sentences import (
+    Output,
+    chooses_days,
+    compares_days,
+    follows_goals,
+    localises,
+)
+
+if TYPE_CHECKING:
+    from tendsto.catalog import Calendar, Goal
+
+MOST_WHOLE_REPORTS = 200
+
+
+@click.command("report")
+@reads_files
+@click.option(
+    "--html",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.",
+)
+@chooses_days
+@localises
+@compares_days
+@follows_goals
+def command(
+    files: Files,
+    html: Path,
+    user: str | None,
+    as_of: datetime | None,
+    plans: tuple[Path, ...],
+    calendar: "Calendar",
+    goals: "dict[str, Goal]",
+) -> None:
+    """Write all there is to say in one file: the week, findings, habits, records and the long view.
+
+    For several people it opens with an index. For more than 200 it is that index alone, and
+    --user gives one person's report. Nothing else is stored.
+
+    \b
+    Examples:
+      tendsto report export.zip --html report.html
+      tendsto report diary.csv --goal 'steps>=8000' --locale de --html bericht.html
+      tendsto report everyone.parquet --user ana --html ana.html
+    """
+    from tendsto.api import population_of
+    from tendsto.report import Reporter, write_report
+
+    catalog, day = files.catalog, as_of and as_of.date()
+    assigned = tuple(read_plan(it, catalog).assigned for it in plans)
+    output = Output(None, user, day, False, html, assigned)
+    reading = output.read(files)
+    reporter = Reporter(
+        catalog, calendar, population_of(reading, catalog, calendar, day), goals, day
+    )
+    people = 1 if user is not None else reading.people
+    index_only = people > MOST_WHOLE_REPORTS
+    sections = output.each(reading, reporter.outline if index_only else reporter.whole)
+    title = catalog.language.say(
+        "report.title" if people == 1 else "report.title_of_many", count=people
+    )
+    write_report(html, catalog.language, title, sections, many=people > 1, index_only=index_only)
+    click.echo(f"Wrote {html}", err=True)
