@@ -107,8 +107,10 @@ def test_there_is_a_limit(engine):
         observe(engine, [Observation("ana", HISTORY.end, name, 1) for name in many])
 
 
-def test_the_population_learns_nothing_of_it(engine):
-    assert not [it for it in effects_of(HISTORY, engine.catalog).ids if "own:" in it]
+def test_the_population_does_not_learn_its_name(engine):
+    ids = effects_of(HISTORY, engine.catalog).ids
+    assert not [it for it in ids if "piano" in it or "pages" in it]
+    assert {"own:weekend:weekday", "mood:high_own_day_before:low_own_day_before"} <= {*ids}
 
 
 def test_a_coach_sees_what_is_sensitive_only_if_allowed(engine):

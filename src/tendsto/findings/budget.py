@@ -16,7 +16,7 @@ from tendsto.statistics.compiled import Floats
 RATES = {21: 0.001, 56: 0.003, 112: 0.006, 147: 0.012, 168: 0.04, 182: 0.04, 210: 0.012, 365: 0.006}
 """The chance of any false claim that one look may take, by days. In between it is a line."""
 
-CHANGE_RATE = 0.02
+CHANGE_RATE = 0.03
 """The least rate for a change of level, which is news only for a while and so cannot wait."""
 
 SINGLE_LOOK = 0.04

@@ -3,6 +3,7 @@
 At each weekly look, the best step and the best bend in the last half year are found by least
 squares. The better is then weighed by a likelihood ratio against no change, with both sides free to
 choose how much the measure carries over and wanders. So a slow swing is not taken for a change.
+Both sides see the values without their skew, or a few high days would hide a fall and fake a rise.
 """
 
 import math
@@ -21,7 +22,10 @@ FEWEST_VALUES = 10
 
 _TRIES = 40.0
 """How many independent tests the search over dates counts for."""
-_SCREEN_T = 3.0
+_SCREEN_T = 4.0
+"""No change is ever confirmed under this z-score. A rough t is held to a share of it."""
+_FIRST_SCREEN = 0.75
+_SKEW_TO_POWER, _MOST_BENT = 0.9, 0.9
 _UNDONE_SHARE = 0.4
 _STEP_PREFERENCE = 4.0
 
@@ -109,8 +113,12 @@ def _mean(values: Floats) -> float:
 
 @kernel
 def best_shape(days: Ints, values: Floats, fewest_days: int, screen: float) -> Shape:
-    """The likeliest change. None if it is too young to judge, or a rough t is under `screen`."""
-    level = _without_weekdays(days, values)
+    """The likeliest change. None if it is too young to judge, or its z-score is under `screen`."""
+    plain = _without_weekdays(days, values)
+    row, gain = _best_step(plain, 0.0)
+    if max(gain, _best_bend(days, plain)[1]) < (_FIRST_SCREEN * screen) ** 2 * _variance(plain):
+        return Shape(0, 0, 0.0, 0.0, 0.0)
+    level = _without_weekdays(days, _without_skew(values, row))
     row, gain = _best_step(level, 0.0)
     bend, bend_gain = _best_bend(days, level)
     best, pattern = Shape(0, 0, 0.0, 0.0, 0.0), np.empty(len(days))
@@ -121,16 +129,45 @@ def best_shape(days: Ints, values: Floats, fewest_days: int, screen: float) -> S
             row, gain = bend, bend_gain
         _draw(days, kind, row, pattern)
         t, rho = _rough_t(level, pattern, gain)
-        if t < screen:
+        if t < _FIRST_SCREEN * screen:
             continue
         if kind == STEP and rho > 0.2:
             row = _best_step(level, rho)[0]
             _draw(days, kind, row, pattern)
-        ratio, effect, error = likelihood_ratio(days, level, pattern)
-        if ratio > best.z**2 + _STEP_PREFERENCE * best.kind:
+        ratio = likelihood_ratio(days, level, pattern)[0]
+        if ratio > best.z**2 + _STEP_PREFERENCE * best.kind and ratio > screen**2:
+            _, effect, error = likelihood_ratio(days, plain, pattern)
             best = Shape(kind, row, effect, error, math.sqrt(ratio))
     young = len(days) - best.row < FEWEST_VALUES or days[-1] - days[best.row] + 1 < fewest_days
     return Shape(0, 0, 0.0, 0.0, 0.0) if young else best
+
+
+@subkernel
+def _variance(centred: Floats) -> float:
+    total = 1e-300
+    for k in range(len(centred)):
+        total += centred[k] ** 2
+    return total / len(centred)
+
+
+@subkernel
+def _without_skew(values: Floats, split: int) -> Floats:
+    """Yeo and Johnson's (2000) transformation, with its power from the skew on each side."""
+    n, mean = len(values), _mean(values)
+    before, after = _mean(values[:split]), _mean(values[split:])
+    total = squares = cubes = 1e-100
+    for k in range(n):
+        residual = values[k] - (before if k < split else after)
+        total += (values[k] - mean) ** 2
+        squares, cubes = squares + residual**2, cubes + residual**3
+    skew = cubes / n / (squares / n) ** 1.5 * n / (n + 2 * FEWEST_VALUES)
+    bent, deviation = min(max(_SKEW_TO_POWER * skew, -_MOST_BENT), _MOST_BENT), (total / n) ** 0.5
+    even = np.empty(n)
+    for k in range(n):
+        z = (values[k] - mean) / deviation
+        power = 1 - bent if z > 0 else 1 + bent
+        even[k] = math.copysign(((1 + abs(z)) ** power - 1) / power, z)
+    return even
 
 
 @subkernel

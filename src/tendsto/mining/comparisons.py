@@ -1,5 +1,6 @@
 """The ways to split a person's days in two, and which measures each is tried on."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +13,7 @@ from tendsto.catalog import WEEKDAYS, Catalog, Event, Measure
 from tendsto.catalog.contexts import Share
 from tendsto.findings.finding import Kind
 from tendsto.history import OWN_PREFIX
-from tendsto.mining import life
+from tendsto.mining import fits
 from tendsto.statistics.compiled import Bools, Floats, Ints
 
 SHARES: tuple[Share, ...] = get_args(Share)
@@ -20,12 +21,12 @@ SHARES: tuple[Share, ...] = get_args(Share)
 # For each sort of comparison: the kind of finding, the sort of regressor, and the days that each
 # side needs.
 _RULES: dict[Share, tuple[Kind, int, int]] = {
-    "weekend": ("calendar", life.WEEKLY, 4),
-    "day_of_week": ("calendar", life.WEEKLY, 3),
-    "day_group": ("calendar", life.WEEKLY, 4),
-    "holiday": ("calendar", life.HOLIDAY, 4),
-    "measure": ("measure", life.MEASURE, 8),
-    "event": ("event", life.EVENT, 4),
+    "weekend": ("calendar", fits.WEEKLY, 4),
+    "day_of_week": ("calendar", fits.WEEKLY, 3),
+    "day_group": ("calendar", fits.WEEKLY, 4),
+    "holiday": ("calendar", fits.HOLIDAY, 4),
+    "measure": ("measure", fits.MEASURE, 8),
+    "event": ("event", fits.EVENT, 4),
 }
 
 # Within a share, a candidate's weight is the product of those of these that apply.
@@ -34,6 +35,8 @@ _A_DAY_LATER = 0.3
 _TWO_EVENTS = 0.3
 _EXPECTED = 6.0
 _AROUND_THE_WEEKEND = 3.0
+
+_OWN_NAME = re.compile(r"(?:(?<=^own)|(?<=:high_own)|(?<=:low_own)):[^:]+?(?=(_day_before)?(:|$))")
 
 # Of two measures on one day, the one that comes first here is worded as the condition.
 _CONDITIONS_FIRST = ("environment", "activity", "nutrition", "other", "sleep", "heart", "body")
@@ -78,7 +81,8 @@ class Plan:
 
     A candidate is a row `(measure, comparison)` of `tests`, and has an entry in `ids` and the
     arrays that follow. Those of measure m are `spans[m]`, the `weekly` ones first. `groups` are
-    those within which the population model pools comparisons.
+    those within which the population model pools comparisons. It knows them by their `pooled_ids`,
+    in which all own measures are one: a name is private, and need not mean one thing to two people.
     """
 
     measures: tuple[Measure, ...]
@@ -87,6 +91,7 @@ class Plan:
     spans: list[slice]
     tests: Ints
     ids: tuple[str, ...]
+    pooled_ids: tuple[str, ...]
     groups: tuple[str, ...]
     share: Ints
     sort: Ints
@@ -120,18 +125,20 @@ def plan_for(
     numbers = {it: c for c, it in enumerate(dict.fromkeys(it for _, it, _ in candidates))}
     tests = np.array([(m, numbers[it]) for m, it, _ in candidates], np.int64).reshape(-1, 2)
     edges = np.searchsorted(tests[:, 0], np.arange(len(known) + 1)).tolist()
+    ids = tuple(":".join((measures[m], *it.contexts)) for m, it, _ in candidates)
     return Plan(
         measures=known,
         events=habits,
         comparisons=tuple(numbers),
         spans=[slice(*span) for span in pairwise(edges)],
         tests=tests,
-        ids=tuple(":".join((measures[m], *it.contexts)) for m, it, _ in candidates),
+        ids=ids,
+        pooled_ids=tuple(_OWN_NAME.sub("", it) for it in ids),
         groups=tuple(_group(known[m], it, weekend) for m, it, _ in candidates),
         share=np.array([SHARES.index(it.share) for _, it, _ in candidates], np.int64),
         sort=np.array([_sort(it) for _, it, _ in candidates], np.int64),
         weekly=sum(bool(it.weekdays) for it in possible),
-        yes_or_no=np.array([_sort(it) in (life.WEEKLY, life.EVENT) for _, it, _ in candidates]),
+        yes_or_no=np.array([_sort(it) in (fits.WEEKLY, fits.EVENT) for _, it, _ in candidates]),
         prior=np.array([prior for *_, prior in candidates]),
         min_days=np.array([_RULES[it.share][2] for _, it, _ in candidates]),
     )
@@ -146,7 +153,7 @@ def _group(measure: Measure, it: Comparison, weekend: tuple[str, ...]) -> str:
 
 def _sort(comparison: Comparison) -> int:
     # A contrast of two habits is not a third habit, to be allowed for in their own tests.
-    return life.HOLIDAY if comparison.other else _RULES[comparison.share][1]
+    return fits.HOLIDAY if comparison.other else _RULES[comparison.share][1]
 
 
 def _weekly(catalog: Catalog, weekend: tuple[str, ...]) -> Iterator[Comparison]:

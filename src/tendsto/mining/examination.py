@@ -11,7 +11,8 @@ from tendsto.catalog.contexts import Share
 from tendsto.findings.budget import CHANGE_RATE, SINGLE_LOOK, error_rate
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.comparisons import SHARES
-from tendsto.mining.life import LIFE, WEEKLY, Lives, Looks, Rules, Trial, follow
+from tendsto.mining.fits import WEEKLY, Trial
+from tendsto.mining.life import LIFE, Lives, Looks, Rules, follow
 from tendsto.population import Population, Priors
 from tendsto.statistics.cleaning import WARM_UP
 from tendsto.statistics.compiled import Bools, Floats, Ints, kernel
@@ -61,7 +62,7 @@ class Examination:
         plan, days = candidates.plan, np.arange(candidates.days)
         due = (days < DAILY_LOOKS) | (candidates.weekdays == 6)
         looks = days[-1:] if once else days[due & (days >= WARM_UP - 1)]
-        priors = population.priors(plan.ids, plan.groups)
+        priors = population.priors(plan.pooled_ids, plan.groups)
         known = ~np.isnan(candidates.values)
         counts = known.cumsum(axis=1)[:, looks].T
         spans = looks[:, None] + 1 - np.array([it[0] for it in candidates.known_days], int)

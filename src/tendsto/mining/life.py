@@ -10,14 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendsto.statistics.compiled import Bools, Floats, Ints, kernel, subkernel
-from tendsto.statistics.kalman import Singles
-from tendsto.statistics.regression import MIN_FREEDOM, Fit, fit, two_sided_p
+from tendsto.mining.fits import (
+    MEASURE,
+    WEEKLY,
+    Sums,
+    Trial,
+    careful_fit,
+    correlation_of,
+    entangled_with,
+    plainly_so,
+    quick_fit,
+    running_sums,
+)
+from tendsto.statistics.compiled import Floats, Ints, kernel, subkernel
+from tendsto.statistics.regression import Fit, two_sided_p
 from tendsto.statistics.shrinkage import Prior, chance_beyond, expected, posterior
 
 UNSAID, EMERGING, CONFIRMED, FADED = range(4)
-WEEKLY, HOLIDAY, EVENT, MEASURE = range(4)
-"""The sorts of regressor. A weekly one is set against an outcome that still has its rhythm."""
 
 
 class Rules(NamedTuple):
@@ -39,27 +48,6 @@ class Rules(NamedTuple):
     turned: float = 3.5
     entangled: float = 0.3
     most_weekly: int = 2
-
-
-class Trial(NamedTuple):
-    """One measure's candidates. A row is a day with a value, and a column a candidate.
-
-    `raw` holds the regressors and `whitened` their forecast errors. `outcomes` and `freedom` have a
-    row for the weekly candidates and one for the others. `priors[column]` are the fields of a
-    `Prior`.
-    """
-
-    weeks: Ints
-    values: Floats
-    raw: Singles
-    whitened: Singles
-    outcomes: Singles
-    freedom: Floats
-    sorts: Ints
-    min_days: Ints
-    priors: Floats
-    well_learned: Bools
-    min_effect: float
 
 
 class Looks(NamedTuple):
@@ -108,30 +96,19 @@ _ADDS_Z, _EXPLAINED_Z, _LATELY_Z, _WANED_Z = 2.0, 1.5, 1.0, 2.0
 # Saturdays.
 _LIKELIER, _FAVOUR_Z = 2.0, 0.9
 _CUSUM_SHARE, _CUSUM_ROWS = 0.8, 49
-_WITHIN_WEEKS_Z = 2.2  # Two measures must go together within weeks too, beyond chance.
-_WITHIN_WEEKS_SHARE = 0.75  # A true link nearly always keeps this much of its z within weeks.
 _INSEPARABLE = 0.8
-
-
-class _Sums(NamedTuple):
-    """Running sums by row, from which any stretch's plain regression follows at once."""
-
-    xy: Floats
-    xx: Floats
-    yy: Floats
-    freedom: Floats
 
 
 @kernel
 def follow(trial: Trial, looks: Looks, rules: Rules, lives: Lives) -> None:
     """Fill in `lives`, which start as zeros."""
-    sums, strengths = _running_sums(trial), np.empty(len(lives))
+    sums, strengths = running_sums(trial), np.empty(len(lives))
     for look in range(len(looks.days)):
         waiting = 0
         for k in range(len(lives)):
             life, strengths[k] = lives[k], -np.inf
             start = max(life["start"], looks.starts[look])
-            quick = _quick_fit(trial, sums, k, start, looks.stops[look])
+            quick = quick_fit(trial, sums, k, start, looks.stops[look])
             if life["status"] == EMERGING or life["status"] == CONFIRMED:
                 _weigh_again(trial, sums, looks, look, k, quick, rules, lives)
             if (
@@ -142,69 +119,12 @@ def follow(trial: Trial, looks: Looks, rules: Rules, lives: Lives) -> None:
             ):
                 strengths[k] = quick.z**2 + 2 * math.log(max(looks.rates[look, k], 1e-12))
                 waiting += 1
-        for _ in range(
-            waiting
-        ):  # The strongest for its weight first: a weekend before its Saturday.
+        # The strongest for its weight first: a weekend before its Saturday.
+        for _ in range(waiting):
             k = int(strengths.argmax())
             strengths[k] = -np.inf
             _challenge(trial, sums, looks, look, k, rules, lives)
     _conclude(trial, sums, looks, rules, lives)
-
-
-@subkernel
-def _running_sums(trial: Trial) -> _Sums:
-    rows, width = trial.whitened.shape
-    sums = _Sums(
-        np.zeros((rows + 1, width)),
-        np.zeros((rows + 1, width)),
-        np.zeros((2, rows + 1)),
-        np.zeros((2, rows + 1)),
-    )
-    for row in range(rows):
-        plain, adjusted = trial.outcomes[0, row], trial.outcomes[1, row]
-        for k in range(width):
-            x = trial.whitened[row, k]
-            y = plain if trial.sorts[k] == WEEKLY else adjusted
-            sums.xy[row + 1, k], sums.xx[row + 1, k] = (
-                sums.xy[row, k] + x * y,
-                sums.xx[row, k] + x * x,
-            )
-        for group in range(2):
-            sums.yy[group, row + 1] = sums.yy[group, row] + trial.outcomes[group, row] ** 2
-            sums.freedom[group, row + 1] = sums.freedom[group, row] + trial.freedom[group, row]
-    return sums
-
-
-@subkernel
-def _quick_fit(trial: Trial, sums: _Sums, k: int, start: int, stop: int) -> Fit:
-    """With nothing else allowed for, and the model taken at its word."""
-    group = int(trial.sorts[k] != WEEKLY)
-    xy, xx = sums.xy[stop, k] - sums.xy[start, k], sums.xx[stop, k] - sums.xx[start, k]
-    yy = sums.yy[group, stop] - sums.yy[group, start]
-    freedom = sums.freedom[group, stop] - sums.freedom[group, start] - 1
-    if freedom < MIN_FREEDOM or xx < 1e-3 or yy <= 0:
-        return Fit(0.0, np.inf, 0.0)
-    effect = xy / xx
-    error = math.sqrt(max(yy - effect * xy, 1e-9 * yy) / (freedom * xx))
-    return Fit(effect, error, effect / error)
-
-
-@subkernel
-def _careful_fit(trial: Trial, sums: _Sums, k: int, given: Ints, start: int, stop: int) -> Fit:
-    group = int(trial.sorts[k] != WEEKLY)
-    outcome, columns, weeks = (
-        trial.outcomes[group, start:stop],
-        trial.whitened[start:stop],
-        trial.weeks[start:stop],
-    )
-    freedom = sums.freedom[group, stop] - sums.freedom[group, start]
-    it = fit(outcome, columns, k, given, weeks, freedom, group < 0)
-    if trial.sorts[k] != MEASURE or abs(it.z) < 1:
-        return it
-    sign = math.copysign(1.0, it.z)
-    within = fit(outcome, columns, k, given, weeks, freedom, group > 0).z * sign
-    most = within / _WITHIN_WEEKS_SHARE if within >= _WITHIN_WEEKS_Z else 0.0
-    return Fit(it.effect, it.error, sign * min(abs(it.z), most))
 
 
 @subkernel
@@ -238,21 +158,21 @@ def _earned(
 
 @subkernel
 def _challenge(
-    trial: Trial, sums: _Sums, looks: Looks, look: int, k: int, rules: Rules, lives: Lives
+    trial: Trial, sums: Sums, looks: Looks, look: int, k: int, rules: Rules, lives: Lives
 ) -> None:
     """Test a promising candidate carefully. It must add to what is said, or say it better."""
     life, day, stop = lives[k], looks.days[look], looks.stops[look]
     start = max(life["start"], looks.starts[look])
     given = np.empty(len(lives), np.int64)
-    habits = count = _entangled(trial, k, start, stop, rules.entangled, given)
-    alone = _careful_fit(trial, sums, k, given[:habits], start, stop)
+    habits = count = entangled_with(trial, k, start, stop, rules.entangled, given)
+    alone = careful_fit(trial, sums, k, given[:habits], start, stop)
     status, sign = _earned(trial, looks, look, k, alone, rules, life), math.copysign(1.0, alone.z)
-    if status == UNSAID or not _plainly_so(trial, k, sign, start, stop):
+    if status == UNSAID or not plainly_so(trial, k, sign, start, stop):
         return
     split = max(start, looks.lately[look])
     older, lately = (
-        _quick_fit(trial, sums, k, start, split),
-        _quick_fit(trial, sums, k, split, stop),
+        quick_fit(trial, sums, k, start, split),
+        quick_fit(trial, sums, k, split, stop),
     )
     waned = (older.effect - lately.effect) * sign / math.hypot(older.error, lately.error)
     if lately.z * sign < _LATELY_Z or (waned > _WANED_Z and lately.z * sign < _NEAR):
@@ -262,7 +182,7 @@ def _challenge(
     for other in range(len(lives)):
         if other != k and _could_explain(trial, lives, other, k):
             rival = lives[other]
-            left = _careful_fit(trial, sums, other, itself, start, stop).z * rival["sign"]
+            left = careful_fit(trial, sums, other, itself, start, stop).z * rival["sign"]
             odds = (looks.rates[look, k] + 1e-12) / (looks.rates[look, other] + 1e-12)
             favour = _FAVOUR_Z * (int(odds > _LIKELIER) - int(odds < 1 / _LIKELIER))
             needed = _ADDS_Z - favour
@@ -270,7 +190,7 @@ def _challenge(
             if rival["status"] >= status:
                 given[count], count, replaces = other, count + 1, replaces and explained[other]
     if count > habits:
-        added = _careful_fit(trial, sums, k, given[:count], start, stop)
+        added = careful_fit(trial, sums, k, given[:count], start, stop)
         crowded = trial.sorts[k] == WEEKLY and count >= rules.most_weekly
         adds = added.z * sign > 0 and _earned(trial, looks, look, k, added, rules, life) >= status
         if not ((adds and not crowded) or (replaces and added.z * sign >= needed)):
@@ -297,41 +217,8 @@ def _could_explain(trial: Trial, lives: Lives, other: int, k: int) -> bool:
 
 
 @subkernel
-def _correlation(trial: Trial, k: int, other: int, start: int, stop: int) -> float:
-    both = first = second = 1e-12
-    for row in range(start, stop):
-        x, y = trial.whitened[row, k], trial.whitened[row, other]
-        both, first, second = both + x * y, first + x * x, second + y * y
-    return abs(both) / math.sqrt(first * second) if min(first, second) > 1e-3 else 0.0
-
-
-@subkernel
-def _entangled(trial: Trial, k: int, start: int, stop: int, least: float, out: Ints) -> int:
-    """List in `out` the habits that fall on a habit's days more often, or less, than by chance."""
-    least, count = max(least, 2.5 / math.sqrt(stop - start + 1)), 0
-    for other in range(len(trial.sorts) if trial.sorts[k] == EVENT else 0):
-        habit = other != k and trial.sorts[other] == EVENT
-        if habit and _correlation(trial, k, other, start, stop) >= least:
-            out[count], count = other, count + 1
-    return count
-
-
-@subkernel
-def _plainly_so(trial: Trial, k: int, effect: float, start: int, stop: int) -> bool:
-    """Each side has enough days, and their plain means differ the way that the test found."""
-    in_a = in_b = 0
-    total_a = total_b = 0.0
-    for row in range(start, stop):
-        x = trial.raw[row, k]
-        a, b = x > 0, x < 0 or (x == 0 and trial.sorts[k] != MEASURE)
-        in_a, total_a = in_a + a, total_a + a * trial.values[row]
-        in_b, total_b = in_b + b, total_b + b * trial.values[row]
-    return min(in_a, in_b) >= trial.min_days[k] and (total_a / in_a - total_b / in_b) * effect > 0
-
-
-@subkernel
 def _weigh_again(
-    trial: Trial, sums: _Sums, looks: Looks, look: int, k: int, it: Fit, rules: Rules, lives: Lives
+    trial: Trial, sums: Sums, looks: Looks, look: int, k: int, it: Fit, rules: Rules, lives: Lives
 ) -> None:
     """Let a standing finding fade if the days since have turned against it."""
     life = lives[k]
@@ -359,27 +246,27 @@ def _weigh_again(
 
 
 @subkernel
-def _conclude(trial: Trial, sums: _Sums, looks: Looks, rules: Rules, lives: Lives) -> None:
+def _conclude(trial: Trial, sums: Sums, looks: Looks, rules: Rules, lives: Lives) -> None:
     """Each candidate's effect on all the days that count, those since the last look included."""
     stop, window = len(trial.weeks), looks.starts[-1] if len(looks.starts) else 0
     given = np.empty(len(lives), np.int64)
     for k in range(len(lives)):
         life = lives[k]
         start = max(life["start"], window)
-        it = _quick_fit(trial, sums, k, start, stop)
-        habits = given[: _entangled(trial, k, start, stop, rules.entangled, given)]
+        it = quick_fit(trial, sums, k, start, stop)
+        habits = given[: entangled_with(trial, k, start, stop, rules.entangled, given)]
         life["rival"], closest = -1, _INSEPARABLE
         for other in habits:
-            correlation = _correlation(trial, k, other, start, stop)
+            correlation = correlation_of(trial, k, other, start, stop)
             if correlation >= closest:
                 life["rival"], closest = other, correlation
         if len(habits):
-            it = _careful_fit(trial, sums, k, habits, start, stop)
+            it = careful_fit(trial, sums, k, habits, start, stop)
         life["effect"], life["error"] = it.effect, it.error
         middle = (start + stop) // 2
         early, late = (
-            _quick_fit(trial, sums, k, start, middle),
-            _quick_fit(trial, sums, k, middle, stop),
+            quick_fit(trial, sums, k, start, middle),
+            quick_fit(trial, sums, k, middle, stop),
         )
         life["half_effects"][0], life["half_effects"][1] = early.effect, late.effect
         life["half_errors"][0], life["half_errors"][1] = early.error, late.error

@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from datetime import date
 from itertools import islice
 from typing import TypeVar
@@ -103,18 +102,12 @@ def findings_of(examination: Examination) -> list[Finding]:
 
 
 def effects_of(history: History, catalog: Catalog, calendar: Calendar | None = None) -> Effects:
-    """What one person adds to the population model. No prior has a say in it.
-
-    Their own measures stay out, since one name need not mean one thing to two people.
-    """
-    shared = [k for k, name in enumerate(history.measures) if not catalog.measure(name).own]
-    names = tuple(history.measures[k] for k in shared)
-    history = replace(history, measures=names, values=history.values[shared])
+    """What one person adds to the population model. No prior has a say in it."""
     examination = examine(usable_days(history, catalog), catalog, calendar, _NO_ONE, once=True)
     plan, lives = examination.candidates.plan, examination.lives
     scales = np.array([it.scales[-1] for it in examination.candidates.cleaned])[plan.tests[:, 0]]
     return Effects(
-        plan.ids,
+        plan.pooled_ids,
         plan.groups,
         *(np.c_[lives[name], lives[f"half_{name}s"]].T / scales for name in ("effect", "error")),
     )

@@ -10,7 +10,8 @@ from tendsto.catalog import Event
 from tendsto.findings import Estimate, Facts, Finding
 from tendsto.mining import Examination
 from tendsto.mining.comparisons import delay_of
-from tendsto.mining.life import EVENT, UNSAID
+from tendsto.mining.fits import EVENT
+from tendsto.mining.life import UNSAID
 from tendsto.mining.patterns import OWN_CASE, comparison_facts, estimate_of, measures_of
 from tendsto.statistics.shrinkage import NINETY_PERCENT, expected, posterior
 
@@ -19,6 +20,7 @@ NOTICEABLE = 0.5
 LONG_LOGGED_DAYS = 90
 LONGEST_WAIT = 365
 
+_WONDERED_AT = ("sleep_duration", "mood")  # People ask what any habit does to these.
 _FEWEST_DAYS = 8
 _CONFIRMING_Z = 3.5
 _PLAIN_Z = 5.0  # Beyond it, more days are not what a comparison lacks.
@@ -45,7 +47,7 @@ def ruled_out(examination: Examination) -> Iterator[Finding]:
             continue
         suspected = plan.groups[candidate] == "expected_event"
         if (
-            not (suspected or measure.topic in ("sleep", "mood"))
+            not (suspected or measure.name in _WONDERED_AT)
             or _bound(examination, candidate) is None
         ):
             continue

@@ -52,7 +52,7 @@ def for_each(
 
     Of series that are not the catalogue's measures, it is given `only` these. `done` is kept up.
     """
-    waiting, known = iter(user_ids), engine.catalog.measures.keys()
+    waiting, known = iter(user_ids), engine.catalog.measures
     while batch := list(islice(waiting, _PEOPLE_AT_ONCE)):
         with engine.records.reading() as connection:
             found = people.find(connection, batch).values()
