@@ -7,6 +7,8 @@ from typing import Any, cast
 
 import redis
 from redis import exceptions
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from tendsto.errors import InputError, UnavailableError
 
@@ -19,7 +21,9 @@ _ONE_PRIMARY = "give the address of one primary, as Redis Cluster and Sentinel a
 def connect(url: str) -> redis.Redis:
     """Nothing is sent yet. Options in the URL's query, such as certificates, are redis-py's."""
     try:
-        return redis.Redis(**_options(url))
+        # One more try mends a dropped connection. By default a call sleeps for seconds between
+        # tries, and all requests wait behind it.
+        return redis.Redis(**_options(url), retry=Retry(NoBackoff(), 1))
     except (TypeError, exceptions.RedisError):
         raise InputError("TENDSTO_REDIS_URL: redis-py does not know one of its options") from None
 
