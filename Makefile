@@ -52,8 +52,10 @@ lock:
 	uv pip compile --quiet --universal --all-extras --no-header --no-annotate \
 		--python-version 3.11 --output-file requirements.lock pyproject.toml
 
+# The pip that comes with Python 3.11 takes three times as long to resolve.
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade pip
 
 .venv/platform: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) ".[platform]"
