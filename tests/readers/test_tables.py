@@ -84,6 +84,13 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(form, save):
     assert_frame_equal(read(save(SAVED[form])).table, EXPECTED)
 
 
+def test_a_column_of_yes_and_no_is_the_habit_that_it_is_named_after(save):
+    rows = "2026-01-12,8210,yes,0,1,x\n2026-01-13,900,,1,4,\n"
+    [history] = read(save("date,steps,Alcohol,Meditation,Illness,Paid\n" + rows)).histories()
+    assert history.events == ("alcohol", "meditation")
+    assert history.occurred.tolist() == [[True, False], [False, True]]
+
+
 def test_a_workbook_keeps_its_dates_times_and_durations(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])

@@ -107,6 +107,12 @@ def flags(rows: Rows, cells: pl.Series) -> NDArray[np.bool_]:
     return (numbers.fill_null(0) > 0).to_numpy()[codes]
 
 
+def are_flags(cells: pl.Series) -> bool:
+    """Whether every cell says yes or no, and so none is a count or a rating."""
+    words = text(distinct(cells)[1]).drop_nulls().str.to_lowercase()
+    return words.is_in([*_YES, *_NO, "0", "1", "0.0", "1.0"]).all()
+
+
 def listed(cells: pl.Series, cut: re.Pattern[str], separators: str) -> dict[str, Indices]:
     """The rows that list each name, in cells such as `bike|coffee` or `['Walk', 'Run']`."""
     if cells.dtype == pl.List:

@@ -2,12 +2,14 @@
 
 import re
 
+import polars as pl
 from msgspec.structs import replace
 
 from tendsto.catalog import Catalog, Measure, fold
 from tendsto.catalog.units import is_unit
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.units import can_convert, standard_unit
+from tendsto.readers.cells.words import are_flags
 from tendsto.readers.tables.layout import Column, Header, Layout, Long, each
 
 UNIT = ("unit", "units", "uom")
@@ -55,6 +57,19 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
         event_names=layout.event_names or tuple(header.all(["events", "event", "tags"])),
         ignore=ignore,
     )
+
+
+def with_habits(layout: Layout, frame: pl.DataFrame, catalog: Catalog) -> Layout:
+    """A diary's column of yes and no that is named after one of the catalogue's events."""
+    habits = {
+        name: cells.name
+        for cells in frame
+        if (name := catalog.event(cells.name).name) in catalog.events
+        and cells.name not in layout.measure_columns
+        and not cells.dtype.is_nested()
+        and are_flags(cells)
+    }
+    return replace(layout, events={**habits, **layout.events})
 
 
 def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dict[str, str]:

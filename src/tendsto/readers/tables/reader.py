@@ -19,7 +19,7 @@ from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
 from tendsto.readers.tables.columns import Columns, units_row
-from tendsto.readers.tables.completion import completed, in_standard_units
+from tendsto.readers.tables.completion import completed, in_standard_units, with_habits
 from tendsto.readers.tables.doubts import added_people, refuse_guesses, refuse_log
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
 from tendsto.readers.tables.mapping import Mapping
@@ -120,6 +120,8 @@ class TableReader:
         if known and (spelled := known.respelled(names)) != names:
             rows = replace(rows, frame=rows.frame.rename(dict(zip(names, spelled, strict=True))))
         layout = completed(known or Layout(), Header(rows.frame.columns), self.catalog)
+        if not (known or layout.long):
+            layout = with_habits(layout, rows.frame, self.catalog)
         if known and known not in self.layouts:
             layout = in_standard_units(layout, self.catalog)
         if layout.recognise and not layout.person:
