@@ -36,7 +36,8 @@ class History:
     `values[measure, day]` is in the catalogue's unit, and NaN where the day is missing. Clock
     measures are minutes after midnight, from 0 up to 1,440. A night stands on the day of waking.
     `occurred[event, day]` says whether the event, named without its prefix, took place.
-    On the days that were `assigned`, an event was not freely chosen.
+    On the days that were `assigned`, an event was not freely chosen. The measurements of the days
+    `left_out` are missing because a reviewer took them out.
     """
 
     user_id: str
@@ -46,6 +47,7 @@ class History:
     events: tuple[str, ...]
     occurred: NDArray[np.bool_]
     assigned: tuple[Assigned, ...] = ()
+    left_out: frozenset[date] = frozenset()
 
     @classmethod
     def empty(cls, user_id: str) -> Self:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
 import msgspec
 
 from tendsto.errors import InputError
@@ -13,10 +14,18 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 10_000
 
+earlier_plans = click.option(
+    "--plan",
+    "plans",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="An experiment's plan, whose days were not freely chosen. Give it once for each.",
+)
+
 
 def read_plan(path: Path, catalog: "Catalog") -> "Plan":
-    """A file can be edited, so it must still be something that the catalogue allows."""
-    from tendsto.experiments import Hypothesis, Plan
+    """A file can be edited. Whether it is safe to follow is for `follow` to say."""
+    from tendsto.experiments import Plan
 
     try:
         with path.open("rb") as file:
@@ -28,9 +37,8 @@ def read_plan(path: Path, catalog: "Catalog") -> "Plan":
     if not 1900 < plan.start.year < 2200:
         raise InputError(f"--plan: {path} cannot start on {plan.start}")
     it = plan.hypothesis
-    allowed = Hypothesis.parse(it.habit, it.measure, catalog)
-    if msgspec.structs.replace(allowed, carries_over=it.carries_over) != it:
-        raise InputError(f"--plan: the catalogue has no experiment to {it.change} {it.habit!r}")
+    if it.measure not in catalog.measures or not (it.habit and it.habit.isprintable()):
+        raise InputError(f"--plan: there is no experiment on {it.habit!r} and {it.measure!r}")
     return plan
 
 

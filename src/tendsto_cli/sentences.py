@@ -12,7 +12,7 @@ import click
 import msgspec
 
 from tendsto.errors import InputError
-from tendsto_cli.plans import read_plan
+from tendsto_cli.plans import earlier_plans, read_plan
 from tendsto_cli.reading import Files
 
 if TYPE_CHECKING:
@@ -150,13 +150,7 @@ def chooses_days(command: Callable[..., None]) -> Callable[..., None]:
         metavar="DATE",
         help="Use the days up to this one.  [default: each person's last]",
     )
-    @click.option(
-        "--plan",
-        "plans",
-        multiple=True,
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="An experiment's plan, whose days were not freely chosen. Give it once for each.",
-    )
+    @earlier_plans
     @wraps(command)
     def with_choice(**options: Any) -> None:
         command(**options)

@@ -64,7 +64,19 @@ def test_a_spreadsheet_is_all_that_it_takes(tmp_path):
 
     filled = (tmp_path / "s.csv").read_bytes()
     assert (run(*plan).exit_code, (tmp_path / "s.csv").read_bytes()) == (2, filled)
-    run(*report, "--stop", "--date", TODAY + timedelta(5))
+    assert header[2:] == ["event:walk", "sleep_duration (minutes)"]
+
+    offers = "offers", "diary.csv", "s.csv", "--json"
+    for options, habits in [((), {"walk", "coffee"}), (("--plan", "p.json"), {"coffee"})]:
+        assert {it["habit"] for it in json.loads(run(*offers, *options).stdout)["offers"]} == habits
+
+    (tmp_path / "strict.toml").write_text('[events.walk]\ntrial = "never"')
+    assert "no longer counted as safe" in run(*report, "--catalog", "strict.toml").stdout
+
+    stop = "--plan", "p.json", "--stop", "--date", TODAY + timedelta(5)
+    assert "cannot be stopped before" in run("report", "diary.csv", "s.csv", *stop).stderr
+    assert json.loads(run(*report, "--json").stdout)["state"] == "finished"
+    run("report", "diary.csv", *stop)
     assert json.loads(run(*report, "--json").stdout)["state"] == "stopped"
 
 

@@ -1,9 +1,10 @@
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
-from tendsto.errors import InputError
+from tendsto.errors import ConflictError, InputError
 from tendsto.simulation import Link, Person
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
@@ -14,11 +15,15 @@ from tendsto_engine.operations.upkeep import Done
 from tendsto_engine.people.experiments import (
     ExperimentsRequest,
     Start,
+    Stop,
     list_experiments,
     start_experiment,
+    stop_experiment,
 )
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
+from tendsto_engine.review.queues import build_queue
+from tendsto_engine.review.reviews import Review, take_reviews
 from tests.support.processes import run_here
 
 HISTORY = Person(days=90, measures=("distance",)).simulate(0, "ana")
@@ -27,7 +32,16 @@ START = Start(user_id="ana", habit="yoga", measure="distance", days=28, date=HIS
 
 def listed(settings):
     with Engine(settings) as engine:
-        return list_experiments(engine, ExperimentsRequest(user_id="ana")).experiments
+        return standings(engine)
+
+
+def standings(engine, day=None):
+    return list_experiments(engine, ExperimentsRequest(user_id="ana", date=day)).experiments
+
+
+def cards(engine, day=None):
+    [feed] = build_feeds(engine, [FeedRequest("ana", 3, day)])
+    return [it for it in feed.insights if it.type == "experiment"]
 
 
 def test_a_plan_comes_back_from_a_backup(tmp_path):
@@ -99,3 +113,112 @@ def test_illness_that_is_muted_still_reaches_an_experiment(engine):
     assert "illness" not in read_history(engine, "ana")[1].events
     start_experiment(engine, START)
     assert "illness" in read_history(engine, "ana")[1].events
+
+
+def test_a_stop_cannot_be_dated_before_days_that_were_seen(engine):
+    def stop(day):
+        return stop_experiment(engine, Stop(user_id="ana", date=HISTORY.date_of(day)))
+
+    def live_until(day):
+        ingest(
+            engine,
+            [
+                replace(
+                    HISTORY,
+                    values=np.nan_to_num(HISTORY.values[:, : day + 1], nan=5),
+                    occurred=HISTORY.occurred[:, : day + 1],
+                )
+            ],
+        )
+
+    live_until(40)
+    start_experiment(engine, START)
+    live_until(60)
+    with pytest.raises(ConflictError, match=f"recorded up to {HISTORY.date_of(60)}"):
+        stop(59)
+    assert standings(engine, HISTORY.date_of(60))[0].state == "running"
+    stopped = stop(60)
+    assert (stopped.state, stopped.days_done) == ("stopped", 19)
+    live_until(75)
+    with pytest.raises(ConflictError):
+        stop(55)
+    assert stop(60) == stop(75) == stopped
+
+
+def test_a_history_that_was_there_before_the_plan_can_be_replayed_with_its_stop(engine):
+    ingest(engine, [HISTORY])
+    start_experiment(engine, START)
+    assert stop_experiment(engine, Stop(user_id="ana", date=HISTORY.date_of(50))).days_done == 9
+
+
+def test_a_value_with_a_mistyped_date_does_not_block_a_stop(engine):
+    start_experiment(engine, Start(user_id="ana", habit="yoga", measure="distance"))
+    ingest(engine, [replace(HISTORY, start=Profile().today() + timedelta(5))])
+    assert stop_experiment(engine, Stop(user_id="ana")).state == "stopped"
+
+
+def test_a_habit_that_is_marked_unsafe_is_no_longer_prescribed(new_settings, tmp_path):
+    (file := tmp_path / "strict.toml").write_text('[events.yoga]\ntrial = "never"')
+    day = HISTORY.date_of(45)
+    with Engine(settings := new_settings()) as engine:
+        ingest(engine, [HISTORY])
+        start_experiment(engine, START)
+        assert cards(engine, day)[0].facts["stage"] == "running"
+    with Engine(replace(settings, catalog=file)) as engine:
+        [card], [line] = cards(engine, day), standings(engine, day)
+        assert "no longer counted as safe to try. Please do not follow its plan" in card.text
+        assert (line.text, line.state, line.today) == (card.text, "stopped", None)
+        assert max(it.date for it in line.schedule) < day
+        assert not cards(engine, day + timedelta(1))
+        assert standings(engine, HISTORY.end)[0].text == card.text
+        start_experiment(engine, Start(user_id="ana", habit="walk", measure="distance", date=day))
+    with Engine(settings) as engine:
+        states = {it.habit: it.state for it in standings(engine, day + timedelta(1))}
+        assert states == {"yoga": "stopped", "walk": "running"}
+
+
+def test_days_that_a_coach_leaves_out_do_not_count_and_are_not_asked_for(engine):
+    history = Person(days=70, measures=("resting_heart_rate",), gaps=0).simulate(0, "ana")
+    history.values[0, 59:61] = 100, 110
+    ingest(engine, [history])
+    change_profile(engine, ProfileChange("ana", reviewers=("coach",)))
+    start = Start(
+        user_id="ana", habit="yoga", measure="resting_heart_rate", days=28, date=START.date
+    )
+    plan = start_experiment(engine, start)
+    done = np.isin(np.arange(70), [41 + n for n, it in enumerate(plan.schedule) if it.do])
+    ingest(engine, [replace(history, events=("yoga",), occurred=done[None])])
+
+    def days_counted():
+        [line] = standings(engine, history.end)
+        return line.chart.a.days + line.chart.b.days
+
+    assert days_counted() == 28
+    build_queue(engine, "coach", date=history.date_of(60))
+    take_reviews(engine, [Review("ana", history.date_of(60), True, "illness", "coach", None)])
+    assert days_counted() == 26
+    assert "of 26 days" in standings(engine, history.end)[0].text
+    for day in (60, 61):
+        [card] = cards(engine, history.date_of(day))
+        assert (card.facts["do"], "unlogged" in card.facts) == (plan.schedule[day - 41].do, False)
+
+
+def test_the_schedule_goes_by_the_date_where_the_person_is(engine):
+    def fly_to(zone):
+        return change_profile(engine, ProfileChange("ana", time_zone=zone)).today()
+
+    east, west = "Pacific/Kiritimati", "Pacific/Pago_Pago"  # 25 hours apart: never the same date.
+    start = Start(user_id="ana", habit="yoga", measure="distance", date=fly_to(west) - timedelta(3))
+    plan = start_experiment(engine, start)
+    for zone in (west, east, west):
+        today = fly_to(zone)
+        [day], [card] = [it for it in plan.schedule if it.date == today], cards(engine)
+        [line] = standings(engine)
+        assert (card.facts["date"], card.facts["do"], line.today) == (str(today), day.do, day.do)
+        assert line.schedule == plan.schedule
+
+    fly_to(east)
+    second = start_experiment(engine, again := Start(user_id="ana", habit="walk", measure="mood"))
+    fly_to(west)
+    assert (standings(engine)[0].state, start_experiment(engine, again)) == ("planned", second)
+    assert stop_experiment(engine, Stop(user_id="ana", id=second.id)).state == "stopped"

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from tendsto.experiments import Standing, card_of, follow
+from tendsto.catalog import load_catalog
+from tendsto.experiments import Standing, card_of, follow, news
 from tendsto.experiments.days import Days
 from tendsto.experiments.inference import LEVEL, infer
 from tendsto.experiments.schedules import draw
@@ -127,7 +128,7 @@ def test_days_of_illness_do_not_count_and_nothing_is_asked_of_them(planned, cata
     sleep = catalog.measures["sleep_duration"]
     mild, bad = (planted(history, "illness", ill, sleep, size) for size in (0, 400))
     assert concluded(plan, mild) == concluded(plan, bad)
-    assert "Today does not count, since you are ill" in text(plan, bad, catalog, bad.date_of(62))
+    assert "not count, since you have logged “illness”" in text(plan, bad, catalog, bad.date_of(62))
     assert follow(plan, bad, catalog, plan.end).asked == 36
 
 
@@ -170,3 +171,24 @@ def test_a_question_about_a_habit_comes_with_an_offer_in_the_safe_direction(plan
     assert offer("melatonin", 0.4, 1.2) is None
     seldom = offer("alcohol", 0.06, 0.0)
     assert (seldom.days, "No experiment of a reasonable length" in seldom.text) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        'trial = "never"',
+        'trial = "skip"',
+        "strenuous = true",
+        "[experiments]\nunsafe = ['meditation']",
+    ],
+)
+def test_what_the_catalogue_no_longer_allows_has_no_assignment_and_no_verdict(
+    planned, rng, tmp_path, change
+):
+    plan, history = planned()
+    history = lived(history, plan, 200, rng)
+    (file := tmp_path / "catalog.toml").write_text(f"[events.meditation]\n{change}")
+    strict = load_catalog(file)
+    for today in (plan.planned, plan.start + timedelta(20), plan.end):
+        [told] = news([plan], history, strict, today).findings
+        assert (told.form, told.estimate, told.facts.get("do")) == ("not_allowed", None, None)

@@ -4,7 +4,7 @@ from tendsto.experiments.cards import news
 from tendsto.experiments.course import Course, follow
 from tendsto.experiments.habits import Hypothesis
 from tendsto.experiments.lines import PlanLine, Standing, card_of
-from tendsto.experiments.plan import Plan, check_room, make_plan
+from tendsto.experiments.plan import Plan, check_room, local_today, make_plan
 from tendsto.experiments.proposals import Proposal, offer_for_feed, offers
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "card_of",
     "check_room",
     "follow",
+    "local_today",
     "make_plan",
     "news",
     "offer_for_feed",

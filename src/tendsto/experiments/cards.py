@@ -45,7 +45,7 @@ def news(
         else:
             first_day = last_day = today
             course = follow(plan, history, catalog, today)
-            if course.days.length or not course.result:
+            if course.days.length or course.withdrawn or not course.result:
                 found.append(finding_of(course, history, catalog))
     found.sort(key=lambda it: it.once)
     return News(unmuted(found, catalog, muted), first_day, last_day)
@@ -96,7 +96,7 @@ def finding_of(course: Course, history: History, catalog: Catalog) -> Finding:
         facts["due"], forms = str(plan.end + timedelta(WAIT_DAYS)), ["waiting"]
     else:
         facts |= {"do": plan.do[days.length], "number": days.length + 1}
-        forms = [instruction(plan, days.length), "progress", *["kept"] * bool(course.asked)]
+        forms = [instruction(plan, days.length), "progress", *["kept"] * (course.asked > 1)]
         this_day = history.between(course.today, 1)
         if aside := [it for it in catalog.experiments.set_aside if this_day.happened(it)[0]]:
             facts |= {"do": None, "other_event": aside[0]}
@@ -121,8 +121,10 @@ def _unlogged(course: Course) -> list[str]:
 def _result(course: Course, result: Result, catalog: Catalog, facts: Facts) -> Finding:
     plan, days, estimate = course.plan, course.days, result.estimate
     measure, change, evidence = days.measure, plan.hypothesis.change, None
-    facts |= {"verdict": result.verdict, "number": days.length}
-    if estimate is None or result.p_value is None:
+    facts |= {"verdict": result.verdict, "obstacle": result.obstacle, "number": days.length}
+    if course.withdrawn:
+        forms = ["not_allowed"]
+    elif estimate is None or result.p_value is None:
         forms = [str(result.obstacle) if days.length else "called_off"]
     else:
         low, high = (spoken_size(measure, it, catalog) for it in (estimate.low, estimate.high))
@@ -141,7 +143,7 @@ def _result(course: Course, result: Result, catalog: Catalog, facts: Facts) -> F
         outcomes = days.outcomes[BASELINE:].copy()
         evidence = evidence_of(measure, outcomes, sides, ("picked", "other"), test, estimate.value)
         facts["comparison"] = "experiment"
-    forms += ["stopped"] * (course.state == "stopped" and days.length > 0)
+    forms += ["stopped"] * (course.state == "stopped" and days.length > 0 and not course.withdrawn)
     forms += ["kept_in_all", "not_blind"] * (estimate is not None)
     return finding_on(
         plan.hypothesis,
@@ -152,9 +154,9 @@ def _result(course: Course, result: Result, catalog: Catalog, facts: Facts) -> F
         id=f"experiment:{plan.id}:result",
         estimate=estimate,
         evidence=evidence,
-        since=plan.end,
+        since=min(plan.end, course.today),
         chart_from=plan.start,
-        occasion=result.verdict,
+        occasion="not allowed" if course.withdrawn else result.verdict,
         once=True,
         due=True,
     )

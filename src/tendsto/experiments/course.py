@@ -1,6 +1,6 @@
 """Where an experiment stands on a given morning, and at the end what it found."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,13 +9,13 @@ from msgspec import structs
 from tendsto.catalog import Catalog
 from tendsto.experiments.days import BASELINE, Days, recorded
 from tendsto.experiments.inference import EARLY_LEVEL, LEVEL, infer
-from tendsto.experiments.plan import Plan
+from tendsto.experiments.plan import Plan, local_today
 from tendsto.findings import Estimate
 from tendsto.history import History
 
 State = Literal["planned", "running", "waiting", "finished", "stopped"]
 Verdict = Literal["higher", "lower", "no_difference", "unclear"]
-Obstacle = Literal["too_few_days", "low_adherence", "no_contrast"]
+Obstacle = Literal["too_few_days", "low_adherence", "no_contrast", "not_allowed"]
 
 WAIT_DAYS = 2
 """How long the result waits for the last day's outcome."""
@@ -43,19 +43,26 @@ class Course(NamedTuple):
     today: date
     state: State
     days: Days
-    kept: int
-    asked: int
-    result: Result | None
+    kept: int = 0
+    asked: int = 0
+    result: Result | None = None
 
     @property
     def adherence(self) -> float | None:
         return round(self.kept / self.asked, 4) if self.asked else None
 
+    @property
+    def withdrawn(self) -> bool:
+        return self.result is not None and self.result.obstacle == "not_allowed"
+
 
 def follow(plan: Plan, history: History, catalog: Catalog, today: date) -> Course:
-    """Later days are hidden, and so is a later stop. Nothing is tested until the end."""
+    """Later days are hidden, and so is a later stop. Nothing is tested until the end.
+
+    What is not safe to try is neither prescribed nor said to work, even if it was safe once.
+    """
     if today >= plan.end:  # A date that has not come, by the clock or the data, is no way to peek.
-        today = min(today, max(datetime.now().astimezone().date(), history.end) + timedelta(1))
+        today = min(today, max(local_today(), history.end) + timedelta(1))
     if plan.stopped and plan.stopped > today:
         plan = structs.replace(plan, stopped=None)
     over = max((min(today, plan.end) - plan.start).days, 0)
@@ -75,7 +82,9 @@ def follow(plan: Plan, history: History, catalog: Catalog, today: date) -> Cours
     else:
         late = not (days.known[-1] or days.aside[-1]) and (today - plan.end).days < WAIT_DAYS
         state = "waiting" if late else "finished"
-    course = Course(plan, today, state, days, int(kept.sum()), int(asked.sum()), None)
+    course = Course(plan, today, state, days, int(kept.sum()), int(asked.sum()))
+    if not plan.is_allowed(history, catalog):
+        return course._replace(state="stopped", result=Result("unclear", obstacle="not_allowed"))
     return course._replace(result=_conclude(course)) if state in ("finished", "stopped") else course
 
 

@@ -31,7 +31,8 @@ _MAD_TO_DEVIATION = 1.4826
 class Days:
     """Arrays over `BASELINE` days and then the experiment's. NaN `outcomes` do not count.
 
-    `logged` marks the habit, and `aside` the days of illness or travel.
+    `logged` marks the habit, and `aside` the days of illness or travel and those that a reviewer
+    left out.
     """
 
     hypothesis: Hypothesis
@@ -50,7 +51,8 @@ class Days:
         outcomes = np.full(span.days - 1, np.nan)
         if measure.name in span.measures:
             outcomes[:] = span.series(measure.name)[measure.night :][: len(outcomes)]
-        aside = np.zeros(len(outcomes), np.bool_)
+        left_out = [(day - first).days - measure.night for day in history.left_out]
+        aside = np.isin(np.arange(len(outcomes)), left_out)
         for event in catalog.experiments.set_aside:
             aside |= span.happened(event)[:-1]
         outcomes[aside] = np.nan

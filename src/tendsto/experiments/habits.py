@@ -54,7 +54,7 @@ class Hypothesis(Struct, frozen=True, kw_only=True):
 
     def check_suits(self, history: History, catalog: Catalog, today: date) -> None:
         """Refuse what is safe for most, but by their log may not be for this person."""
-        event = catalog.event(self.habit)
+        event, history = catalog.event(self.habit), history.until(today)
 
         def logged(days: int, end: date = today) -> int:
             return int(history.between(end - timedelta(days), days).happened(event.name).sum())

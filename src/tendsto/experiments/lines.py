@@ -6,7 +6,8 @@ from msgspec import Struct, structs
 
 from tendsto.catalog import Catalog
 from tendsto.experiments.cards import finding_of, instruction
-from tendsto.experiments.course import Course, State, Verdict, follow
+from tendsto.experiments.course import Course, State, Verdict
+from tendsto.experiments.days import Days
 from tendsto.experiments.habits import Change
 from tendsto.experiments.plan import Plan
 from tendsto.experiments.power import POWER
@@ -42,8 +43,9 @@ class PlanLine(Struct, kw_only=True):
 
     @classmethod
     def of(cls, plan: Plan, catalog: Catalog) -> "PlanLine":
-        whole, nobody = structs.replace(plan, stopped=None), History.empty("")
-        planned = finding_of(follow(whole, nobody, catalog, plan.planned), nobody, catalog)
+        nobody = History.empty("")
+        days = Days.of(plan.hypothesis, nobody, catalog, plan.start, 0)
+        planned = finding_of(Course(plan, plan.planned, "planned", days), nobody, catalog)
         speaker = Speaker.of(planned, catalog, plan.planned.year)
         alone = speaker._replace(facts=planned.facts | {"further": []})
         return cls(
@@ -92,6 +94,8 @@ class Standing(PlanLine, kw_only=True):
             adherence=course.adherence,
         )
         line.text = card.text
+        if course.withdrawn:  # A client that shows the calendar must not go on prescribing it.
+            del line.schedule[course.days.length :]
         if course.result:
             line.verdict, line.estimate, line.p_value, _ = course.result
             line.chart = card.chart

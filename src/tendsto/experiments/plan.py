@@ -3,12 +3,12 @@
 import hashlib
 import math
 from collections.abc import Iterable, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from tendsto.catalog import Catalog
 from tendsto.errors import ConflictError, InputError
@@ -30,7 +30,8 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     `detectable` is the effect that would be found four times in five by someone who keeps to the
     plan, and `detectable_with_lapses` by one who does the opposite on one day in five. Each is None
-    if it is not known or no size would do. The day on which it was `stopped` does not count.
+    if it is not known or no size would do. The day on which it was `stopped` does not count. A
+    plan is `replayed` if it was drawn for days that were on record already.
     """
 
     id: str
@@ -40,6 +41,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     detectable: float | None
     detectable_with_lapses: float | None
     stopped: date | None = None
+    replayed: bool = False
 
     @property
     def planned(self) -> date:
@@ -54,6 +56,42 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def assigned(self) -> Assigned:
         return Assigned(self.hypothesis.habit, self.hypothesis.measure, self.start, self.end)
+
+    def is_allowed(self, history: History, catalog: Catalog) -> bool:
+        """Whether it could be started again as it was. The catalogue may have changed since."""
+        it = self.hypothesis
+        try:
+            if history.days and history.start < self.planned:
+                it.check_suits(history, catalog, self.planned)
+            return Hypothesis.parse(it.habit, it.measure, catalog).change == it.change
+        except InputError:
+            return False
+
+    def stopped_on(self, day: date, history: History, now: date) -> "Plan":
+        """One that is over stays as it is. `now` is the person's date by the clock.
+
+        Whoever could stop in the past could pick the day with the best result, or undo a verdict.
+        """
+        if day >= self.end:
+            return self
+        if not self.replayed and (last := _last_outcome(self.hypothesis, history, now)) > day:
+            raise ConflictError(
+                f"date: {self.hypothesis.measure} is recorded up to {last}, so the experiment "
+                f"cannot be stopped before that day. Leave the date out to stop it now"
+            )
+        return structs.replace(self, stopped=day)
+
+
+def local_today() -> date:
+    return datetime.now().astimezone().date()
+
+
+def _last_outcome(hypothesis: Hypothesis, history: History, now: date) -> date:
+    """Up to `now`, so that a value with a mistyped date is in no one's way."""
+    if hypothesis.measure not in history.measures:
+        return date.min
+    known = np.flatnonzero(~np.isnan(history.until(now).series(hypothesis.measure)))
+    return history.date_of(int(known[-1])) if len(known) else date.min
 
 
 class Sizing(NamedTuple):
@@ -110,6 +148,7 @@ def make_plan(
         do=tuple(do.tolist()),
         detectable=keeping,
         detectable_with_lapses=lapsing,
+        replayed=_last_outcome(hypothesis, history, local_today()) > start,
     )
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ import click
 import msgspec
 
 from tendsto.errors import InputError
-from tendsto_cli.plans import contents_of, read_plan
+from tendsto_cli.plans import contents_of, earlier_plans, read_plan
 from tendsto_cli.reading import Files, reads_files
 from tendsto_cli.sentences import localises
 
@@ -41,14 +42,19 @@ def command() -> None:
 @command.command("offers")
 @reads_files
 @localises
+@earlier_plans
 @_user
 @_today
 @_json
-def offers(files: Files, user: str | None, today: datetime | None, json: bool) -> None:
+def offers(
+    files: Files, plans: tuple[Path, ...], user: str | None, today: datetime | None, json: bool
+) -> None:
     """List the experiments that a person's days suggest."""
     from tendsto.feed import Reader, proposals_for
 
-    catalog, history = files.catalog, _one_person(files, user)
+    catalog = files.catalog
+    assigned = tuple(read_plan(it, catalog).assigned for it in plans)
+    history = replace(_one_person(files, user), assigned=assigned)
     day = today.date() if today else history.end + timedelta(1)
     proposals = proposals_for(history, catalog, day, Reader(catalog.calendar))
     if json:
@@ -124,7 +130,7 @@ def report(
     json: bool,
 ) -> None:
     """Say what today is and how far it has come or, at the end, what it found."""
-    from tendsto.experiments import Standing, card_of, follow
+    from tendsto.experiments import Standing, card_of, follow, local_today
     from tendsto.report import Panel, Part, Section, write_report
 
     catalog, day = files.catalog, _day(today)
@@ -132,7 +138,7 @@ def report(
         raise InputError(f"--html: {html} is one of the files to read")
     made, history = read_plan(path, catalog), _one_person(files, user)
     if stop and day < made.end:
-        made = msgspec.structs.replace(made, stopped=day)
+        made = made.stopped_on(day, history, local_today())
         draft = path.with_name(f".{path.name}.{made.id}")
         _write_new({draft: contents_of(made)})
         draft.replace(path)
@@ -149,9 +155,10 @@ def report(
 
 
 def _day(given: datetime | None) -> date:
+    from tendsto.experiments import local_today
     from tendsto.history import MAX_DAYS
 
-    today = datetime.now().astimezone().date()
+    today = local_today()
     if given and abs((given.date() - today).days) > MAX_DAYS:
         raise InputError(f"--date: {given.date()} is more than a hundred years away")
     return given.date() if given else today
@@ -166,13 +173,16 @@ def _one_person(files: Files, user: str | None) -> "History":
 
 def _sheet(line: "PlanLine", catalog: "Catalog") -> bytes:
     """A row a day, and one more for the morning after. Excel needs the byte order mark."""
+    from tendsto.catalog.units import is_unit
     from tendsto.history import EVENT_PREFIX
 
     text = io.StringIO()
     rows = [(day.date, day.text, "", "") for day in line.schedule]
-    if catalog.measure(line.measure).night:
+    if (measure := catalog.measure(line.measure)).night:
         rows.append((rows[-1][0] + timedelta(1), "", "", ""))
-    csv.writer(text).writerows([("date", "plan", EVENT_PREFIX + line.habit, line.measure), *rows])
+    plain = measure.style == "clock" or not is_unit(measure.unit)
+    outcome = measure.name if plain else f"{measure.name} ({measure.unit})"
+    csv.writer(text).writerows([("date", "plan", EVENT_PREFIX + line.habit, outcome), *rows])
     return text.getvalue().encode("utf-8-sig")
 
 

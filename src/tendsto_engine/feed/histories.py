@@ -45,7 +45,10 @@ def history_for(
     history = history or History.empty(person.user_id).between(plans[0].planned, 1)
     first = min(history.start, plans[0].planned)
     history = history.between(first, (history.end - first).days + 1)
-    return replace(history, assigned=tuple(it.assigned for it in plans))
+    assigned = tuple(it.assigned for it in plans)
+    return replace(
+        history, assigned=assigned, left_out=frozenset(map(dt.date.fromordinal, left_out))
+    )
 
 
 def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from tendsto.errors import ConflictError, ErasedError, InputError, LimitError, NotFoundError
 from tendsto.experiments import (
@@ -80,22 +81,28 @@ def start_experiment(engine: Engine, request: Start) -> PlanLine:
     catalog = it.profile.localised(engine.catalog)
     if muted := {hypothesis.measure, EVENT_PREFIX + hypothesis.habit} & {*it.profile.muted}:
         raise InputError(f"{min(muted)} is muted, so the feed could not say what each day is")
-    if plan := _under_way(it.plans, hypothesis, request.days, it.today):
+    withdrawn = {plan.id for plan in it.plans if not plan.is_allowed(it.history, catalog)}
+    allowed = [plan for plan in it.plans if plan.id not in withdrawn]
+    if plan := _under_way(allowed, hypothesis, request, it.today):
         return PlanLine.of(plan, catalog)
     plan = make_plan(hypothesis, it.history, catalog, it.today, request.days)
     if request.peek:
-        check_room(plan, it.plans, catalog)
+        check_room(plan, allowed, catalog)
         return PlanLine.of(plan, catalog)
     with engine.records.writing() as connection:
         if (person := people.admit(connection, [request.user_id]).get(request.user_id)) is None:
             raise ErasedError("user_id: this person was erased")
         plans = experiments.read(connection, [person.id])[person.id]
-        if twin := _under_way(plans, hypothesis, request.days, it.today):
+        allowed = [other for other in plans if other.id not in withdrawn]
+        if twin := _under_way(allowed, hypothesis, request, it.today):
             return PlanLine.of(twin, catalog)
-        check_room(plan, plans, catalog)
+        check_room(plan, allowed, catalog)
         if len(plans) >= MAX_EXPERIMENTS:
             raise LimitError(f"a person may have at most {MAX_EXPERIMENTS} experiments")
         units.claim(connection, [catalog.measures[hypothesis.measure]])
+        for other in plans:  # It must not come back beside this one if it is allowed again.
+            if other.id in withdrawn and it.today < other.end:
+                experiments.put(connection, person.id, replace(other, stopped=it.today))
         _store(connection, person, plan)
     return PlanLine.of(plan, catalog)
 
@@ -105,15 +112,16 @@ def stop_experiment(engine: Engine, request: Stop) -> Standing:
     catalog = engine.catalog
     habit = request.habit and catalog.event(request.habit.removeprefix(EVENT_PREFIX)).name
     measure = request.measure and getattr(catalog.find_measure(request.measure), "name", "")
+    profile, today, history, _ = _read(engine, request)
     with engine.records.writing() as connection:
         person = people.find(connection, [request.user_id], lock=True).get(request.user_id)
         if person is None:
             people.refuse_erased(connection, request.user_id)
             raise NotFoundError("user_id: there is no such person")
-        today = request.date or profile_of(person.profile).today()
+        plans = experiments.read(connection, [person.id])[person.id]
         named = [
             it
-            for it in _visible(engine, experiments.read(connection, [person.id])[person.id], today)
+            for it in _visible(engine, plans, request.date)
             if request.id in (None, it.id)
             and habit in (None, it.hypothesis.habit)
             and measure in (None, it.hypothesis.measure)
@@ -125,8 +133,7 @@ def stop_experiment(engine: Engine, request: Stop) -> Standing:
             raise ConflictError("several experiments are running: give the id of one")
         plan = (running or named)[-1]
         if running:
-            _store(connection, person, plan := msgspec.structs.replace(plan, stopped=today))
-    profile, _, history, _ = _read(engine, request)
+            _store(connection, person, plan := plan.stopped_on(today, history, profile.today()))
     catalog = profile.localised(catalog)
     return Standing.after(follow(plan, history, catalog, today), history, catalog)
 
@@ -134,7 +141,7 @@ def stop_experiment(engine: Engine, request: Stop) -> Standing:
 def list_experiments(engine: Engine, request: ExperimentsRequest) -> ExperimentsLine:
     profile, today, history, plans = _read(engine, request)
     catalog = profile.localised(engine.catalog)
-    courses = [follow(it, history, catalog, today) for it in _visible(engine, plans, today)]
+    courses = [follow(it, history, catalog, today) for it in _visible(engine, plans, request.date)]
     population = engine.models.population.model
     return ExperimentsLine(
         request.user_id,
@@ -144,15 +151,22 @@ def list_experiments(engine: Engine, request: ExperimentsRequest) -> Experiments
 
 
 def _under_way(
-    plans: list[Plan], hypothesis: Hypothesis, days: int | None, today: dt.date
+    plans: list[Plan], hypothesis: Hypothesis, request: Start, today: dt.date
 ) -> Plan | None:
-    same = (it for it in plans if it.hypothesis == hypothesis and days in (None, len(it.do)))
-    return next((it for it in same if it.planned <= today < it.end), None)
+    same = (
+        it for it in plans if it.hypothesis == hypothesis and request.days in (None, len(it.do))
+    )
+    return next((it for it in same if _is_made(it, request.date) and today < it.end), None)
 
 
-def _visible(engine: Engine, plans: list[Plan], today: dt.date) -> list[Plan]:
+def _visible(engine: Engine, plans: list[Plan], date: dt.date | None) -> list[Plan]:
     known = engine.catalog.measures
-    return [it for it in plans if it.planned <= today and it.hypothesis.measure in known]
+    return [it for it in plans if _is_made(it, date) and it.hypothesis.measure in known]
+
+
+def _is_made(plan: Plan, date: dt.date | None) -> bool:
+    """Only a request's `date` hides a plan. After a flight west, today can be before its day."""
+    return date is None or plan.planned <= date
 
 
 def _store(connection: sa.Connection, person: Person, plan: Plan) -> None:
