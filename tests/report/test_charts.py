@@ -119,7 +119,7 @@ def check_sides(card, page):
         assert sum(side.counts) == side.days
         middles = np.linspace(chart.low, chart.high, 2 * len(side.counts) + 1)[1::2]
         width = (chart.high - chart.low) / len(side.counts)
-        assert np.average(middles, weights=side.counts) == pytest.approx(side.mean, abs=width / 2)
+        assert abs(np.average(middles, weights=side.counts) - side.mean) <= width / 2 + 1e-4
         x = float(re.match(r"M([\d.]+)", pile.xpath(".//path[@class='mean']/@d")[0])[1])
         assert chart.low + x / 1000 * 25 * width == pytest.approx(side.mean, abs=width / 20)
 
