@@ -74,14 +74,14 @@ def test_a_sentence_worked_out_by_hand():
             "less to fall asleep on the night after a day when you cycle",
         ),
         (
-            Link("mood", -1.2, "Night Shift", lag=1),
+            Link("mood", -1.2, "late call", lag=1),
             "mood:late call_day_before:no_late call_day_before",
             "the day after you log “late call”",
         ),
     ],
 )
 def test_a_planted_effect_is_said_once(effect, found, words):
-    events = {"bike": 0.25, "run": 0.25, "Night Shift": 0.25}
+    events = {"bike": 0.25, "run": 0.25, "late call": 0.25}
     [insight] = mine(person(effect, events=events)).insights
     assert insight.id == found
     assert words in insight.text
