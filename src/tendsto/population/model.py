@@ -35,6 +35,10 @@ CAUTIOUS_SPREADS = {
 A driver is expected where the catalogue says that the measure follows it.
 """
 CAUTIOUS_EXCEPTIONAL = 0.02
+USUAL_CANDIDATES = 250
+"""Past this many, a person is expected to be exceptional in no more of them. Otherwise whoever
+tracks the most would get the most early signs by chance.
+"""
 
 WELL_LEARNED = 100
 """From this many people on, what a comparison has shown outranks the catalogue's shares."""
@@ -170,6 +174,7 @@ def _priors(population: Population, ids: tuple[str, ...], groups: tuple[str, ...
             gaps = (_WORTH_TESTING - own.mean, _WORTH_TESTING + own.mean)
             beyond = sum(math.erfc(gap / own.spread / math.sqrt(2)) / 2 for gap in gaps)
             merit[k] = beyond + own.exceptional + _LEAST_MERIT
+    table[:, Prior._fields.index("exceptional")] /= max(len(ids) / USUAL_CANDIDATES, 1)
     return Priors(table, merit)
 
 
