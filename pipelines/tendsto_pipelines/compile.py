@@ -1,6 +1,7 @@
 """Write the pipelines' YAML: `python -m tendsto_pipelines.compile pipelines/compiled`."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kfp.compiler import Compiler
@@ -12,7 +13,10 @@ from tendsto_pipelines.definitions import build
 
 def compile_pipeline(name: str, cluster: Cluster, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    Compiler().compile(build(name, cluster), str(file := folder / f"{name}.yaml"))
+    # KFP looks up the source of the whole call stack for each setting, and a new thread's is short.
+    with ThreadPoolExecutor(1) as thread:
+        pipeline = thread.submit(build, name, cluster).result()
+    Compiler().compile(pipeline, str(file := folder / f"{name}.yaml"))
     return file
 
 
