@@ -6,7 +6,7 @@ import pytest
 from msgspec import structs
 
 from tendsto.catalog import load_catalog
-from tendsto.experiments import Standing, card_of, follow, news
+from tendsto.experiments import Standing, card_of, follow, news, offer_for_feed, offers
 from tendsto.experiments.days import Days
 from tendsto.experiments.inference import LEVEL, infer
 from tendsto.experiments.schedules import draw
@@ -192,3 +192,10 @@ def test_what_the_catalogue_no_longer_allows_has_no_assignment_and_no_verdict(
     for today in (plan.planned, plan.start + timedelta(20), plan.end):
         [told] = news([plan], history, strict, today).findings
         assert (told.form, told.estimate, told.facts.get("do")) == ("not_allowed", None, None)
+
+
+def test_whoever_asks_is_offered_each_safe_habit_of_theirs_and_the_feed_is_not(planned, catalog):
+    history = planned(events={"yoga": 0.3, "nap": 0.3})[1]
+    asked = history, catalog, history.end, []
+    assert [(it.driver, it.measure) for it in offers(*asked)] == [("yoga", "sleep_duration")]
+    assert not offer_for_feed(*asked)

@@ -100,8 +100,11 @@ def offers(
     found: Sequence[Finding],
     muted: Collection[str] = (),
 ) -> list[Finding]:
-    """Every offer that follows from what was `found`, or that the catalogue would expect."""
-    asked = _worth_asking(history, catalog, today, found, muted)
+    """Every offer that follows from what was `found`, or that the catalogue would expect.
+
+    Whoever asks for them all also gets each of their habits with the usual outcomes.
+    """
+    asked = _worth_asking(history, catalog, today, found, muted, catalog.experiments.outcomes)
     made = (offer_on(*pair, history, catalog, today, sign) for pair, sign in asked.items())
     return sorted(unmuted(filter(None, made), catalog, muted), key=lambda it: -it.interest)
 
@@ -144,6 +147,7 @@ def _worth_asking(
     today: date,
     found: Sequence[Finding],
     muted: Collection[str],
+    for_any_habit: Collection[str] = (),
 ) -> dict[tuple[str, str], Finding | None]:
     """By habit and measure, with the sign that there is of a link."""
     asked: dict[tuple[str, str], Finding | None] = {}
@@ -154,7 +158,7 @@ def _worth_asking(
             (habit, name): None
             for name in history.measures
             for habit in habits
-            if habit in catalog.measure(name).follows
+            if name in for_any_habit or habit in catalog.measure(name).follows
         }
     for it in found:
         if it.type in ("pattern", "ruled_out") and is_direct(it, catalog):
