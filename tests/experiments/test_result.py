@@ -10,6 +10,7 @@ from tendsto.experiments import Standing, card_of, follow, news, offer_for_feed,
 from tendsto.experiments.days import Days
 from tendsto.experiments.inference import LEVEL, infer
 from tendsto.experiments.schedules import draw
+from tendsto.feed import Reader, compose
 from tendsto.mining import effects_of, mine
 from tendsto.questions import Question, answered
 from tendsto.simulation import Drift, Link, WeekdayEffect
@@ -199,3 +200,17 @@ def test_whoever_asks_is_offered_each_safe_habit_of_theirs_and_the_feed_is_not(p
     asked = history, catalog, history.end, []
     assert [(it.driver, it.measure) for it in offers(*asked)] == [("yoga", "sleep_duration")]
     assert not offer_for_feed(*asked)
+
+
+def test_a_pattern_is_not_told_while_it_is_tested(planned, catalog, rng):
+    link = Link("sleep_duration", 2.0, "meditation", lag=1)
+    plan, history = planned(events={"meditation": 0.4}, effects=(link,))
+    history = replace(lived(history, plan, 100, rng), assigned=(plan.assigned,))
+
+    def is_told(today, plans):
+        found = compose(history, catalog, today, Reader(catalog.calendar), plans=plans).findings
+        return any(it.driver == "meditation" and it.type != "experiment" for it in found)
+
+    during = plan.start + timedelta(5)
+    assert [is_told(during, []), is_told(during, [plan])] == [True, False]
+    assert is_told(plan.end, [plan])

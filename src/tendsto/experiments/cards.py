@@ -21,11 +21,27 @@ RESULT_DAYS = 60
 
 
 class News(NamedTuple):
-    """The `findings` hold from `first_day` to `last_day`."""
+    """The `findings` hold from `first_day` to `last_day`, and are of these `courses`."""
 
     findings: list[Finding]
     first_day: date
     last_day: date
+    courses: list[Course]
+
+    def overtakes(self, finding: Finding) -> bool:
+        """Whether an experiment has the word on what this finding is about.
+
+        To hear of a pattern while it is tested would sway the person, and after a verdict it is no
+        longer an early sign.
+        """
+        return any(
+            (it.plan.hypothesis.habit, it.plan.hypothesis.measure)
+            == (finding.driver, finding.measure)
+            and (
+                not it.result or (it.result.verdict != "unclear" and finding.status != "confirmed")
+            )
+            for it in self.courses
+        )
 
 
 def news(
@@ -36,7 +52,7 @@ def news(
     muted: Collection[str] = (),
 ) -> News:
     """What a feed must say today. While there is any, it is different each morning."""
-    found, first_day, last_day = [], date.min, date.max
+    found, courses, first_day, last_day = [], [], date.min, date.max
     for plan in (it for it in plans if it.hypothesis.measure in catalog.measures):
         if today < plan.planned:
             last_day = min(last_day, plan.planned - timedelta(1))
@@ -44,11 +60,11 @@ def news(
             first_day = max(first_day, forgotten)
         else:
             first_day = last_day = today
-            course = follow(plan, history, catalog, today)
+            courses.append(course := follow(plan, history, catalog, today))
             if course.days.length or course.withdrawn or not course.result:
                 found.append(finding_of(course, history, catalog))
     found.sort(key=lambda it: it.once)
-    return News(unmuted(found, catalog, muted), first_day, last_day)
+    return News(unmuted(found, catalog, muted), first_day, last_day, courses)
 
 
 def finding_on(

@@ -75,7 +75,7 @@ def compose(
 
     finished = history.until(first_day - timedelta(1))
     examination = examine(finished, catalog, reader.calendar, population)
-    mined = findings_of(examination)
+    mined = [it for it in findings_of(examination) if not due.overtakes(it)]
     patterns = select(mined, catalog, reader.muted)
     first_weekday = WEEKDAYS.index(catalog.language.first_day)
     morning = Morning(history, catalog, first_day, reader.goals, first_weekday, patterns)

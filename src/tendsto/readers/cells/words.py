@@ -108,9 +108,9 @@ def flags(rows: Rows, cells: pl.Series) -> NDArray[np.bool_]:
 
 
 def are_flags(cells: pl.Series) -> bool:
-    """Whether every cell says yes or no, and so none is a count or a rating."""
+    """Whether every cell that is filled says yes or no, and so none is a count or a rating."""
     words = text(distinct(cells)[1]).drop_nulls().str.to_lowercase()
-    return words.is_in([*_YES, *_NO, "0", "1", "0.0", "1.0"]).all()
+    return len(words) > 0 and words.is_in([*_YES, *_NO, "0", "1", "0.0", "1.0"]).all()
 
 
 def listed(cells: pl.Series, cut: re.Pattern[str], separators: str) -> dict[str, Indices]:

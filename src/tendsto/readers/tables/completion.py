@@ -60,16 +60,23 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
 
 
 def with_habits(layout: Layout, frame: pl.DataFrame, catalog: Catalog) -> Layout:
-    """A diary's column of yes and no that is named after one of the catalogue's events."""
+    """A diary's column of yes and no that is named after one of the catalogue's events.
+
+    Where a measure has that name too, as alcohol has, it is the event that such a column tells of.
+    """
     habits = {
         name: cells.name
         for cells in frame
         if (name := catalog.event(cells.name).name) in catalog.events
-        and cells.name not in layout.measure_columns
         and not cells.dtype.is_nested()
         and are_flags(cells)
     }
-    return replace(layout, events={**habits, **layout.events})
+    measures = {
+        name: places
+        for name, places in layout.measures.items()
+        if not any(it.column in habits.values() for it in layout.places(name))
+    }
+    return replace(layout, measures=measures, events={**habits, **layout.events})
 
 
 def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dict[str, str]:
