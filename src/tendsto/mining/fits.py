@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendsto.statistics.compiled import Bools, Floats, Ints, subkernel
+from tendsto.statistics.compiled import Bools, Floats, Ints, leaf, subkernel
 from tendsto.statistics.kalman import Singles
 from tendsto.statistics.regression import MIN_FREEDOM, Fit, fit
 
@@ -70,7 +70,7 @@ def running_sums(trial: Trial) -> Sums:
     return sums
 
 
-@subkernel
+@leaf
 def quick_fit(trial: Trial, sums: Sums, k: int, start: int, stop: int) -> Fit:
     """With nothing else allowed for, and the model taken at its word."""
     group = int(trial.sorts[k] != WEEKLY)
@@ -102,7 +102,7 @@ def careful_fit(trial: Trial, sums: Sums, k: int, given: Ints, start: int, stop:
     return Fit(it.effect, it.error, sign * min(abs(it.z), most))
 
 
-@subkernel
+@leaf
 def correlation_of(trial: Trial, k: int, other: int, start: int, stop: int) -> float:
     both = first = second = 1e-12
     for row in range(start, stop):
@@ -111,7 +111,7 @@ def correlation_of(trial: Trial, k: int, other: int, start: int, stop: int) -> f
     return abs(both) / math.sqrt(first * second) if min(first, second) > 1e-3 else 0.0
 
 
-@subkernel
+@leaf
 def entangled_with(trial: Trial, k: int, start: int, stop: int, least: float, out: Ints) -> int:
     """List in `out` the habits that fall on a habit's days more often, or less, than by chance."""
     least, count = max(least, 2.5 / math.sqrt(stop - start + 1)), 0
@@ -122,7 +122,7 @@ def entangled_with(trial: Trial, k: int, start: int, stop: int, least: float, ou
     return count
 
 
-@subkernel
+@leaf
 def plainly_so(trial: Trial, k: int, effect: float, start: int, stop: int) -> bool:
     """Each side has enough days, and their plain means differ the way that the test found."""
     in_a = in_b = 0

@@ -22,7 +22,7 @@ from tendsto.mining.fits import (
     quick_fit,
     running_sums,
 )
-from tendsto.statistics.compiled import Floats, Ints, kernel, subkernel
+from tendsto.statistics.compiled import Floats, Ints, kernel, leaf, subkernel
 from tendsto.statistics.regression import Fit, two_sided_p
 from tendsto.statistics.shrinkage import Prior, chance_beyond, expected, posterior
 
@@ -127,7 +127,7 @@ def follow(trial: Trial, looks: Looks, rules: Rules, lives: Lives) -> None:
     _conclude(trial, sums, looks, rules, lives)
 
 
-@subkernel
+@leaf
 def _belief(trial: Trial, k: int, it: Fit, scale: float, size: float) -> tuple[float, float]:
     """The chance that the effect is beyond `size` on its own side, and the effect to expect."""
     prior = Prior(trial.priors[k, 0], trial.priors[k, 1], trial.priors[k, 2], trial.priors[k, 3])
@@ -135,7 +135,7 @@ def _belief(trial: Trial, k: int, it: Fit, scale: float, size: float) -> tuple[f
     return chance_beyond(after, size, it.effect), expected(after) * scale
 
 
-@subkernel
+@leaf
 def _earned(
     trial: Trial, looks: Looks, look: int, k: int, it: Fit, rules: Rules, life: np.void
 ) -> int:
@@ -206,7 +206,7 @@ def _challenge(
     life["cusum"], life["cusum_row"], life["cusum_effect"] = 0.0, stop, 0.0
 
 
-@subkernel
+@leaf
 def _could_explain(trial: Trial, lives: Lives, other: int, k: int) -> bool:
     """Another measure does not explain a habit away: it may be how the habit acts."""
     sort, own = trial.sorts[other], trial.sorts[k]
@@ -216,7 +216,7 @@ def _could_explain(trial: Trial, lives: Lives, other: int, k: int) -> bool:
     )
 
 
-@subkernel
+@leaf
 def _weigh_again(
     trial: Trial, sums: Sums, looks: Looks, look: int, k: int, it: Fit, rules: Rules, lives: Lives
 ) -> None:

@@ -21,6 +21,7 @@ LONG_LOGGED_DAYS = 90
 LONGEST_WAIT = 365
 
 _WONDERED_AT = ("sleep_duration", "mood")  # People ask what any habit does to these.
+_IN_A_DAY = 4
 _FEWEST_DAYS = 8
 _CONFIRMING_Z = 3.5
 _PLAIN_Z = 5.0  # Beyond it, more days are not what a comparison lacks.
@@ -38,24 +39,38 @@ class Verdict(NamedTuple):
 
 
 def ruled_out(examination: Examination) -> Iterator[Finding]:
-    """Habits, long logged, that do nothing to speak of to a measure that they were expected to."""
-    candidates, lives = examination.candidates, examination.lives
-    plan = candidates.plan
-    for candidate in np.flatnonzero((plan.sort == EVENT) & (lives["status"] == UNSAID)).tolist():
-        measure, it = candidates.measure(candidate), candidates.comparison(candidate)
-        if not isinstance(it.driver, Event) or delay_of(measure, it.driver, it.lag):
-            continue
-        suspected = plan.groups[candidate] == "expected_event"
-        if (
-            not (suspected or measure.name in _WONDERED_AT)
-            or _bound(examination, candidate) is None
-        ):
-            continue
-        logged = np.flatnonzero(candidates.occurred[plan.events.index(it.driver)])
+    """Habits, long logged, that do nothing to speak of to a measure that they were expected to.
+
+    Of those that a person may merely have wondered about, each day has a few in turn.
+    """
+    candidates = examination.candidates
+    idle = [*_idle(examination)]
+    suspected = [it for it in idle if candidates.plan.groups[it] == "expected_event"]
+    others = [it for it in idle if it not in suspected]
+    in_turn = np.roll(others, -_IN_A_DAY * candidates.days)[:_IN_A_DAY].tolist()
+    for interest, chosen in (0.7, suspected), (0.3, in_turn):
+        verdicts = (verdict_on(examination, it, interest) for it in chosen)
+        yield from (it.finding for it in verdicts if it.status == "ruled_out")
+
+
+def _idle(examination: Examination) -> Iterator[int]:
+    candidates, plan = examination.candidates, examination.candidates.plan
+    lasting = set()
+    for event, days in zip(plan.events, candidates.occurred, strict=True):
+        logged = np.flatnonzero(days)
         if logged[-1] - logged[0] >= LONG_LOGGED_DAYS and candidates.days - logged[-1] <= 30:
-            verdict = verdict_on(examination, candidate, interest=0.7 if suspected else 0.3)
-            if verdict.status == "ruled_out":
-                yield verdict.finding
+            lasting.add(event)
+    unsaid = (plan.sort == EVENT) & (examination.lives["status"] == UNSAID)
+    for candidate in np.flatnonzero(unsaid).tolist() if lasting else ():
+        measure, it = candidates.measure(candidate), candidates.comparison(candidate)
+        wondered_at = plan.groups[candidate] == "expected_event" or measure.name in _WONDERED_AT
+        if (
+            wondered_at
+            and it.driver in lasting
+            and not delay_of(measure, it.driver, it.lag)
+            and _bound(examination, candidate) is not None
+        ):
+            yield candidate
 
 
 def verdict_on(examination: Examination, candidate: int, interest: float = 0.0) -> Verdict:

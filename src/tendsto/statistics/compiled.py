@@ -33,3 +33,9 @@ def subkernel(function: _Function) -> _Function:
     """A part of a kernel. Python must not call it: it has no wrapper, which halves compiling."""
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
     return cast(_Function, numba.njit(**options)(function))
+
+
+def leaf(function: _Function) -> _Function:
+    """A subkernel that makes no array. It counts no references, which would cost more than it."""
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
+    return cast(_Function, numba.njit(forceinline=True, **options)(function))

@@ -13,7 +13,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.statistics.compiled import Bools, Floats, Ints, kernel, subkernel
+from tendsto.statistics.compiled import Bools, Floats, Ints, kernel, leaf, subkernel
 
 Singles = NDArray[np.float32]  # Twice as quick, and a z-score needs three digits.
 
@@ -83,7 +83,7 @@ def _new_bank() -> Floats:
     return bank
 
 
-@subkernel
+@leaf
 def _run_bank(
     bank: Floats, days: Ints, y: Floats, x: Floats, jumps: Bools, start: int, stop: int, calm: bool
 ) -> None:

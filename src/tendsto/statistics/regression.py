@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tendsto.statistics.cleaning import clean
-from tendsto.statistics.compiled import Floats, Ints, kernel, subkernel
+from tendsto.statistics.compiled import Floats, Ints, kernel, leaf, subkernel
 from tendsto.statistics.kalman import Singles, choose_models, whiten
 
 MIN_FREEDOM = 8
@@ -67,7 +67,7 @@ def fit(
     return Fit(effect, error, math.copysign(z, effect))
 
 
-@subkernel
+@leaf
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for k in range(len(a)):
@@ -75,7 +75,7 @@ def _dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@subkernel
+@leaf
 def _cubes(a: Floats) -> float:
     total = 0.0
     for k in range(len(a)):
@@ -83,7 +83,7 @@ def _cubes(a: Floats) -> float:
     return total
 
 
-@subkernel
+@leaf
 def _detrend(rows: Floats, weeks: Ints) -> int:
     """Take each week's straight line from its days. Returns the degrees of freedom used."""
     start = used = 0
@@ -101,7 +101,7 @@ def _detrend(rows: Floats, weeks: Ints) -> int:
     return used
 
 
-@subkernel
+@leaf
 def _excess(x: Floats, y: Floats, effect: float, unexplained: float, weeks: Ints) -> float:
     """How many times the model's variance the sandwich estimates are, by day and by week.
 
