@@ -61,8 +61,50 @@ def test_a_night_is_the_union_of_its_sleep_without_naps(export, values):
         "sleep_duration": {"01-05": 360, "01-07": 420},
         "bedtime": {"01-05": 23 * 60, "01-07": 9 * 60},
         "wake_time": {"01-05": 7 * 60, "01-07": 16 * 60},
+        "awake_time": {"01-07": 0},  # Neither source has most of the first night.
         "event:nap": {"01-05": 1, "01-06": 1},
     }
+
+
+def test_a_night_s_stages_are_those_of_one_source(export, values):
+    found = values(
+        export(
+            sleep("01-04 22:50", "01-05 06:10", "AsleepUnspecified", model="iPhone"),
+            sleep("01-04 23:00", "01-05 00:30", "AsleepDeep"),
+            sleep("01-04 23:00", "01-05 00:30", "AsleepDeep"),
+            sleep("01-04 23:10", "01-05 01:00", "AsleepDeep", model="Ring"),
+            sleep("01-05 00:30", "01-05 00:50", "Awake"),
+            sleep("01-05 00:50", "01-05 04:00"),
+            sleep("01-05 04:00", "01-05 06:00", "AsleepREM"),
+            sleep("01-05 14:00", "01-05 14:40", "AsleepDeep"),
+            sleep("01-05 23:00", "01-06 06:00", "AsleepUnspecified"),
+        )
+    )
+    stages = [found[name] for name in ("deep_sleep", "rem_sleep", "awake_time")]
+    assert stages == [{"01-05": 90}, {"01-05": 120}, {"01-05": 20}]
+
+
+def test_vital_signs_drinks_and_the_cycle(export, values):
+    noon, late, early = ((time, time) for time in ("01-05 12:00", "01-04 23:30", "01-05 03:00"))
+    path = export(
+        record("OxygenSaturation", *late, 0.96, "%"),
+        record("OxygenSaturation", *early, 0.98, "%"),
+        record("RespiratoryRate", *late, 14.5, "count/min"),
+        record("AppleSleepingWristTemperature", late[0], "01-05 06:30", 95, "degF"),
+        record("VO2Max", *noon, 41, "mL/min·kg"),
+        record("BloodGlucose", *noon, 5, "mmol&lt;180.1558800000541&gt;/L"),
+        record("BodyFatPercentage", *noon, 0.225, "%"),
+        record("DietaryWater", *noon, 8, "fl_oz_us"),
+        record("DietaryWater", *early, 0.5, "L"),
+        record("NumberOfAlcoholicBeverages", *noon, 2),
+        record("TimeInDaylight", *noon, 5, "min"),
+        record("MenstrualFlow", *noon, "HKCategoryValueVaginalBleedingLight", ""),
+        record("MenstrualFlow", *late, "HKCategoryValueMenstrualFlowNone", ""),
+    )
+    expected = {"blood_oxygen": 97, "breathing_rate": 14.5, "skin_temperature": 35, "vo2_max": 41}
+    expected |= {"blood_glucose": 90.08, "body_fat": 22.5, "water": 736.59, "time_outdoors": 5}
+    expected |= {"alcohol": 2, "event:alcohol": 1, "event:period": 1}
+    assert values(path) == {measure: {"01-05": it} for measure, it in expected.items()}
 
 
 def test_daylight_saving_and_travel_move_no_day(export, values):

@@ -20,7 +20,8 @@ OTHER_UNITS = {
     "protein": ("oz", 28.349523125),
     "hrv": ("s", 1000),
     **dict.fromkeys(("sleep_duration", "sleep_latency", "active_minutes"), ("hours", 60)),
-    "sedentary_minutes": ("hours", 60),
+    **dict.fromkeys(("sedentary_minutes", "deep_sleep", "awake_time", "wear_time"), ("hours", 60)),
+    "water": ("l", 1000),
 }
 
 

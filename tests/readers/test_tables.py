@@ -194,12 +194,12 @@ def test_two_sources_are_never_added(save, values):
 
 
 def test_an_unused_column_is_listed_and_the_catalogue_adds_it(save):
-    path = save("date,steps,Water (l),Fat (%),note\n2026-01-01,5,1.5,22,fine\n")
+    path = save("date,steps,Tea (l),Fat (%),note\n2026-01-01,5,1.5,22,fine\n")
     notes = read(path).notes
-    assert "  unused: Water (l), Fat (%)" in notes
+    assert "  unused: Tea (l), Fat (%)" in notes
     assert "[measures.NAME]" in notes[-1]
-    catalog = load_catalog(save('[measures.water]\nlabel = "water"\nunit = "ml"', "own.toml"))
-    assert read(path, catalog).table["water"].to_list() == [pytest.approx(1500)]
+    catalog = load_catalog(save('[measures.tea]\nlabel = "tea"\nunit = "ml"', "own.toml"))
+    assert read(path, catalog).table["tea"].to_list() == [pytest.approx(1500)]
 
 
 def test_a_layout_maps_columns_and_units(save, values):
@@ -282,6 +282,7 @@ def test_a_layout_leaves_out_the_activity_of_part_worn_days(save, values):
     assert values(path, layout=layout) == {
         "steps": {"01-02": 950},
         "resting_heart_rate": {"01-01": 60, "01-02": 61},
+        "wear_time": {"01-01": 599, "01-02": 600},
     }
 
 

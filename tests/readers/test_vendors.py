@@ -20,7 +20,11 @@ def test_a_whole_takeout(save, values, tmp_path):
     series("very_active_minutes", (fifth, "10"), (sixth, "0"))
     series("moderately_active_minutes", (fifth, "5"), (sixth, "0"))
     series("heart_rate", (fifth, {"bpm": 70}))
-    series("weight", {"logId": 1, "weight": 154.3, "bmi": 23, "date": "01/06/26"})
+    series("weight", {"logId": 1, "weight": 154.3, "bmi": 23, "fat": 24.5, "date": "01/06/26"})
+    series("time_in_heart_rate_zones", (fifth, {"valuesInZones": {"BELOW": 900, "IN_1": 45}}))
+    series("demographic_vo2_max", (fifth, {"filteredDemographicVO2Max": 44.5}))
+    glass = {"date": "01/05/26", "waterAmount": 8.0, "measurementUnit": "FL_OZ"}
+    series("water_logs", glass | {"id": 1}, glass | {"id": 2})
     series("exercise", {"activityName": "Outdoor Bike", "startTime": "01/06/26 02:00:00"})
     save("id,timezone\nX,America/Denver\n", "Fitbit/Your Profile/Profile.csv")
     save("timestamp,rmssd,nremhr,entropy\n2026-01-06T00:00:00,41,55,2\n", "Fitbit/HRV/daily.csv")
@@ -35,6 +39,10 @@ def test_a_whole_takeout(save, values, tmp_path):
         "hrv": {"01-06": 41},
         "weight": {"01-06": 69.99},
         "mood": {"01-05": 4},
+        "wear_time": {"01-05": 945},
+        "vo2_max": {"01-05": 44.5},
+        "water": {"01-05": 473.18},
+        "body_fat": {"01-06": 24.5},
         "event:bike": {"01-05": 1},
     }
 
@@ -123,7 +131,7 @@ def test_a_weight_without_a_unit_is_not_taken_for_kilograms(save, tmp_path):
 def test_the_fitabase_study(shared):
     reading = read(shared / "data/fitbit")
     assert reading.people == 33
-    assert reading.table.row(0)[2:] == (13162, 8.5, 25 + 13, 728, 1985, 327)
+    assert reading.table.row(0)[2:] == (13162, 8.5, 25 + 13, 728, 1985, 327, 346 - 327)
     assert reading.table["sleep_duration"].count() == 410  # Three of its 413 rows are repeats.
     assert reading.table["sleep_duration"].max() == 796
     assert reading.table["sedentary_minutes"].max() < 1440
@@ -135,6 +143,10 @@ def test_lifesnaps(shared):
     assert (first["sleep_duration"], first["event:walk"]) == (445, True)
     assert first["distance"] == pytest.approx(6.5175)
     assert "sleep_latency" not in reading.measures
+    assert (first["wear_time"], first["awake_time"], first["mood"]) == (83 + 1349, 76, None)
+    assert (first["stress_management_score"], first["breathing_rate"]) == (78, 14.8)
+    second = reading.table.row(1, named=True)  # Happy once and tired once, outdoors and at work.
+    assert (second["mood"], second["event:outdoors"], second["event:work or school"]) == (3.5, 1, 1)
     assert "  activity left out on days worn for under 600 minutes" in "\n".join(reading.notes)
     unworn = reading.table.filter(pl.col("steps").is_null())
     activity = unworn["distance", "active_minutes", "sedentary_minutes", "calories_burned"]

@@ -1,5 +1,6 @@
 """Units as exports and people spell them, and the one conversion between them, by Pint."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -32,19 +33,38 @@ _SPELLINGS = {
     "mi": "mile miles [mi_i]",
     "km": "kilometers kilometres",
     "ms": "milliseconds rmssd sdnn",
-    "°C": "c °c degc celsius",
-    "°F": "f °f degf fahrenheit",
+    "°C": "c °c oc ºc degc celsius cel",
+    "°F": "f °f ºf degf fahrenheit [degf]",
     "dB": "db dba",
     "lux": "lx",
     "ml": "milliliters millilitres",
+    "l": "liter liters litre litres",
     "fl oz": "floz fl_oz fl_oz_us [foz_us]",
+    "cup": "cups cup_us [cup_us]",
+    "mg": "milligram milligrams",
+    "%": "percent pct",
+    "drinks": "drink",
+    "breaths/min": "brpm breaths/minute breath/min",
+    "ml/kg/min": "ml/min/kg ml/min·kg ml/kg·min ml/(kg·min) ml/(min·kg) ml/kg*min ml/(kg*min)",
+    "mmHg": "mm[hg]",
+    "mg/dL": "",
+    "mmol/L": "mmol",
 }
 _UNITS = {
     spelling.casefold(): unit
     for unit, others in _SPELLINGS.items()
     for spelling in (unit, *others.split())
+} | {"mm hg": "mmHg", "breaths per minute": "breaths/min", "degrees celsius": "°C"}
+_IN_PINT = {
+    "fl oz": "floz",
+    "fl_oz_imp": "imperial_fluid_ounce",
+    "cup_imp": "imperial_cup",
+    "pt_us": "pint",
+    "pt_imp": "imperial_pint",
+    "mcg": "microgram",
+    "Δ°C": "delta_degC",
+    "Δ°F": "delta_degF",
 }
-_IN_PINT = {"fl oz": "floz", "Δ°C": "delta_degC", "Δ°F": "delta_degF"}
 _US = {"km": "mi", "kg": "lb", "°C": "°F", "Δ°C": "Δ°F", "ml": "fl oz"}
 _SHOWN = {"us": _US, "metric": {us: metric for metric, us in _US.items()}}
 
@@ -55,7 +75,10 @@ def is_unit(word: str) -> bool:
 
 
 def plain_unit(unit: str) -> str:
-    return _UNITS.get(unit.strip().casefold(), unit.strip())
+    """The usual spelling. HealthKit puts a substance's molar mass inside its unit, as `<180.2>`."""
+    unit = re.sub(r"<[\d.]+>", "", unit.strip())
+    unit = "°F" if unit == "oF" else unit  # As Unicode normalises "ºF". The word "of" is no unit.
+    return _UNITS.get(unit.casefold(), unit)
 
 
 def converted(values: _Values, source: str, target: str) -> _Values:

@@ -15,7 +15,7 @@ from tendsto.readers.cells.units import convert
 from tendsto.readers.days import healthkit
 from tendsto.readers.days.samples import ASLEEP, ENERGY, EVENT, NAP, SLEEP, WORKOUT
 from tendsto.readers.days.timeline import FIRST_TIME, LONGEST_SAMPLE
-from tendsto.readers.days.values import plausible_range
+from tendsto.readers.days.values import in_per_cent, plausible_range
 from tendsto.readers.options import is_time_zone
 from tendsto.records.samples import Stored
 from tendsto_engine.fields import Instant, Name, Request, UserId, blaming
@@ -105,6 +105,9 @@ def _content(
             if value not in (None, 1):
                 raise InputError("value: an event's is 1, or is left out")
             word = name.removeprefix(EVENT_PREFIX)
+        elif is_healthkit and kind == EVENT:
+            said = f"{value:g}" if isinstance(value, int | float) else value
+            return kind, None, None, healthkit.word_of(name, said)
         elif is_healthkit:
             word = healthkit.word_of(name, word)
         word = WORKOUT if word is None else word
@@ -122,7 +125,7 @@ def _content(
     if not isinstance(value, int | float) or not least <= value <= 1e12:
         raise InputError(f"value: {kind} needs a number from {least:g} to 1e12")
     with blaming("unit"):
-        (amount,) = convert(np.array([float(value)]), sample.unit, measure)
+        (amount,) = in_per_cent(measure, convert(np.array([float(value)]), sample.unit, measure))
     low, high = measure.plausible
     if amount > high or (amount < low and measure.aggregate != "sum"):  # A part may be small.
         raise InputError(f"value: {kind} must be from {plausible_range(measure)}, not {amount:g}")
@@ -150,6 +153,8 @@ def to_sent(user_id: str, row: Mapping[str, Any]) -> dict[str, Any]:
         zone = dt.timezone(dt.timedelta(seconds=row[f"{edge}_offset"]))
         sent[edge] = (_EPOCH + row[f"{edge}_at"] * dt.datetime.resolution).astimezone(zone)
     is_event = row["kind"] == EVENT
+    if is_event and not row["word"]:  # It says that nothing took place.
+        row, is_event = {**row, "kind": healthkit.FLOW, "word": "none"}, False
     sent["measure"] = EVENT_PREFIX + row["word"] if is_event else row["kind"]
     sent["value"] = 1 if is_event else row["word"] or row["number"]
     others = {"time_zone": row["zone"], **{it: row[it] for it in ("unit", "source", "device")}}

@@ -20,8 +20,17 @@ from tendsto.catalog import Catalog
 from tendsto.readers.cells.times import on_the_clock
 from tendsto.readers.cells.units import can_convert
 from tendsto.readers.days.clock import ZONE_REACH, Clock
-from tendsto.readers.days.samples import ENERGY, EVENT, SLEEP, WORKOUT, ranked, split
-from tendsto.readers.days.timeline import DATED_AT, IS_SLEEP_TOTAL, days_of
+from tendsto.readers.days.samples import (
+    ENERGY,
+    EVENT,
+    OVERNIGHT,
+    SLEEP,
+    STAGES,
+    WORKOUT,
+    ranked,
+    split,
+)
+from tendsto.readers.days.timeline import DATED_AT, IS_SLEEP_TOTAL, LATE_EVENING, days_of
 from tendsto.records import samples, series
 from tendsto.records.samples import DAY, Sampling, Stored
 from tendsto.records.series import Blocks, Change
@@ -33,8 +42,6 @@ _SCHEMA = pl.Schema(
     | dict.fromkeys(("start_offset", "end_offset"), pl.Int32())
     | {"number": pl.Float64()}
 )
-_TOGETHER = ({*ENERGY, "calories_burned"}, {SLEEP, EVENT, WORKOUT})
-"""Kinds that make the same measure or the same events."""
 _CONTEXT = 3 * DAY
 """A sample's day, and whatever overlaps that day or its night, starts within this of the sample."""
 _REACH = ZONE_REACH.days * DAY
@@ -91,7 +98,7 @@ def differences(
         return []
     moves_clock = any(it.zone for it in touched)
     kinds = {it.kind or "" for it in touched}
-    kinds |= {kind for group in _TOGETHER if group & kinds for kind in group}
+    kinds |= {kind for group in _together(catalog) if group & kinds for kind in group}
     context = _CONTEXT + _REACH * moves_clock
     before = _around(connection, person, touched, context + _REACH, None if moves_clock else kinds)
     after = pl.concat([before.filter(~pl.col("id").is_in([it.id for it in new])), _frame([*new])])
@@ -105,6 +112,12 @@ def differences(
         Difference(name, *map(np.array, zip(*rows, strict=True)))
         for name, rows in differing.items()
     ]
+
+
+def _together(catalog: Catalog) -> tuple[set[str], ...]:
+    """Kinds that make the same measure or the same events."""
+    amounts = (name for name, it in catalog.measures.items() if it.amount_of)
+    return {*ENERGY, "calories_burned"}, {SLEEP, *STAGES, EVENT, WORKOUT, *amounts}
 
 
 def _around(
@@ -168,7 +181,11 @@ def _days_of_each(given: pl.DataFrame, marks: pl.DataFrame) -> list[int]:
     at = at.select(
         time=pl.when(is_stretch).then("end").otherwise(DATED_AT),
         offset=pl.when(is_stretch).then("end_offset").otherwise("start_offset"),
-        ahead=pl.when(is_stretch).then(_EVENING).otherwise(dt.timedelta()),
+        ahead=pl.when(is_stretch)
+        .then(_EVENING)
+        .when(pl.col("kind").is_in(OVERNIGHT))
+        .then(LATE_EVENING)
+        .otherwise(dt.timedelta()),
     )
     local = clock.local(at["time"], at["offset"], at["offset"]) + at["ahead"]
     return [day.toordinal() for day in local.dt.date()]

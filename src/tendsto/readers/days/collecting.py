@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from tendsto.catalog import Catalog, Measure
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.errors import LimitError
-from tendsto.history import EVENT_PREFIX
+from tendsto.history import EVENT_PREFIX, OWN_PREFIX
 from tendsto.names import tidy
 from tendsto.readers.cells.units import convert, is_duration
 from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.ordering import sorted_days
-from tendsto.readers.days.values import Values, plausible_range, screen
+from tendsto.readers.days.values import Values, in_per_cent, plausible_range, screen
 
 MAX_EVENTS = 1_000
 _MAX_EVENT_NAME = 64
@@ -51,6 +51,8 @@ class Days:
     def add(self, measure: Measure, given: Values | pl.Series, rows: Indices | None = None) -> None:
         """Give a measure's values. Several for one day are added or averaged."""
         values = np.asarray(given)
+        if (scaled := in_per_cent(measure, values)) is not values:
+            given = values = scaled
         if rows is not None or self._day_of_row is not None:
             given = values = self._a_value_a_day(measure, values, rows)
         zero, implausible = screen(measure, values)
@@ -65,13 +67,16 @@ class Days:
         if measure.name in self._measures:
             given = self._chosen(measure, self._values(measure.name), values)
         self._keep(measure.name, given)
+        if measure.amount_of:
+            self._occur(measure.amount_of, np.flatnonzero(values > 0))
 
     def mark(self, name: str, rows: Indices) -> None:
         """Say on which rows an event took place."""
-        name = self.catalog.event(tidy(name)).name[:_MAX_EVENT_NAME].strip()
-        if name and len(rows):
-            occurred = self._events.setdefault(name, np.zeros(self._size, dtype=bool))
-            occurred[self._days(rows)] = True
+        self._occur(self.catalog.event(tidy(name)).name[:_MAX_EVENT_NAME].strip(), self._days(rows))
+
+    def _occur(self, event: str, days: Indices) -> None:
+        if event and len(days):
+            self._events.setdefault(event, np.zeros(self._size, dtype=bool))[days] = True
         if len(self._events) > MAX_EVENTS:
             raise LimitError(f"there are more than the limit of {MAX_EVENTS:,} kinds of event")
 
@@ -132,15 +137,17 @@ class Days:
 
     def _drop_activity(self, amounts: NDArray[np.bool_], durations: NDArray[np.bool_]) -> None:
         for name, cells in self._measures.items():
-            if (measure := self.catalog.measures[name]).topic == "activity":
+            measure = self.catalog.measures[name]
+            if measure.topic == "activity" and "outdoors" not in measure.families:
                 days = durations if is_duration(measure) else amounts
                 self._measures[name] = cells.set(pl.Series(days), None)
                 del self._zeros[name]
 
     def table(self) -> pl.DataFrame:
-        """The days that hold anything, with measures in the catalogue's order."""
+        """The days that hold anything, with measures in the catalogue's order, then own ones."""
         self.remarks[f"zeros taken as missing in {', '.join(+self._zeros)}"] += self._zeros.total()
-        names = [name for name in self.catalog.measures if name in self._measures]
+        own = sorted(name for name in self._measures if name.startswith(OWN_PREFIX))
+        names = [it for it in dict.fromkeys([*self.catalog.measures, *own]) if it in self._measures]
         measures = [cells for name in names if (cells := self._measures.pop(name)).count()]
         events = [pl.Series(EVENT_PREFIX + name, on) for name, on in sorted(self._events.items())]
         filled = pl.repeat(False, self._size, eager=True)

@@ -1,11 +1,16 @@
 """HealthKit's names, which stand in Apple's export, in FHIR and in the samples that apps send."""
 
+import re
+
 from tendsto.catalog import fold
 from tendsto.readers.days.samples import (
     ACTIVE_ENERGY,
     ASLEEP,
     AWAKE,
+    DEEP,
     EVENT,
+    LIGHT,
+    REM,
     RESTING_ENERGY,
     SLEEP,
     WORKOUT,
@@ -24,8 +29,27 @@ _QUANTITIES = {
     "RestingHeartRate": "resting_heart_rate",
     "HeartRateVariabilitySDNN": "hrv",
     "BodyMass": "weight",
+    "RespiratoryRate": "breathing_rate",
+    "OxygenSaturation": "blood_oxygen",
+    "AppleSleepingWristTemperature": "skin_temperature",
+    "VO2Max": "vo2_max",
+    "DietaryCaffeine": "caffeine",
+    "DietaryWater": "water",
+    "NumberOfAlcoholicBeverages": "alcohol",
+    "TimeInDaylight": "time_outdoors",
+    "BloodPressureSystolic": "systolic_pressure",
+    "BloodPressureDiastolic": "diastolic_pressure",
+    "BloodGlucose": "blood_glucose",
+    "BodyFatPercentage": "body_fat",
 }
-_EVENTS = {"HKCategoryTypeIdentifierMindfulSession": "meditation"}
+FLOW = "HKCategoryTypeIdentifierMenstrualFlow"
+OVULATION_TEST = "HKCategoryTypeIdentifierOvulationTestResult"
+_EVENTS = {
+    "HKCategoryTypeIdentifierMindfulSession": ("meditation", ".*"),
+    FLOW: ("period", ".*(unspecified|light|medium|heavy)|[1-4]|"),
+    OVULATION_TEST: ("ovulation", ".*(luteinizinghormonesurge|lhsurge|positive)|2"),
+}
+"""Each type's event, and the values that say that it took place, by name or by number."""
 WORKOUT_TYPE = "HKWorkoutTypeIdentifier"
 KINDS = {
     **{f"HKQuantityTypeIdentifier{name}": kind for name, kind in _QUANTITIES.items()},
@@ -34,26 +58,30 @@ KINDS = {
     WORKOUT_TYPE: WORKOUT,
 }
 """The kind of sample that each type is."""
-_AWAKE_CODES, _ASLEEP_CODES = ("0", "2"), ("1", "3", "4", "5")
+_STAGES = {
+    **dict.fromkeys(("inbed", "awake", "awakeinbed", "outofbed", "0", "2"), AWAKE),
+    **dict.fromkeys(("asleep", "unspecified", "sleeping", "1"), ASLEEP),
+    **dict.fromkeys(("core", "light", "3"), LIGHT),
+    **dict.fromkeys(("deep", "4"), DEEP),
+    **dict.fromkeys(("rem", "5"), REM),
+}
 
 
 def word_of(type_: str, value: str | None) -> str | None:
-    """What a sample that is no quantity says: a stage of sleep, a sport or an event."""
+    """What a sample that is no quantity says: a stage of sleep, a sport, an event or nothing."""
     if KINDS[type_] == SLEEP:
         return stage_of(value or "")
     if KINDS[type_] == WORKOUT:
         return (value or "Other").removeprefix("HKWorkoutActivityType")
-    return _EVENTS.get(type_)
+    event, values = _EVENTS.get(type_, (None, ""))
+    return event if re.fullmatch(values, fold(value or "")) else None
 
 
 def stage_of(value: str) -> str | None:
-    """Whether a stage is sleep, by its name or its number in `HKCategoryValueSleepAnalysis`.
+    """A stage of sleep, by its name or its number in `HKCategoryValueSleepAnalysis`.
 
     >>> [stage_of(it) for it in ("HKCategoryValueSleepAnalysisAsleepREM", "In Bed", "Deep", "x")]
-    ['asleep', 'awake', 'asleep', None]
+    ['rem', 'awake', 'deep', None]
     """
     stage = fold(value.removeprefix("HKCategoryValueSleepAnalysis"))
-    if stage in ("inbed", "awake", "awakeinbed", "outofbed", *_AWAKE_CODES):
-        return AWAKE
-    stages = ("", "core", "light", "deep", "rem", "unspecified", "sleeping", *_ASLEEP_CODES)
-    return ASLEEP if stage and stage.removeprefix("asleep") in stages else None
+    return _STAGES.get(stage.removeprefix("asleep") or stage)

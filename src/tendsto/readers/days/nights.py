@@ -2,11 +2,13 @@
 
 Stretches that overlap count once. Those close together are one sleep: within an hour, or within
 four if the waking began at night and ended before eight. The longest sleep that ends on a day is
-that day's night, unless it is a short one in the daytime. The rest are naps.
+that day's night, unless it is a short one in the daytime. The rest are naps. A night's stages are
+those of one source, the one that tells most of them apart.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -14,15 +16,18 @@ import polars as pl
 
 from tendsto.catalog import Catalog
 from tendsto.readers.cells.times import minutes_of_day
-from tendsto.readers.cells.units import convert
+from tendsto.readers.cells.units import convert, standard_unit
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.parts import Part, part_of
+from tendsto.readers.days.samples import DEEP, LIGHT, REM, STAGES
 
 _MINUTE = timedelta(minutes=1)
 _SHORT_WAKING = timedelta(hours=1)
 _LONG_WAKING = timedelta(hours=4)
 _LONGEST_NAP_MINUTES = 180
 _SHORTEST_NAP_MINUTES = 10
+_LEAST_STAGED_SHARE = 0.75
+_DEEP_SLEEP, _REM_SLEEP, _AWAKE_TIME = STAGES
 
 
 @dataclass(kw_only=True, slots=True)
@@ -37,6 +42,12 @@ class Sleep:
     end_shift: timedelta = timedelta()
     nap: bool = False
     """Whether the source calls it a nap."""
+    source: str | None = None
+    stage: str | None = None
+    """That of the whole stretch, where a source has a record for each."""
+    measures: Mapping[str, float | None] = field(default_factory=dict)
+    """What else is known of it, in the built-in units. The minutes of `STAGES` are added up over
+    a night, and any other is that of its longest stretch."""
 
     @property
     def bedtime(self) -> datetime:
@@ -50,24 +61,31 @@ class Sleep:
     def asleep(self) -> float:
         return (self.end - self.start) / _MINUTE if self.minutes is None else self.minutes
 
+    def minutes_of(self, name: str) -> float | None:
+        if self.stage in (LIGHT, DEEP, REM):
+            return self.asleep * (name == {DEEP: _DEEP_SLEEP, REM: _REM_SLEEP}.get(self.stage))
+        return self.measures.get(name)
+
 
 def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
-    """One person's sleep duration, bedtime, wake-up time and naps."""
+    """One person's sleep duration, bedtime, wake-up time, stages and naps."""
     stretches = [it for it in stretches if it.end > it.start and it.asleep > 0]
     naps = [stretch for stretch in stretches if stretch.nap]
     by_day: dict[date, Sleep] = {}
+    details = []
     sleeps = _joined(stretch for stretch in stretches if not stretch.nap)
-    for sleep in sorted(sleeps, key=lambda sleep: -sleep.asleep):
+    for sleep, pieces in sorted(sleeps, key=lambda it: -it[0].asleep):
         if is_daytime_doze(sleep) or sleep.wake_time.date() in by_day:
             naps.append(sleep)
         else:
             by_day[sleep.wake_time.date()] = sleep
+            details.append(_details(sleep, pieces))
     naps = [nap for nap in naps if nap.asleep >= _SHORTEST_NAP_MINUTES]
     dates = pl.Series([*by_day, *(nap.bedtime.date() for nap in naps)], dtype=pl.Date)
     days, rows = Days(catalog, user_id, dates), np.arange(len(by_day))
-    lengths = np.array([night.asleep for night in by_day.values()], dtype=float)
-    duration = catalog.measures["sleep_duration"]
-    days.add(duration, convert(lengths, "minutes", duration), rows)
+    for name in dict.fromkeys(name for night in details for name in night):
+        measure, values = catalog.measures[name], np.array([it.get(name) for it in details], float)
+        days.add(measure, convert(values, standard_unit(measure), measure), rows)
     for name in ("bedtime", "wake_time"):
         times = pl.Series([getattr(night, name) for night in by_day.values()], dtype=pl.Datetime)
         days.add(catalog.measures[name], minutes_of_day(times), rows)
@@ -76,19 +94,48 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
     return part_of(days)
 
 
-def _joined(stretches: Iterable[Sleep]) -> list[Sleep]:
-    sleeps: list[Sleep] = []
+def _joined(stretches: Iterable[Sleep]) -> list[tuple[Sleep, list[Sleep]]]:
+    """Each sleep, with its stretches in order."""
+    sleeps: list[tuple[Sleep, list[Sleep]]] = []
     # A night that was stored again as it grew lies within its last version, which comes first.
     for stretch in sorted(stretches, key=lambda it: (it.start, it.start - it.end, -it.asleep)):
-        if not sleeps or not _continues(sleeps[-1], stretch):
-            sleeps.append(stretch)
-        elif stretch.end > (sleep := sleeps[-1]).end:
-            new_share = (stretch.end - max(stretch.start, sleep.end)) / (
-                stretch.end - stretch.start
-            )
-            sleep.minutes = sleep.asleep + new_share * stretch.asleep
+        if not sleeps or not _continues(sleeps[-1][0], stretch):
+            sleeps.append((replace(stretch), []))
+        elif stretch.end > (sleep := sleeps[-1][0]).end:
+            sleep.minutes = sleep.asleep + _share_after(sleep.end, stretch) * stretch.asleep
             sleep.end, sleep.end_shift = stretch.end, stretch.end_shift
+        sleeps[-1][1].append(stretch)
     return sleeps
+
+
+def _share_after(time: datetime, stretch: Sleep) -> float:
+    return max((stretch.end - max(stretch.start, time)) / (stretch.end - stretch.start), 0)
+
+
+def _details(night: Sleep, pieces: list[Sleep]) -> dict[str, float | None]:
+    by_source = defaultdict(list)
+    for piece in pieces:
+        by_source[piece.source or ""].append(piece)
+    stages = {}
+    for name in STAGES:
+        totals = (_total(name, by_source[source]) for source in sorted(by_source))
+        known, minutes = max(totals, key=lambda it: it[0])
+        stages[name] = minutes if known >= _LEAST_STAGED_SHARE * night.asleep else None
+    longest = max(pieces, key=lambda it: it.asleep)
+    return {**longest.measures, **stages, "sleep_duration": night.asleep}
+
+
+def _total(name: str, pieces: list[Sleep]) -> tuple[float, float]:
+    """For how much of one source's sleep a stage is known, and its minutes. A gap is time awake."""
+    known, total, end = 0.0, 0.0, pieces[0].start
+    for piece in pieces:
+        if (minutes := piece.minutes_of(name)) is not None:
+            known += (share := _share_after(end, piece)) * piece.asleep
+            total += share * minutes
+        if name == _AWAKE_TIME:
+            total += max((piece.start - end) / _MINUTE, 0)
+        end = max(end, piece.end)
+    return known, total
 
 
 def _continues(sleep: Sleep, stretch: Sleep) -> bool:

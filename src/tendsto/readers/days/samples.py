@@ -10,6 +10,15 @@ from tendsto.readers.cells.instants import Instant
 SLEEP = "sleep_duration"
 """A stretch of sleep. Its `word` is a stage, and its `number` any time asleep short of it all."""
 ASLEEP, AWAKE, NAP = "asleep", "awake", "nap"
+LIGHT, DEEP, REM = "light", "deep", "rem"
+"""Sleep of a known stage. Any other is `ASLEEP`."""
+STAGES = "deep_sleep", "rem_sleep", "awake_time"
+OVERNIGHT = (
+    *STAGES,
+    *("sleep_efficiency", "breathing_rate", "blood_oxygen"),
+    *("skin_temperature", "temperature_deviation"),
+)
+"""Measures of the night, whose samples of the late evening belong to the next morning."""
 ACTIVE_ENERGY, RESTING_ENERGY = ENERGY = "active_energy", "resting_energy"
 """The halves of `calories_burned`."""
 EVENT, WORKOUT = "event", "workout"

@@ -3,7 +3,7 @@
 Every export that holds samples comes through here, and so do those that are sent over HTTP.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -19,7 +19,16 @@ from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.nights import Sleep, nights
 from tendsto.readers.days.overlap import LONG_SECONDS, counted_once
 from tendsto.readers.days.parts import Part, join, no_days, part_of
-from tendsto.readers.days.samples import AWAKE, COLUMNS, ENERGY, EVENT, NAP, SLEEP, WORKOUT
+from tendsto.readers.days.samples import (
+    AWAKE,
+    COLUMNS,
+    ENERGY,
+    EVENT,
+    NAP,
+    OVERNIGHT,
+    SLEEP,
+    WORKOUT,
+)
 from tendsto.readers.days.values import Values
 from tendsto.readers.days.workouts import workout_event
 
@@ -34,6 +43,8 @@ _SPAN = pl.col("end") - pl.col("start")
 _IS_LONG = _SPAN.gt(timedelta(seconds=LONG_SECONDS))
 DATED_AT = pl.col("start") + pl.when(_IS_LONG).then(_SPAN / 2).otherwise(_SPAN * 0)
 """A sample is of the day on which it starts; a long one, of the day of its middle."""
+LATE_EVENING = timedelta(hours=4)
+"""From this long before midnight, a sample of the night is of the next day."""
 IS_SLEEP_TOTAL = _SPAN.gt(_LONGEST_SLEEP) | (_SPAN.dt.total_seconds() == 0)
 
 Samples = pl.DataFrame | Iterable[pl.DataFrame]
@@ -69,11 +80,13 @@ class _Timeline:
     def measure(self, measure: Measure, samples: Samples) -> list[Part]:
         if measure.topic == "activity" and measure.aggregate == "sum":
             return [self._part(measure, self._totals(measure, samples))]
-        frame = self._whole(samples, "number")
         # Two apps that hold the same meals are two sources, of which `join` takes the fuller.
-        shares = frame.partition_by("source") if measure.aggregate == "sum" else [frame]
-        dated = ({"date": self._dates(it), "amount": _amounts(measure, it)} for it in shares)
-        return [self._part(measure, pl.DataFrame(columns)) for columns in dated]
+        shares, ahead = defaultdict(list), LATE_EVENING * (measure.name in OVERNIGHT)
+        for batch in self._batches(samples, "number"):
+            for it in batch.partition_by("source") if measure.aggregate == "sum" else [batch]:
+                dated = {"date": self._dates(it, ahead), "amount": _amounts(measure, it)}
+                shares[measure.aggregate == "sum" and it["source"][0]].append(pl.DataFrame(dated))
+        return [self._part(measure, pl.concat(own)) for own in shares.values()]
 
     def energy(self, halves: Mapping[str, Samples]) -> Part:
         """Active and resting energy together, on the days that have both."""
@@ -100,6 +113,8 @@ class _Timeline:
             start_shift=self._local(frame["start"], frame) - frame["start"],
             end_shift=self._local(frame["end"], frame, "end_offset") - frame["end"],
             nap=pl.col("word").cast(pl.String).eq_missing(NAP),
+            stage="word",
+            source="source",
         )
         sleeps = (Sleep(**row) for row in stretches.iter_rows(named=True))
         measure = self.catalog.measures[SLEEP]
@@ -152,8 +167,8 @@ class _Timeline:
             if kept.height:
                 yield kept
 
-    def _dates(self, frame: pl.DataFrame) -> pl.Series:
-        return self._local(frame.select(DATED_AT).to_series(), frame).dt.date()
+    def _dates(self, frame: pl.DataFrame, ahead: timedelta = timedelta()) -> pl.Series:
+        return (self._local(frame.select(DATED_AT).to_series(), frame) + ahead).dt.date()
 
     def _local(
         self, utc: pl.Series, frame: pl.DataFrame, offset: str = "start_offset"

@@ -163,5 +163,6 @@ class _Collector:
         if self.kinds[type_] not in (SLEEP, EVENT, WORKOUT):
             numbers = values.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
             return numbers.alias("number")
-        said = {it: healthkit.word_of(type_, it) or AWAKE for it in values.unique()}
+        otherwise = AWAKE if self.kinds[type_] == SLEEP else ""  # An event of no name is none.
+        said = {it: healthkit.word_of(type_, it) or otherwise for it in values.unique()}
         return pl.Series("word", [said[it] for it in values]).cast(self.text)

@@ -36,7 +36,20 @@ _LOINC = {
     "93832-4": SLEEP,
     "29463-7": "weight",
     "3141-9": "weight",
+    "93831-6": "deep_sleep",
+    "93829-0": "rem_sleep",
+    "9279-1": "breathing_rate",
+    **dict.fromkeys(("59408-5", "2708-6"), "blood_oxygen"),
+    **dict.fromkeys(("39106-0", "61008-9"), "skin_temperature"),
+    "94122-9": "vo2_max",
+    **dict.fromkeys(("72514-3", "38208-5"), "pain"),
+    "8480-6": "systolic_pressure",
+    "8462-4": "diastolic_pressure",
+    **dict.fromkeys(("2339-0", "2345-7", "41653-7", "99504-3"), "blood_glucose"),
+    **dict.fromkeys(("15074-8", "14749-6", "14743-9"), "blood_glucose"),
+    "41982-0": "body_fat",
 }
+_COUNTED = {"steps": "steps", "alcohol": "drinks"}
 _WITHDRAWN = ("entered-in-error", "cancelled")
 _SERVER = re.compile(r"https?://(.+)/[A-Za-z]+/[^/]+")
 
@@ -144,12 +157,14 @@ def _samples(observation: _Observation, collected: Collected) -> Iterator[Sample
         codes = [it.code for it in finding.code.coding if "loinc" in (it.system or "loinc")]
         type_ = next((it.code for it in finding.code.coding if it.code in healthkit.KINDS), None)
         kind = healthkit.KINDS[type_] if type_ else next(filter(None, map(_LOINC.get, codes)), None)
+        if kind is None and finding is observation and observation.component:
+            continue  # A panel, such as blood pressure.
         if kind is None:
             names = (it.display or it.code for it in finding.code.coding)
             collected.unused.add(next(names, finding.code.text or "observations without a code"))
             continue
         quantity = finding.value_quantity or _Quantity(finding.value_integer)
-        unit = _unit(quantity) or ("steps" if kind == "steps" else None)
+        unit = "points" if kind == "pain" else _unit(quantity) or _COUNTED.get(kind)
         number = quantity.value if unit and not quantity.comparator else None
         word = healthkit.word_of(type_, _said(finding)) if type_ and number is None else None
         span = _span(observation, is_daily=not _OF_A_DAY.keys().isdisjoint(codes))

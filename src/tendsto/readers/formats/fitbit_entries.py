@@ -6,6 +6,7 @@ import msgspec
 import polars as pl
 from msgspec import Struct
 
+from tendsto.catalog.units import converted
 from tendsto.errors import InputError
 from tendsto.readers.cells.conventions import Conventions
 from tendsto.readers.cells.numbers import BARE, Amounts
@@ -24,25 +25,38 @@ _COLUMNS = {
     "distance": ("distance", 100),
     "calories": ("calories", 1),
     "weightgrams": ("weight", 0.001),
+    "bodyfatpercentage": ("fat", 1),
 }
 """The series that each column of a CSV file extends, and the factor to its unit."""
 _PHONE = "(?i)phone|mobile|health connect|health kit"
 _POUND_KG = 0.45359237
 
 
-class _Rate(Struct):
-    value: float
+class _Inner(Struct, rename="camel"):
+    """A resting pulse, a VO2 max, or the minutes worn in each zone of the pulse."""
+
+    value: float | None = None
+    vo2_max: float | None = msgspec.field(default=None, name="filteredDemographicVO2Max")
+    values_in_zones: dict[str, float] = {}
+
+    @property
+    def amount(self) -> float | None:
+        return self.value or self.vo2_max or sum(self.values_in_zones.values())
 
 
 class _Entry(Struct, rename="camel", gc=False):
-    """An entry of any series: `date_time` and `value`, a weighing, or a workout."""
+    """An entry of any series: `date_time` and `value`, a weighing, a drink or a workout."""
 
+    id: int | str | None = None
     date_time: str | None = None
-    value: float | _Rate | None = None
+    value: float | _Inner | None = None
     date: str | None = None
     time: str = "00:00:00"
     weight: float | None = None
     bmi: float | None = None
+    fat: float | None = None
+    water_amount: float | None = None
+    measurement_unit: str = "ml"
     start_time: str | None = None
     activity_name: str | None = None
 
@@ -51,7 +65,24 @@ class _Entry(Struct, rename="camel", gc=False):
         if self.weight:
             # No unit is named. In kg, weight over BMI is height squared, which is under 4.4.
             return self.weight * (1 if self.bmi and self.weight < 4.4 * self.bmi else _POUND_KG)
-        return self.value.value if isinstance(self.value, _Rate) else self.value
+        if self.water_amount:
+            return converted(self.water_amount, self.measurement_unit, "ml")
+        return self.value.amount if isinstance(self.value, _Inner) else self.value
+
+
+class _Stage(Struct, frozen=True):
+    minutes: float | None = None
+
+
+class _Summary(Struct, frozen=True):
+    """Only a log with stages has these."""
+
+    deep: _Stage = _Stage()
+    rem: _Stage = _Stage()
+
+
+class _Levels(Struct, frozen=True):
+    summary: _Summary = _Summary()
 
 
 class SleepLog(Struct, rename="camel", frozen=True):
@@ -59,6 +90,18 @@ class SleepLog(Struct, rename="camel", frozen=True):
     end_time: datetime
     minutes_asleep: float
     main_sleep: bool = True
+    minutes_awake: float | None = None
+    efficiency: float | None = None
+    levels: _Levels = _Levels()
+
+    @property
+    def measures(self) -> dict[str, float | None]:
+        return {
+            "deep_sleep": self.levels.summary.deep.minutes,
+            "rem_sleep": self.levels.summary.rem.minutes,
+            "awake_time": self.minutes_awake,
+            "sleep_efficiency": self.efficiency,
+        }
 
 
 def sleep_logs(file: File) -> list[SleepLog]:
@@ -66,17 +109,25 @@ def sleep_logs(file: File) -> list[SleepLog]:
         return msgspec.json.decode(_bytes(file), type=list[SleepLog], strict=False)
 
 
-def json_entries(file: File) -> pl.DataFrame:
+def json_entries(file: File, kind: str) -> dict[str, pl.DataFrame]:
+    """The series in a file of this kind, of which the weighings have two."""
     with blaming(file.name):
         entries = msgspec.json.decode(_bytes(file), type=list[_Entry], strict=False)
+        values = {kind: [it.amount for it in entries]}
+    if kind == "weight":
+        values["fat"] = [it.fat for it in entries]
     stamps = [e.date_time or e.start_time or f"{e.date} {e.time}" for e in entries]
     times = pl.Series(stamps, dtype=pl.String).str.to_datetime("%m/%d/%y %T", strict=False)
     if times.has_nulls():
         index = times.is_null().arg_true()[0]
         cause = f"{stamps[index][:60]!r} is not a time such as 01/31/26 23:40:00"
         raise InputError(f"{file.name}, entry {index + 1}: {cause}")
-    values, names = [it.amount for it in entries], [it.activity_name for it in entries]
-    return pl.DataFrame({"time": times, "value": values, "name": names}, ENTRY)
+    # The drinks of a day share its midnight, and only their ids tell them apart.
+    names = [str(it.id) if it.water_amount else it.activity_name for it in entries]
+    return {
+        series: pl.DataFrame({"time": times, "value": own, "name": names}, ENTRY)
+        for series, own in values.items()
+    }
 
 
 def csv_column(file: File) -> str | None:
@@ -110,7 +161,7 @@ def csv_entries(file: File, options: Options) -> tuple[str, pl.DataFrame]:
             "source": rows.frame[sources].fill_null(""),
         }
     ).fill_nan(None)
-    if kind != "weight":
+    if kind not in ("weight", "fat"):
         frame = (
             frame.group_by("time", "source").max().with_columns(pl.col("time").dt.truncate("1m"))
         )

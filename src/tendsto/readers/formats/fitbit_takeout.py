@@ -47,8 +47,17 @@ _SERIES = {
     "sedentary_minutes": ("sedentary_minutes", "minutes"),
     "resting_heart_rate": ("resting_heart_rate", "bpm"),
     "weight": ("weight", "kg"),
+    "fat": ("body_fat", "%"),
+    "time_in_heart_rate_zones": ("wear_time", "minutes"),
+    "demographic_vo2_max": ("vo2_max", "ml/kg/min"),
+    "water_logs": ("water", "ml"),
 }
-_SIGNS = {"sleep": b'"dateOfSleep"', "exercise": b'"activityName"', "weight": b'"logId"'}
+_SIGNS = {
+    "sleep": b'"dateOfSleep"',
+    "exercise": b'"activityName"',
+    "weight": b'"logId"',
+    "water_logs": b'"waterAmount"',
+}
 _LEAST_STEPS = 100
 
 
@@ -70,7 +79,8 @@ def read(files: list[File], reader: TableReader) -> list[Part]:
             starts = [(it.start_time.replace(tzinfo=None), it.minutes_asleep, None) for it in own]
             older[kind][file.name] = pl.DataFrame(starts, ENTRY, orient="row")
         elif kind:
-            older[kind][file.name] = json_entries(file)
+            for series, entries in json_entries(file, kind).items():
+                older[series][file.name] = entries
         else:
             kind, entries = csv_entries(file, options)
             newer[kind][file.name] = entries
@@ -85,8 +95,8 @@ def read(files: list[File], reader: TableReader) -> list[Part]:
     zone = options.time_zone or next(filter(is_time_zone, zones), None)
     parts = [nights(catalog, options.user_id, map(_sleep, logs))]
     if older or newer:
-        series, remarks = _in_local_time(_merged(older), _merged(newer), zone)
-        parts.append(_days(series, catalog, options.user_id))
+        local, remarks = _in_local_time(_merged(older), _merged(newer), zone)
+        parts.append(_days(local, catalog, options.user_id))
         parts[-1].remarks.update(remarks)
     return [replace(join(catalog, parts), name=files[0].name, kind="Fitbit")]
 
@@ -95,7 +105,7 @@ def _kind(file: File) -> str | None:
     name = file.base_name.lower()
     if name == "profile.csv":
         return "profile" if b"timezone" in file.head.lower() else None
-    match = re.fullmatch(r"([a-z_]+)-\d.*\.json", name)
+    match = re.fullmatch(r"([a-z_2]+)-\d.*\.json", name)
     if match and match[1] in (*_SERIES, "sleep", "exercise") and is_json(file):
         is_empty = file.head.strip() == b"[]"
         return match[1] if is_empty or _SIGNS.get(match[1], b'"dateTime"') in file.head else None
@@ -110,7 +120,13 @@ def _profile(file: File, options: Options) -> dict[str, str]:
 
 def _sleep(log: SleepLog) -> Sleep:
     start, end = log.start_time.replace(tzinfo=None), log.end_time.replace(tzinfo=None)
-    return Sleep(start=start, end=end, minutes=log.minutes_asleep, nap=not log.main_sleep)
+    return Sleep(
+        start=start,
+        end=end,
+        minutes=log.minutes_asleep,
+        nap=not log.main_sleep,
+        measures=log.measures,
+    )
 
 
 def _refuse_two_people(by_file: dict[str, pl.DataFrame]) -> None:
@@ -192,7 +208,7 @@ def _days(series: dict[str, pl.DataFrame], catalog: Catalog, user_id: str) -> Pa
         daily = frame["kind"].is_in(["steps", "distance", "calories"])
         daily |= frame["kind"].str.ends_with("_minutes")
         days.drop_unworn(np.flatnonzero(daily), _LEAST_STEPS)
-    for workout in frame["name"].drop_nulls().unique():
+    for workout in frame.filter(kind="exercise")["name"].drop_nulls().unique():
         days.mark(
             workout_event(workout, catalog), np.flatnonzero(frame["name"].eq_missing(workout))
         )

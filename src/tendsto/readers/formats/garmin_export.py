@@ -24,7 +24,8 @@ from tendsto.readers.tables.reader import TableReader
 
 _Record = dict[str, Any]
 _NAMES = re.compile(
-    r"(?i)(udsfile|sleepdata|healthstatusdata|userbiometrics|summarizedactivities)(?![a-z]).*\.json$"
+    r"(?i)(udsfile|sleepdata|healthstatusdata|userbiometrics|summarizedactivities"
+    r"|metricsmaxmetdata)(?![a-z]).*\.json$"
 )
 
 
@@ -51,6 +52,7 @@ def read(files: list[File], reader: TableReader) -> list[Part]:
         "sleepdata": ("garmin-nights", days.nights),
         "healthstatusdata": ("garmin-health-status", _health_status),
         "userbiometrics": ("garmin-weighings", _weighings),
+        "metricsmaxmetdata": ("garmin-fitness", lambda data: map(_flat, _records(data))),
         "summarizedactivities": ("garmin-workouts", _workouts),
     }
     parts = []
@@ -83,7 +85,12 @@ class _Days:
                 local, gmt = (record.get(f"wellness{edge}Time{it}") for it in ("Local", "Gmt"))
                 if isinstance(local, str) and isinstance(gmt, str):
                     self._offsets[record["date"]] = instant(local).seconds - instant(gmt).seconds
-            yield {"totalSteps": None} | _flat(record)
+            yield (
+                {"totalSteps": None}
+                | _flat(record)
+                | _stress(record)
+                | _inner(record, "hydration", "valueInML")
+            )
 
     def nights(self, data: bytes) -> Iterator[_Record]:
         """A night without stages is only a placeholder, whatever its window."""
@@ -97,6 +104,8 @@ class _Days:
             }
             if record.get("lightSleepSeconds") or record.get("deepSleepSeconds"):
                 row |= {key: it for key, it in _flat(record).items() if it is not None}
+                row |= _inner(record, "spo2SleepSummary", "averageSPO2")
+                row |= _inner(record, "sleepScores", "overallScore")
                 for name, key in (("bedtime", "Start"), ("wake_time", "End")):
                     row[name] = self._clock(
                         record["date"], row.pop(f"sleep{key}TimestampGMT", None)
@@ -112,6 +121,23 @@ class _Days:
         return f"{time.astimezone(self._zone):%T}" if self._zone else None
 
 
+def _stress(record: _Record) -> _Record:
+    """The whole day's stress, with its minutes of trying and those off the wrist. -1 is none."""
+    spans = _inner(record, "allDayStress", "aggregatorList").get("aggregatorList") or []
+    totals = (it for it in msgspec.convert(spans, list[_Record]) if it.get("type") == "TOTAL")
+    total = next(totals, {})
+    if "totalStressCount" in total:
+        total.setdefault("stressOffWristCount", 0)
+    keys = ("averageStressLevel", "totalStressCount", "stressOffWristCount")
+    known = (key for key in keys if isinstance(total.get(key), int | float) and total[key] >= 0)
+    return {key: total[key] for key in known}
+
+
+def _inner(record: _Record, name: str, key: str) -> _Record:
+    inner = record.get(name)
+    return {key: inner[key]} if isinstance(inner, dict) and key in inner else {}
+
+
 def _health_status(data: bytes) -> Iterator[_Record]:
     for record in _records(data):
         metrics = msgspec.convert(record.get("metrics") or [], list[_Record])
@@ -123,7 +149,8 @@ def _weighings(data: bytes) -> Iterator[_Record]:
         weight, about = (
             msgspec.convert(record.get(it) or {}, _Record) for it in ("weight", "metaData")
         )
-        yield {"date": _day(about.get("calendarDate")), "weight": weight.get("weight")}
+        day = _day(about.get("calendarDate"))
+        yield {"date": day, "weight": weight.get("weight"), "bodyFat": weight.get("bodyFat")}
 
 
 def _workouts(data: bytes) -> Iterator[_Record]:

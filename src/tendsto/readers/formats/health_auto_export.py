@@ -8,15 +8,18 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace as with_fields
 
+from tendsto.catalog import fold
 from tendsto.readers.cells.instants import instant
-from tendsto.readers.days.healthkit import stage_of
+from tendsto.readers.days.healthkit import FLOW, OVULATION_TEST, stage_of, word_of
 from tendsto.readers.days.parts import Part
 from tendsto.readers.days.samples import (
     ACTIVE_ENERGY,
     EVENT,
     RESTING_ENERGY,
     SLEEP,
+    STAGES,
     WORKOUT,
     Sample,
     by_kind,
@@ -40,8 +43,20 @@ _METRICS = {
     "heart_rate_variability": "hrv",
     "weight_body_mass": "weight",
     "sleep_analysis": SLEEP,
+    "respiratory_rate": "breathing_rate",
+    "blood_oxygen_saturation": "blood_oxygen",
+    "apple_sleeping_wrist_temperature": "skin_temperature",
+    "vo2_max": "vo2_max",
+    "caffeine": "caffeine",
+    "dietary_water": "water",
+    "alcohol_consumption": "alcohol",
+    "time_in_daylight": "time_outdoors",
+    "blood_pressure": "systolic_pressure",
+    "blood_glucose": "blood_glucose",
+    "body_fat_percentage": "body_fat",
 }
 _EVENTS = {"mindful_minutes": "meditation"}
+_OF_THE_CYCLE = {"menstrualflow": FLOW, "ovulationtestresult": OVULATION_TEST}
 _WEEK_SECONDS = 7 * 86_400 - 3600
 
 
@@ -49,6 +64,8 @@ class _Point(Struct, rename="camel", gc=False):
     date: str | None = None
     qty: float | None = None
     source: str | None = None
+    systolic: float | None = None
+    diastolic: float | None = None
     # A stage of sleep.
     start_date: str | None = None
     end_date: str | None = None
@@ -61,6 +78,7 @@ class _Point(Struct, rename="camel", gc=False):
     core: float | None = None
     deep: float | None = None
     rem: float | None = None
+    awake: float | None = None
 
     @property
     def slept(self) -> float:
@@ -84,8 +102,18 @@ class _Workout(Struct):
     start: str
 
 
-class _Data(Struct):
+class _Note(Struct):
+    """Of the menstrual cycle: an entry of `cycleTracking`, or a point of a metric."""
+
+    name: str = ""
+    start: str = ""
+    date: str = ""
+    value: str | int = ""
+
+
+class _Data(Struct, rename="camel"):
     metrics: list[_Metric] = []
+    cycle_tracking: list[_Note] = []
     workouts: list[_Workout] = []
 
 
@@ -113,8 +141,17 @@ def _read(file: File, reader: TableReader) -> Part:
             for metric in data.metrics:
                 if metric.name in _METRICS or metric.name in _EVENTS:
                     samples += _unless_weekly(list(_samples(metric, remarks)), remarks)
+                elif fold(metric.name) in _OF_THE_CYCLE:
+                    notes = msgspec.convert(metric.data, list[_Note])
+                    data.cycle_tracking += [with_fields(it, name=metric.name) for it in notes]
                 elif metric.data:
                     unused.append(metric.name)
+            for note in data.cycle_tracking:
+                if (type_ := _OF_THE_CYCLE.get(fold(note.name))) is None:
+                    unused += [note.name] * (note.name not in unused)
+                elif event := word_of(type_, str(note.value)):
+                    time = instant(note.start or note.date)
+                    samples.append(Sample(EVENT, time, time, word=event))
             for it in data.workouts:
                 samples.append(Sample(WORKOUT, instant(it.start), instant(it.start), word=it.name))
     part = part_of_samples(file, "Health Auto Export", by_kind(samples), reader)
@@ -128,12 +165,18 @@ def _samples(metric: _Metric, remarks: Counter[str]) -> Iterator[Sample]:
         end = instant(last) if (last := it.end_date or it.sleep_end) else start
         if kind == EVENT:
             yield from [Sample(kind, start, end, word=_EVENTS[metric.name])] if it.qty else []
+        elif kind == "systolic_pressure":
+            yield Sample(kind, start, end, it.systolic, metric.units)
+            yield Sample("diastolic_pressure", start, end, it.diastolic, metric.units)
         elif kind != SLEEP:
             yield Sample(kind, start, end, it.qty, metric.units, source=it.source or "")
         elif it.value is None:
             yield Sample(kind, start, end, it.slept, metric.units or "h")
+            for stage_kind, hours in zip(STAGES, (it.deep, it.rem, it.awake), strict=True):
+                if hours is not None and (it.core or it.deep or it.rem):
+                    yield Sample(stage_kind, end, end, hours, metric.units or "h")
         elif stage := stage_of(it.value):
-            yield Sample(kind, start, end, word=stage)
+            yield Sample(kind, start, end, word=stage, source=it.source or "")
         else:
             remarks[f"sleep of the unknown stage {it.value[:20]!r} left out"] += 1
 

@@ -16,7 +16,17 @@ import polars as pl
 
 from tendsto.errors import InputError
 from tendsto.readers.days.parts import Part
-from tendsto.readers.days.samples import ASLEEP, AWAKE, COLUMNS, SLEEP, WORKOUT
+from tendsto.readers.days.samples import (
+    ASLEEP,
+    AWAKE,
+    COLUMNS,
+    DEEP,
+    EVENT,
+    LIGHT,
+    REM,
+    SLEEP,
+    WORKOUT,
+)
 from tendsto.readers.days.timeline import Samples
 from tendsto.readers.files.download import File
 from tendsto.readers.formats.sampled import part_of_samples
@@ -41,6 +51,15 @@ _PLACES = {
     "resting_heart_rate": _Place("resting_heart_rate", "beats_per_minute", "bpm"),
     "hrv": _Place("heart_rate_variability_rmssd", "heart_rate_variability_millis", "ms"),
     "weight": _Place("weight", "weight", "g"),
+    "breathing_rate": _Place("respiratory_rate", "rate", "breaths/min"),
+    "blood_oxygen": _Place("oxygen_saturation", "percentage", "%"),
+    "vo2_max": _Place("vo2_max", "vo2_milliliters_per_minute_kilogram", "ml/kg/min"),
+    "caffeine": _Place("nutrition", "caffeine", "g"),
+    "water": _Place("hydration", "volume", "l"),
+    "systolic_pressure": _Place("blood_pressure", "systolic", "mmHg"),
+    "diastolic_pressure": _Place("blood_pressure", "diastolic", "mmHg"),
+    "blood_glucose": _Place("blood_glucose", "level", "mmol/L"),
+    "body_fat": _Place("body_fat", "percentage", "%"),
 }
 _SPORTS = (
     "other,badminton,baseball,basketball,biking,biking,bootcamp,boxing,calisthenics,cricket,"
@@ -52,7 +71,9 @@ _SPORTS = (
     "water polo,weightlifting,wheelchair,yoga,other,stair climbing,elliptical,rowing"
 )
 """In the order of the numbers of `ExerciseSessionType`."""
-_AWAKE_STAGES = 1, 3, 7
+_STAGES = {1: AWAKE, 3: AWAKE, 7: AWAKE, 4: LIGHT, 5: DEEP, 6: REM}
+_POSITIVE_TEST = 1
+_LONGEST_PERIOD_DAYS = 31
 _WORN_DEVICES, _PHONE = (1, 4, 6), 2
 _ACTIVITY = 1
 _BATCH_ROWS = 50_000
@@ -107,6 +128,9 @@ class _Export:
             found[WORKOUT] = (
                 it.with_columns(word=sport) for it in self._records(table, "exercise_type")
             )
+        if {"skin_temperature" + _SUFFIX, "skin_temperature_delta_table"} <= self._tables:
+            found["temperature_deviation"] = self._deviations("skin_temperature" + _SUFFIX)
+        found[EVENT] = self._cycle()
         return found
 
     def unread(self) -> list[str]:
@@ -118,21 +142,48 @@ class _Export:
         for batch in self._records(table, column):
             yield batch.filter(pl.col("number") > 1e-300).with_columns(unit=pl.lit(unit))
 
+    def _deviations(self, table: str) -> Iterator[pl.DataFrame]:
+        self._read.add(table)
+        query = f"""
+            SELECT start_time, end_time, start_zone_offset, end_zone_offset, 0, 0, avg(delta)
+            FROM {table} AS record JOIN skin_temperature_delta_table ON parent_key = record.row_id
+            GROUP BY record.row_id
+        """
+        return (batch.with_columns(unit=pl.lit("Δ°C")) for batch in self._batches(query))
+
+    def _cycle(self) -> Iterator[pl.DataFrame]:
+        """Each day of flow or of a period, and each positive ovulation test."""
+        start, period = pl.col("start"), pl.lit("period")
+        if (table := "menstruation_flow" + _SUFFIX) in self._tables:
+            yield from (it.with_columns(word=period) for it in self._records(table, "0"))
+        if (table := "menstruation_period" + _SUFFIX) in self._tables:
+            # A period that ends at midnight does not touch the day that then begins.
+            last = pl.max_horizontal(start, pl.col("end") - pl.duration(seconds=1))
+            for it in self._records(table, "0"):
+                days = it.filter((last - start).dt.total_days() < _LONGEST_PERIOD_DAYS)
+                times = pl.concat_list(pl.datetime_ranges(start, last, "1d"), last)
+                days = days.with_columns(start=times).explode("start")
+                yield days.with_columns(end=start, word=period)
+        if (table := "ovulation_test" + _SUFFIX) in self._tables:
+            for it in self._records(table, "result"):
+                yield it.filter(number=_POSITIVE_TEST).with_columns(word=pl.lit("ovulation"))
+
     def _sleeps(self, table: str) -> Iterator[pl.DataFrame]:
         """Each stage, and each session that has none."""
         self._read.add(table)
-        query = (
-            f"SELECT start_time, end_time, start_zone_offset, end_zone_offset, 0, 0, 0 FROM {table}"
-        )
+        app = "app_info_id" if "app_info_id" in self._columns(table) else "0"
+        query = f"""
+            SELECT start_time, end_time, start_zone_offset, end_zone_offset, {app}, 0, 0
+            FROM {table}
+        """
         if "sleep_stages_table" in self._tables:
             query = f"""
                 SELECT coalesce(stage_start_time, start_time), coalesce(stage_end_time, end_time),
                     iif(stage_start_time > start_time, end_zone_offset, start_zone_offset),
-                    end_zone_offset, 0, 0, stage_type
+                    end_zone_offset, {app}, 0, stage_type
                 FROM {table} AS session LEFT JOIN sleep_stages_table ON parent_key = session.row_id
             """
-        awake = pl.col("number").cast(pl.Int64).is_in(_AWAKE_STAGES)
-        stage = pl.when(awake).then(pl.lit(AWAKE)).otherwise(pl.lit(ASLEEP))
+        stage = pl.col("number").cast(pl.Int64).replace_strict(_STAGES, default=ASLEEP)
         return (batch.with_columns(word=stage).drop("number") for batch in self._batches(query))
 
     def _records(self, table: str, value: str) -> Iterator[pl.DataFrame]:

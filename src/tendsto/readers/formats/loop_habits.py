@@ -8,6 +8,7 @@ import polars as pl
 
 from tendsto.catalog import Catalog, fold
 from tendsto.history import EVENT_PREFIX
+from tendsto.readers.cells.units import can_convert
 from tendsto.readers.cells.words import text
 from tendsto.readers.days.parts import Part, no_days
 from tendsto.readers.files.delimited import first_lines
@@ -94,7 +95,9 @@ def _habit(rows: Rows, cells: pl.Series, unit: str | None, catalog: Catalog) -> 
     if unit is None and not (codes > _LAST_CODE).any():
         return (codes == _DONE).alias(EVENT_PREFIX + cells.name)
     name, named_unit = split_unit(cells.name, catalog)
-    if not (measure := catalog.find_measure(name)):
+    measure = catalog.find_measure(name)
+    # Glasses of water and cups of coffee are not in the units of those measures.
+    if not measure or (measure.topic == "nutrition" and not can_convert(unit, measure)):
         return (codes > _LAST_CODE).alias(EVENT_PREFIX + cells.name)
     amounts = codes.set((codes <= _LAST_CODE).fill_null(False), None) / 1000
     is_stated = unit and not named_unit and measure.unit != "points"

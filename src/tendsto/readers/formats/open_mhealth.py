@@ -25,7 +25,23 @@ _SCHEMAS = {
     "body-weight": {"body_weight": "weight"},
     "sleep-duration": {"sleep_duration": SLEEP},
     "total-sleep-time": {"total_sleep_time": SLEEP},
-    "sleep-episode": {"total_sleep_time": SLEEP, "latency_to_sleep_onset": "sleep_latency"},
+    "sleep-episode": {
+        "total_sleep_time": SLEEP,
+        "latency_to_sleep_onset": "sleep_latency",
+        "wake_after_sleep_onset": "awake_time",
+        "deep_sleep_duration": "deep_sleep",
+        "rem_sleep_duration": "rem_sleep",
+        "sleep_maintenance_efficiency_percentage": "sleep_efficiency",
+        "sleep_efficiency_percentage": "sleep_efficiency",
+    },
+    "respiratory-rate": {"respiratory_rate": "breathing_rate"},
+    "oxygen-saturation": {"oxygen_saturation": "blood_oxygen"},
+    "blood-pressure": {
+        "systolic_blood_pressure": "systolic_pressure",
+        "diastolic_blood_pressure": "diastolic_pressure",
+    },
+    "blood-glucose": {"blood_glucose": "blood_glucose"},
+    "body-fat-percentage": {"body_fat_percentage": "body_fat"},
     "physical-activity": {"activity_name": WORKOUT},
 }
 """The kind of sample in each field that is read."""
@@ -118,7 +134,7 @@ def _samples(point: _Point, collected: Collected) -> Iterator[Sample]:
         if kind == SLEEP:
             word = None if body.is_main_sleep else NAP
             yield Sample(kind, *span, amount.value, amount.unit, word, source)
-        elif kind != "sleep_latency":
+        elif schema != "sleep-episode":
             yield Sample(kind, *span, amount.value, amount.unit, source=source)
         elif body.is_main_sleep:
             yield Sample(kind, span[1], span[1], amount.value, amount.unit, source=source)

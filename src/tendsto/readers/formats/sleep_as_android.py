@@ -7,7 +7,7 @@ import polars as pl
 
 from tendsto.catalog import built_in_catalog, fold
 from tendsto.readers.cells.conventions import Conventions
-from tendsto.readers.cells.numbers import Amounts
+from tendsto.readers.cells.numbers import BARE, Amounts
 from tendsto.readers.cells.times import Times
 from tendsto.readers.days.nights import Sleep, nights
 from tendsto.readers.days.parts import Part
@@ -17,7 +17,7 @@ from tendsto.readers.files.rows import Line, Rows, rows_of
 from tendsto.readers.tables.reader import TableReader
 
 _SIGNS = {"id", "tz", "from", "to", "hours"}
-_READ = ["from", "to", "hours", "lenadjust"]
+_READ = ["from", "to", "hours", "lenadjust", "deepsleep", "rating"]
 _LABEL = "Sleep as Android"
 
 
@@ -38,7 +38,15 @@ def _read(file: File, reader: TableReader) -> Part:
     # The minutes awake, as a negative number.
     adjustment = np.nan_to_num(amounts.read(rows, rows.frame["lenadjust"], in_minutes, None))
     start, end = (times.local(rows, rows.frame[name]) for name in ("from", "to"))
+    # A share below zero was not measured, and a night without stars was not rated.
+    share, stars = (amounts.read(rows, rows.frame[it], BARE, None) for it in _READ[-2:])
+    measures = {
+        "deep_sleep": np.where(share > 0, share * (tracked + adjustment), np.nan),
+        "awake_time": np.where(adjustment < -1, -adjustment, np.nan),
+        "sleep_quality": np.where(stars > 0, stars, np.nan),
+    }
     frame = pl.DataFrame({"start": start, "end": end, "minutes": tracked + adjustment})
+    frame = frame.with_columns(measures=pl.DataFrame(measures).fill_nan(None).to_struct())
     sleeps = [Sleep(**row) for row in frame.fill_nan(None).drop_nulls().to_dicts()]
     part = nights(reader.catalog, reader.options.user_id, sleeps)
     return replace(part, name=file.name, kind=_LABEL, origin=_LABEL, unused=unused)

@@ -1,5 +1,6 @@
 """The columns of one table, read as its layout says, with an account of those that were used."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -7,13 +8,14 @@ import numpy as np
 import polars as pl
 
 from tendsto.catalog import Catalog, Measure, fold
+from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.catalog.units import is_unit
 from tendsto.errors import InputError
 from tendsto.readers.cells import words
 from tendsto.readers.cells.conventions import Conventions
-from tendsto.readers.cells.numbers import Amounts
+from tendsto.readers.cells.numbers import BARE, Amounts
 from tendsto.readers.cells.times import Times, offsets
-from tendsto.readers.cells.units import can_convert
+from tendsto.readers.cells.units import can_convert, convert
 from tendsto.readers.days.parts import some
 from tendsto.readers.days.values import Values
 from tendsto.readers.files.rows import Rows
@@ -89,9 +91,11 @@ class Columns:
 
     def terms(self, place: Column, measure: Measure) -> list[Values | pl.Series]:
         """The values of each column of `place`, NaN on the rows that it is not for."""
-        if not (place.only or place.scale):
+        if not (place.only or place.scale or place.cut):
             return [self._term(self[name], measure, place.unit) for name in each(place.column)]
         columns = [self[name] for name in each(place.column)]
+        if place.cut:
+            columns = [_without(column, place.cut) for column in columns]
         if place.scale:
             columns = [self._scaled(column, place.scale) for column in columns]
         holds = self.holds(place.only)
@@ -99,8 +103,18 @@ class Columns:
         return [self._term(column, measure, place.unit) for column in kept]
 
     def sum(self, place: Column, measure: Measure) -> Values | pl.Series:
+        if place.ticks:
+            ticked = np.array([words.flags(self.rows, self[name]) for name in each(place.column)])
+            return _divided(np.array(place.ticks) @ ticked, ticked.sum(axis=0))
+        if place.per:
+            bare = (self.sum(Column(column=it), BARE) for it in (place.column, place.per))
+            return convert(_divided(*map(np.asarray, bare)), place.unit, measure)
         terms = self.terms(place, measure)
-        return terms[0] if len(terms) == 1 else np.sum([np.asarray(term) for term in terms], axis=0)
+        terms += [-np.asarray(self._term(self[it], measure, place.unit)) for it in each(place.less)]
+        total = terms[0] if len(terms) == 1 else np.sum([*map(np.asarray, terms)], axis=0)
+        if place.rest_of_day:
+            return convert(np.array([float(DAY_MINUTES)]), "minutes", measure) - np.asarray(total)
+        return total
 
     def values(
         self, rows: Rows, column: pl.Series, measure: Measure, unit: str | None
@@ -143,6 +157,16 @@ class Columns:
             "give them one with a `scale` in --layout FILE"
         ] += spelled.count() - values.count()
         return values
+
+
+def _divided(values: Values, by: Values) -> Values:
+    return np.divide(values, by, out=np.full(len(values), np.nan), where=by > 0)
+
+
+def _without(column: pl.Series, cut: str) -> pl.Series:
+    codes, cells = words.distinct(column)
+    kept = [cell and re.sub(cut, "", cell) for cell in cells]
+    return pl.Series(column.name, kept, pl.String).gather(codes)
 
 
 def units_row(frame: pl.DataFrame) -> dict[str, str]:

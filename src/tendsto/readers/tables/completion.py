@@ -10,7 +10,7 @@ from tendsto.catalog.units import is_unit
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.units import can_convert, standard_unit
 from tendsto.readers.cells.words import are_flags
-from tendsto.readers.tables.layout import Column, Header, Layout, Long, each
+from tendsto.readers.tables.layout import Column, Header, Layout, Long, Sleeps, each
 
 UNIT = ("unit", "units", "uom")
 _ROLES = ("user", "person", "participant", "subject", "patient", "member", "client", "athlete")
@@ -18,7 +18,8 @@ _PERSON = (*(f"{role} id" for role in _ROLES), *_ROLES, "user name")
 _SCALE = r"(?i)-?\d+ ?(-|\u2013|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h|hhmm"
 _DATE = ("date", "day", "local date", "calendar date", "date time", "timestamp", "time", "datum")
 _SOURCE = ("source", "source name", "data source", "device")
-_OF_THE_BODY = ("fat", "protein")
+RATINGS = ("stress", "energy", "pain", "anxiety", "sleep_quality")
+_OF_THE_BODY = {"fat": "g", "protein": "g", "water": "ml"}
 
 
 def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
@@ -26,7 +27,8 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
 
     In a log of entries, a column that has the name of a measure is the entry's and not the day's.
     """
-    asleep = each(layout.sleeps.asleep.column) if layout.sleeps and layout.sleeps.asleep else ()
+    sleeps = layout.sleeps or Sleeps(start="")
+    asleep = [name for it in (sleeps.asleep, *sleeps.measures.values()) if it for name in it.names]
     spoken_for = header.all([*layout.measure_columns, *layout.ignore, *asleep])
     measures: dict[str, tuple[Column, ...]] = {}
     events = dict(layout.events)
@@ -80,19 +82,25 @@ def with_habits(layout: Layout, frame: pl.DataFrame, catalog: Catalog) -> Layout
 
 
 def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dict[str, str]:
-    """Take out of `measures` the `fat` and `protein` of a scale, which are shares of the body."""
+    """Take out of `measures` the `fat`, `protein` and `water` of a scale, which are the body's."""
     eaten = measures.keys() & {"calorie_intake", "carbohydrate"}
     has_scale = header.find("bmi", "muscle", "bone", "muscle mass", "bone mass", "visceral fat")
-    doubtful = _OF_THE_BODY if has_scale else ("fat",) if "protein" not in measures else ()
+    doubtful = tuple(_OF_THE_BODY) if has_scale else ("fat",) if "protein" not in measures else ()
     if eaten or not (has_scale or "weight" in measures):
         return {}
     return {
         each(measures.pop(name)[0].column)[0]: (
-            f"it may be a share of the body; if it was eaten, name it {name} (g)"
+            f"it may be a share of the body; if not, name it {name} ({_OF_THE_BODY[name]})"
         )
         for name in doubtful
         if name in measures and measures[name][0].unit is None
     }
+
+
+def without_ratings(layout: Layout, export: Layout) -> Layout:
+    """What a vendor calls stress or sleep quality is its own score, unless its layout says so."""
+    theirs = {*RATINGS} - export.measures.keys() if export.recognise else set()
+    return replace(layout, measures={n: it for n, it in layout.measures.items() if n not in theirs})
 
 
 def in_standard_units(layout: Layout, catalog: Catalog) -> Layout:
@@ -113,16 +121,19 @@ def in_standard_units(layout: Layout, catalog: Catalog) -> Layout:
     sleeps = layout.sleeps
     if sleeps and sleeps.asleep:
         asleep = with_unit(sleeps.asleep, catalog.measures["sleep_duration"])
-        sleeps = replace(sleeps, asleep=asleep)
+        others = {n: with_unit(it, catalog.measures[n]) for n, it in sleeps.measures.items()}
+        sleeps = replace(sleeps, asleep=asleep, measures=others)
     return replace(layout, measures=measures, sleeps=sleeps)
 
 
 def split_unit(column: str, catalog: Catalog) -> tuple[str, str | None]:
     """A column's name and unit, from `Weight (lb)`, `weight [lb]`, `weight_lb` or `WeightLb`."""
     column = re.sub(r" #\d+$", "", column)
-    if match := re.fullmatch(r"([^(\[]+)[(\[]([^()]+)[)\]]", column):
+    if match := re.fullmatch(r"(.+?)[(\[]([^()\[\]]+(?:\([^()]+\))?)[)\]]", column):
         # "mood (1-10)" and "sleep (h:mm)" name no unit; "steps (1000s)" and "(mm:ss)" do.
         return match[1].strip(), None if re.fullmatch(_SCALE, match[2]) else match[2]
+    if match := re.fullmatch(r"(?i)(.+?)[ _]*(%|[ _]pct)", column):
+        return match[1], "%"
     words = re.sub(r"[_.]|(?<=[a-z]{2})(?=[A-Z])", " ", column)
     name, _, unit = words.rpartition(" ")
     if is_unit(unit) and catalog.find_measure(bare := re.sub(r"(?i) in$", "", name)):

@@ -23,12 +23,26 @@ Condition = dict[str, tuple[str, ...]]
 
 
 class Column(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Where a measure stands. Several columns are added, and `scale` gives words their value."""
+    """Where a measure stands: in the sum of `column`, `less` others, and divided by `per`."""
 
     column: Names
     unit: str | None = None
     only: Condition = {}
     scale: dict[str, float] = {}
+    cut: str | None = None
+    less: Names = ()
+    per: str | None = None
+    rest_of_day: bool = False
+    ticks: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        re.compile(self.cut or "")
+        if self.ticks and len(self.ticks) != len(each(self.column)):
+            raise ValueError("ticks: give a value for each column")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*each(self.column), *each(self.less), *each(self.per or ()))
 
 
 class Long(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -45,6 +59,9 @@ class Sleeps(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     start: str
     asleep: Column | None = None
     efficiency: str | None = None
+    stage: str | None = None
+    stage_codes: dict[str, str] = {}
+    measures: dict[str, Column] = {}
     night: Condition = {}
     evening_events: tuple[str, ...] = ()
 
@@ -68,6 +85,7 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     person: str | None = None
     source: str | None = None
     date: str | None = None
+    last_date: str | None = None
     date_order: DateOrder | None = None
     shift_hours: float = 0
     utc_is_local: bool = False
@@ -114,7 +132,7 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def measure_columns(self) -> list[str]:
         places = (place for measure in self.measures for place in self.places(measure))
-        return [name for place in places for name in each(place.column)]
+        return [name for place in places for name in place.names]
 
 
 class Header:
@@ -154,8 +172,12 @@ def load_layouts(path: str | os.PathLike[str], catalog: Catalog) -> list[Layout]
     """The user's layouts in the TOML file at `path`."""
     try:
         layouts = list(_parse(Path(path).read_text(encoding="utf-8-sig")).values())
-        for name in {name for layout in layouts for name in layout.measures} - {*catalog.measures}:
-            raise InputError(f"{name!r} is not among the measures: {', '.join(catalog.measures)}")
+        for layout in layouts:
+            for name in (*layout.measures, *(layout.sleeps.measures if layout.sleeps else ())):
+                if name not in catalog.measures:
+                    raise InputError(
+                        f"{name!r} is not among the measures: {', '.join(catalog.measures)}"
+                    )
     except (OSError, ValueError) as error:
         raise InputError(f"layout {os.fspath(path)}: {error}") from None
     return layouts

@@ -15,7 +15,7 @@ from tendsto.history import EVENT_PREFIX
 from tendsto.names import tidy
 from tendsto.readers.cells import words
 from tendsto.readers.cells.numbers import is_numeric
-from tendsto.readers.cells.units import can_convert
+from tendsto.readers.cells.units import can_convert, convert
 from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.collecting import Days
 from tendsto.readers.days.parts import Part, join, part_of
@@ -26,12 +26,14 @@ from tendsto.readers.files.rows import Rows
 from tendsto.readers.options import Options
 from tendsto.readers.tables import doubts
 from tendsto.readers.tables.columns import Columns
-from tendsto.readers.tables.completion import split_unit
+from tendsto.readers.tables.completion import RATINGS, split_unit
 from tendsto.readers.tables.layout import Column, Long, each
 from tendsto.readers.tables.repeats import Repeats
 from tendsto.readers.tables.sleeps import read_sleeps
 
 _NOT_A_DAY = r"(?i)^(grand )?(totals?|sum|average|mean)\b|^(#|```|yyyy|dd|mm)"
+_WEAR = "wear_time"
+_LONGEST_SPAN_DAYS = 31
 _Found = Iterator[tuple[Measure, Values | pl.Series, Indices | None]]
 
 
@@ -50,6 +52,8 @@ class Mapping:
         columns.rows = columns.rows.where(columns.holds(layout.only))
         columns.rows = columns.rows.where(self._has_date())
         columns.apply_offsets()
+        if layout.last_date:
+            self._repeat_until(layout.last_date)
         if layout.prefer:
             preferred = pl.DataFrame({"it": columns.holds(layout.prefer), "day": columns.dates})
             stays = preferred.select(pl.col("it") | ~pl.col("it").any().over("day"))
@@ -107,14 +111,30 @@ class Mapping:
                 stepless.append(np.flatnonzero(few) if at is None else at[few])
         days.drop_unworn(np.concatenate(stepless), layout.least_steps)
         if layout.wear and (names := self.header.all(each(layout.wear.column))):
-            in_minutes = built_in_catalog().measures["active_minutes"]
-            minutes = columns.terms(Column(column=tuple(names)), in_minutes)
-            short = np.nansum([*map(np.asarray, minutes)], axis=0) < layout.wear.least_minutes
-            days.drop_part_worn(np.flatnonzero(short), layout.wear.least_minutes)
+            terms = columns.terms(Column(column=tuple(names)), built_in_catalog().measures[_WEAR])
+            minutes = np.nansum([*map(np.asarray, terms)], axis=0)
+            least, measure = layout.wear.least_minutes, self.catalog.measures[_WEAR]
+            days.drop_part_worn(np.flatnonzero(minutes < least), least)
+            days.add(measure, convert(np.where(minutes > 0, minutes, np.nan), "minutes", measure))
         self._events(days)
         if not days.has_a_row_each:
             refuse_unnamed_people()
         return part_of(days)
+
+    def _repeat_until(self, name: str) -> None:
+        """Give each row once for every day from its date to that in the column `name`."""
+        columns = self.columns
+        first, last = (
+            columns.times.local(columns.rows, it).dt.date() for it in (columns.dates, columns[name])
+        )
+        spans = (last - first).dt.total_days().fill_null(0).clip(0) + 1
+        self.remarks[f"rows of over {_LONGEST_SPAN_DAYS} days left out"] = int(
+            (too_long := spans > _LONGEST_SPAN_DAYS).sum()
+        )
+        rows = np.repeat(np.arange(len(spans)), spans.set(too_long, 0))
+        later = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        columns.rows = columns.rows.take(rows)
+        columns.overwrite((first.gather(rows).to_physical() + pl.Series(later)).cast(pl.Date))
 
     def _has_date(self) -> pl.Series:
         """False on empty rows, totals, repeated headers and other rows without a date."""
@@ -157,11 +177,11 @@ class Mapping:
             places = list(self.layout.places(name))
             if self.layout.recognise:
                 # An export's columns vary, and of two definitions only the first found is used.
-                places = [place for place in places if self.header.has(place.column)]
+                places = [place for place in places if self.header.has(place.names)]
                 places = [place for place in places if place.only] or places[:1]
             for place in places:
                 yield measure, self.columns.sum(place, measure), None
-                for column in self.header.all(each(place.column)):
+                for column in self.header.all(place.names):
                     uses[column] -= 1
                     if days.has_a_row_each and not uses[column]:
                         # So that a large table is held once.
@@ -181,7 +201,9 @@ class Mapping:
             rows = amounts.take(at)
             if label.casefold().startswith(EVENT_PREFIX):
                 days.mark(label[len(EVENT_PREFIX) :], at[words.flags(rows, rows.frame.to_series())])
-            elif measure := self.catalog.find_measure(name):
+            elif (measure := self.catalog.find_measure(name)) and not (
+                self.layout.recognise and measure.name in RATINGS
+            ):
                 # Beside a unit column, brackets may hold something else: "Weight (Withings)".
                 unit = own_unit or (None if long.unit and not can_convert(unit, measure) else unit)
                 values = self.columns.values(rows, rows.frame.to_series(), measure, unit)

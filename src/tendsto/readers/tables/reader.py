@@ -19,7 +19,12 @@ from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
 from tendsto.readers.tables.columns import Columns, units_row
-from tendsto.readers.tables.completion import completed, in_standard_units, with_habits
+from tendsto.readers.tables.completion import (
+    completed,
+    in_standard_units,
+    with_habits,
+    without_ratings,
+)
 from tendsto.readers.tables.doubts import added_people, refuse_guesses, refuse_log
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
 from tendsto.readers.tables.mapping import Mapping
@@ -60,7 +65,7 @@ class TableReader:
             if self.catalog.measures[name].style != "clock"
             for place in layout.places(name)
             for column in each(place.column)
-            if not place.scale
+            if not (place.scale or place.cut or place.ticks)
         ]
         if layout.long:
             names += [layout.long.measure, layout.long.unit]
@@ -123,7 +128,7 @@ class TableReader:
         if not (known or layout.long):
             layout = with_habits(layout, rows.frame, self.catalog)
         if known and known not in self.layouts:
-            layout = in_standard_units(layout, self.catalog)
+            layout = in_standard_units(without_ratings(layout, known), self.catalog)
         if layout.recognise and not layout.person:
             layout = with_fields(layout, person=added_people(rows, layout))
         content = layout.measures or layout.long or layout.event_names or layout.events

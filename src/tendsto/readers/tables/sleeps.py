@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from tendsto.catalog import built_in_catalog
 from tendsto.readers.cells import words
 from tendsto.readers.cells.numbers import BARE
 from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.healthkit import stage_of
 from tendsto.readers.days.nights import Sleep, is_daytime_doze, nights
 from tendsto.readers.days.parts import Part, part_of
 from tendsto.readers.tables.columns import Columns
@@ -27,9 +29,17 @@ def read_sleeps(columns: Columns, people: pl.Series | str) -> list[Part]:
         nap=~columns.holds(sleeps.night),
         person=pl.lit(people),
     )
+    more = _more(columns, sleeps)
     parts = [
-        nights(columns.catalog, person, [Sleep(**row) for row in own.drop("person").to_dicts()])
-        for (person,), own in frame.drop_nulls().group_by("person")
+        nights(
+            columns.catalog,
+            person,
+            [Sleep(**more[row.pop("index")], **row) for row in own.to_dicts()],
+        )
+        for (person,), own in frame.with_row_index()
+        .drop_nulls()
+        .partition_by("person", as_dict=True, include_key=False)
+        .items()
     ]
     parts += [_evenings(columns, frame, name) for name in columns.header.all(sleeps.evening_events)]
     rows = frame.drop("person").iter_rows(named=True)
@@ -55,6 +65,22 @@ def _minutes(columns: Columns, sleeps: Sleeps, spans: pl.Series) -> pl.Series:
         percent = np.asarray(columns.sum(Column(column=sleeps.efficiency), BARE))
         minutes = minutes * pl.Series(np.where(percent > 0, percent / 100, 1))
     return minutes
+
+
+def _more(columns: Columns, sleeps: Sleeps) -> list[dict[str, Any]]:
+    """The `stage` and the `measures` of each row."""
+    height, measures = columns.rows.frame.height, built_in_catalog().measures
+    found = {
+        name: pl.Series(columns.sum(place, measures[name])).fill_nan(None).to_list()
+        for name, place in sleeps.measures.items()
+        if columns.header.has(place.names)
+    }
+    said = words.text(columns[sleeps.stage]) if sleeps.stage else [None] * height
+    stages = {it: stage_of(sleeps.stage_codes.get(it, it)) for it in set(said) if it}
+    return [
+        {"stage": stages.get(word), "measures": {name: it[row] for name, it in found.items()}}
+        for row, word in enumerate(said)
+    ]
 
 
 def _evenings(columns: Columns, sleeps: pl.DataFrame, name: str) -> Part:
