@@ -110,7 +110,23 @@ def test_a_nap_becomes_the_night_as_its_stages_arrive_and_other_days_stay(engine
         ("sleep_duration", "01-05"): 480,
         ("bedtime", "01-05"): "22:00",
         ("wake_time", "01-05"): "06:30",
+        ("deep_sleep", "01-05"): 370,
+        ("awake_time", "01-05"): 30,
     }
+
+
+def test_drinks_vital_signs_and_flow_as_healthkit_sends_them(engine):
+    flow = sample("HKCategoryTypeIdentifierMenstrualFlow", "01-05 12:00", value=3)
+    cup = sample("HKQuantityTypeIdentifierDietaryCaffeine", "01-05 08:00", value=0.09, unit="g")
+    oxygen = sample("HKQuantityTypeIdentifierOxygenSaturation", "01-04 23:30", value=0.97, unit="%")
+    send(engine, flow, cup, oxygen, sample("event:coffee", "01-05 15:00"))
+    kept = {("blood_oxygen", "01-05"): 97, ("event:coffee", "01-05"): 1}
+    assert days(engine) == kept | {("caffeine", "01-05"): 90, ("event:period", "01-05"): 1}
+    send(engine, flow | {"value": 5}, {"id": cup["id"], "deleted": True})
+    assert days(engine) == kept
+    again = msgspec.convert(export(engine, "ana")["samples"], list[Sample])
+    samples.take_samples(engine, [msgspec.structs.replace(it, user_id="ben") for it in again])
+    assert days(engine, "ben") == kept
 
 
 def test_a_part_of_a_sum_may_be_less_than_any_plausible_day(engine):

@@ -49,7 +49,7 @@ LAGS = {
 }
 PARTS = {
     "DATE": r"(\d+ [A-Z]\w+(?: \d{4})?)",
-    "NOUN": r"([a-z][a-z -]+?)",
+    "NOUN": r"((?:[a-z]|VO₂|REM)[a-z -]+?)",
     "LEVEL": f"({'|'.join(LEVELS)})",
     "SIGN": f"({'|'.join(SIGNS)})",
     "SHARE": f"({'|'.join(SHARES)})",

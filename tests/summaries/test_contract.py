@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tendsto.catalog import SLOT_NAMES, WEEKDAYS
+from tendsto.findings.days import usable_days
 from tendsto.readers import read
 from tendsto.simulation import simulate_people
 from tendsto.summaries import summarize
@@ -134,4 +135,5 @@ def test_simulated_people_are_told_only_the_truth(catalog):
 def test_real_people_are_told_only_the_truth(shared, catalog, folder):
     people = list(read(sorted((shared / "data" / folder).glob("*.csv"))).histories())
     assert sum(len(everything(history)) for history in people) > 20 * len(people)
-    assert [text for history in people for text in untrue(history, catalog)] == []
+    worn = (usable_days(history, catalog) for history in people)  # Half-worn days do not count.
+    assert [text for history in worn for text in untrue(history, catalog)] == []
