@@ -8,17 +8,17 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from tendsto.catalog import Calendar, Catalog, load_catalog
+from tendsto.catalog import Calendar, Catalog, fold, load_catalog
 from tendsto.catalog.goal import check_safe, goals_by_measure
 from tendsto.errors import InputError
-from tendsto.history import History
+from tendsto.history import OWN_PREFIX, History
 from tendsto.mining import Findings, effects_of, mine, on_all_cores
 from tendsto.population import Population, Tally, shipped_population
 from tendsto.progress import progress
 from tendsto.readers import Reading, Source, read
 
 if TYPE_CHECKING:
-    from tendsto.questions import Replies
+    from tendsto.questions import Question, Replies
     from tendsto.summaries import Goal, Summaries
 
 OWN_POPULATION = 100
@@ -58,15 +58,11 @@ def insights(
     calendar = catalog.calendar.with_changes(weekend, country)
     people, day = read(table, catalog, **reading), _day(as_of)
     population = population_of(people, catalog, calendar, day)
-    job = partial(
-        mine,
-        catalog=catalog,
-        as_of=day,
-        top=top,
-        gate=gate,
-        calendar=calendar,
-        population=population,
-    )
+    find = partial(mine, as_of=day, top=top, gate=gate, calendar=calendar, population=population)
+
+    def job(history: History) -> Findings:
+        return find(history, people.catalog_of(history, catalog))
+
     return list(for_each_person(job, people, user))
 
 
@@ -90,22 +86,53 @@ def ask(
 
     The rest is as for `insights`.
     """
-    from tendsto.questions import Question, answered
+    from tendsto.questions import answered
 
     catalog = _catalog(catalog).localised(locale, units, clock)
-    question, day = Question.parse(measure, driver, catalog), _day(as_of)
-    calendar, people = (
-        catalog.calendar.with_changes(weekend, country),
-        read(table, catalog, **reading),
-    )
+    calendar = catalog.calendar.with_changes(weekend, country)
+    day, people = _day(as_of), read(table, catalog, **reading)
+    asked = questioner(measure, driver, people, catalog)
     population = population_of(people, catalog, calendar, day)
 
     def job(history: History) -> "Replies":
+        theirs = people.catalog_of(history, catalog)
         return answered(
-            history, question, catalog, as_of=day, top=top, calendar=calendar, population=population
+            history,
+            asked(theirs),
+            theirs,
+            as_of=day,
+            top=top,
+            calendar=calendar,
+            population=population,
         )[0]
 
     return list(for_each_person(job, people, user))
+
+
+def questioner(
+    measure: str | None, driver: str | None, reading: Reading, catalog: Catalog
+) -> "Callable[[Catalog], Question]":
+    """The question in each person's catalogue. An own measure of the reading needs no `own:`."""
+    from tendsto.questions import Question
+
+    own = {
+        fold(it.removeprefix(OWN_PREFIX)): it
+        for it in reading.measures
+        if it.startswith(OWN_PREFIX)
+    }
+
+    def in_full(name: str | None) -> str | None:
+        known = name and catalog.find_measure(name)
+        return (
+            name
+            if not name or (known and known.name in reading.measures)
+            else own.get(fold(name), name)
+        )
+
+    is_habit = driver and catalog.event(driver).name in reading.events
+    parse = partial(Question.parse, in_full(measure), driver if is_habit else in_full(driver))
+    parse(catalog)
+    return parse
 
 
 def population_of(
@@ -145,9 +172,8 @@ def summarize(
     catalog = _catalog(catalog).localised(locale, units, clock)
     aims = goals_by_measure(goals, catalog).values()
     check_safe(aims, catalog)
-    job = partial(
+    summarise = partial(
         summaries.summarize,
-        catalog=catalog,
         as_of=_day(as_of),
         goals=list(aims),
         first_day=first_day,
@@ -155,7 +181,12 @@ def summarize(
         top=1 if top is None else top,
         everything=top is None,
     )
-    return list(for_each_person(job, read(table, catalog, **reading), user))
+    people = read(table, catalog, **reading)
+
+    def job(history: History) -> "Summaries":
+        return summarise(history, catalog=people.catalog_of(history, catalog))
+
+    return list(for_each_person(job, people, user))
 
 
 def for_each_person(

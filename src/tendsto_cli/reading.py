@@ -10,8 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from tendsto.catalog import Catalog
-    from tendsto.history import History
-    from tendsto.readers import Reading
+    from tendsto.readers import Described, Reading
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "catalog": {"metavar": "FILE", "help": "A TOML file that adds measures and events."},
@@ -56,13 +55,13 @@ class Files:
         click.echo("\n".join(reading.notes), err=True)
         return reading
 
-    def histories(self, folder: Path) -> Iterator["History"]:
+    def histories(self, folder: Path) -> Iterator["Described"]:
         """Read them in little memory, with the help of unnamed files in `folder`."""
         from tendsto.readers.portions import read_in_portions
 
         say = partial(click.echo, err=True)
         for portion in read_in_portions(self.paths, self.catalog, folder, say, **self.options):
-            yield from portion.histories()
+            yield from portion.described()
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -88,11 +88,11 @@ class Output:
         from tendsto.report import Part, Reporter, Section, write_report
         from tendsto.report.measures import long_view
 
-        reporter = Reporter(catalog, catalog.calendar, as_of=self.as_of)
-
         def sections() -> Iterator[Section]:
             for history, said in results:
                 self.echo(said, catalog)
+                theirs = reading.catalog_of(history, catalog)
+                reporter = Reporter(theirs, catalog.calendar, as_of=self.as_of)
                 days = (morning := reporter.morning(history)).history
                 parts = [Part(None, reporter.panels(said.findings, days), note=said.line.note)]
                 parts += [] if said.findings else [Part("long_view", [*long_view(morning)])]

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import polars as pl
 import pytest
 import sqlalchemy as sa
 
@@ -42,6 +43,21 @@ def count(engine, table):
 
 def steps_of(engine, user_id):
     return [it for it in export(engine, user_id)["observations"] if it["measure"] == "steps"]
+
+
+@pytest.mark.parametrize("people", [1, 5])
+def test_what_files_say_of_own_measures_goes_into_the_profiles(engine, few_at_a_time, people):
+    def diary(unit, day):
+        ids = [f"p{n}" for n in range(people)]
+        frame = pl.DataFrame({"user": ids, "date": f"2026-01-0{day}", f"Piano ({unit})": 30})
+        return read(frame).described()
+
+    ingest(engine, diary("min", 5))
+    with pytest.raises(InputError, match="own:piano is in 'minutes', and not in 'hours'"):
+        ingest(engine, diary("h", 6))
+    last = export(engine, f"p{people - 1}")
+    assert last["profile"]["measures"] == {"own:piano": {"unit": "minutes"}}
+    assert [(it["measure"], it["value"]) for it in last["observations"]] == [("own:piano", 30)]
 
 
 def test_an_ingest_that_is_killed_before_its_commit_stores_nothing(engine, file):

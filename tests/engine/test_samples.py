@@ -312,3 +312,13 @@ def test_a_backup_holds_the_samples(tmp_path):
     with Engine(second) as engine:
         send(engine, sample("steps", "01-05 10:00", value=5))
         assert days(engine) == {("steps", "01-05"): 15}
+
+
+def test_an_own_measure_takes_its_first_unit_and_later_ones_are_converted(engine):
+    send(engine, sample("own:Piano", "01-05 09:00", value=20, unit="min"))
+    send(engine, sample("own:piano", "01-05 18:00", value=0.5, unit="h"))
+    send(engine, *(sample("own:focus", "01-05 12:00", value=it) for it in (4, 7)))
+    assert days(engine) == {("own:piano", "01-05"): 50, ("own:focus", "01-05"): 5.5}
+    assert export(engine, "ana")["profile"]["measures"] == {"own:piano": {"unit": "min"}}
+    with pytest.raises(InputError, match="'kg' is not a unit of own:piano"):
+        send(engine, sample("own:piano", "01-06 18:00", value=1, unit="kg"))

@@ -40,7 +40,7 @@ def test_a_doubtful_table_says_what_it_would_assume_and_how_to_confirm(content, 
     for source in (path, path.parent):
         with pytest.raises(InputError, match=f"would have taken {assumed}.*--rows days"):
             read(source)
-    assert len(read(path, rows="days").measures) == 1
+    assert read(path, rows="days").measures[0] == assumed.split()[-1]
 
 
 def test_a_diary_may_name_its_workouts(save, values):
@@ -302,7 +302,7 @@ DAY = {"date": "2026-01-05", "steps": 900}
     [
         json.dumps(DAY, indent=2),
         json.dumps(DAY, indent=2) + json.dumps(DAY, indent=2),
-        json.dumps({"app": "x", "tags": ["a"], "data": {"days": [DAY]}}, indent=2),
+        json.dumps({"app": "diary", "tags": ["a"], "data": {"days": [DAY]}}, indent=2),
         json.dumps({"2026-01-05": {"steps": 900}}, indent=2),
     ],
 )

@@ -84,13 +84,6 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(form, save):
     assert_frame_equal(read(save(SAVED[form])).table, EXPECTED)
 
 
-def test_a_column_of_yes_and_no_is_the_habit_that_it_is_named_after(save):
-    rows = "2026-01-12,8210,yes,0,1,x\n2026-01-13,900,,1,4,\n"
-    [history] = read(save("date,steps,Alcohol,Meditation,Illness,Paid\n" + rows)).histories()
-    assert history.events == ("alcohol", "meditation")
-    assert history.occurred.tolist() == [[True, False], [False, True]]
-
-
 def test_a_workbook_keeps_its_dates_times_and_durations(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
@@ -133,7 +126,7 @@ def test_frames_and_parquet_read_alike_and_are_left_as_they_were(tmp_path):
         ("date,steps\n2026-01-01,5\n2026-01-02,5\n2096-01-03,5\n", "row 4.*far from"),
         ("user_id,date,steps\nana,2026-01-01,5\n,2026-01-02,5\n", "row 3: no person"),
         ("when,steps\n2026-01-01,5\n", "no column is named date"),
-        ("date,pulls\n2026-01-01,5\n", r"no column is a measure.*\[measures.NAME\]"),
+        ("date,note\n2026-01-01,fine\n", r"no column is a measure.*\[measures.NAME\]"),
         ("date,sleep\n2026-01-01,7.5\n", r"7.5 are outside 30 to 1,200 minutes.*\(UNIT\)"),
         ("date,steps\n", "no days"),
         ("", "empty"),
@@ -193,10 +186,10 @@ def test_two_sources_are_never_added(save, values):
     assert values(both, rows="parts") == {"steps": {"01-01": 30}}
 
 
-def test_an_unused_column_is_listed_and_the_catalogue_adds_it(save):
+def test_an_unused_column_is_listed_and_the_catalogue_adds_measures(save):
     path = save("date,steps,Tea (l),Fat (%),note\n2026-01-01,5,1.5,22,fine\n")
     notes = read(path).notes
-    assert "  unused: Tea (l), Fat (%)" in notes
+    assert "  unused: Fat (%)" in notes
     assert "[measures.NAME]" in notes[-1]
     catalog = load_catalog(save('[measures.tea]\nlabel = "tea"\nunit = "ml"', "own.toml"))
     assert read(path, catalog).table["tea"].to_list() == [pytest.approx(1500)]

@@ -4,11 +4,12 @@ from tendsto.readers.days.values import clean_value
 from tendsto.readers.files.rows import Rows
 from tendsto.readers.files.sheets import read_rows
 from tendsto.readers.options import DateOrder, Options
-from tendsto.readers.reading import Reading, to_table
+from tendsto.readers.reading import Described, Reading, to_table
 from tendsto.readers.sources import Source, read
 
 __all__ = [
     "DateOrder",
+    "Described",
     "Options",
     "Reading",
     "Rows",

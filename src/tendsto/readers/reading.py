@@ -1,22 +1,31 @@
 """What was read: a table of days, which is also a history for each person."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import compress, pairwise
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tendsto.catalog import Catalog, OwnMeasure
 from tendsto.errors import LimitError
 from tendsto.history import EVENT_PREFIX, MAX_DAYS, History
 
 _Cell = TypeVar("_Cell", np.float64, np.bool_)
 _EPOCH = date(1970, 1, 1)
 _BATCH_PEOPLE = 128
+
+Descriptions = Mapping[str, Mapping[str, OwnMeasure]]
+"""By person, what their files say of each of their own measures."""
+
+
+class Described(NamedTuple):
+    history: History
+    own: Mapping[str, OwnMeasure]
 
 
 @dataclass(frozen=True)
@@ -25,11 +34,12 @@ class Reading:
 
     `table` has a row for each person and day, in order: `user_id`, `date`, a Float64 column for
     each measure found (null if missing; a clock time is minutes after midnight) and a Boolean
-    column `event:NAME` for each event.
+    column `event:NAME` for each event. `own` has the labels and units of the measures `own:NAME`.
     """
 
     table: pl.DataFrame
     notes: tuple[str, ...] = ()
+    own: Descriptions = field(default_factory=dict)
 
     @property
     def people(self) -> int:
@@ -46,7 +56,18 @@ class Reading:
 
     def only(self, user_id: str) -> "Reading":
         """The reading of one person, which is empty if there is no such person."""
-        return Reading(self.table.filter(pl.col("user_id") == user_id), self.notes)
+        return replace(self, table=self.table.filter(pl.col("user_id") == user_id))
+
+    def catalog_of(self, history: History, catalog: Catalog) -> Catalog:
+        """The catalogue with a person's own measures as their files describe them."""
+        return catalog.with_own(self.own.get(history.user_id, {}))
+
+    def described(self) -> Iterator[Described]:
+        """Each history, with what is said of the own measures that it has."""
+        for history in self.histories():
+            said = self.own.get(history.user_id, {}).items()
+            own = {n: it for n, it in said if n in history.measures and it != OwnMeasure()}
+            yield Described(history, own)
 
     def histories(self) -> Iterator[History]:
         """Each person's history, with the measures and events that they have."""

@@ -15,7 +15,16 @@ from tendsto.catalog import Catalog, load_catalog
 from tendsto.errors import InputError
 from tendsto.names import tidy
 from tendsto.readers.days.owners import refuse_two_people
-from tendsto.readers.days.parts import HOW_TO_ADD, Extent, Part, join, outline, remark_lines, some
+from tendsto.readers.days.parts import (
+    HOW_TO_ADD,
+    Extent,
+    Part,
+    described,
+    join,
+    outline,
+    remark_lines,
+    some,
+)
 from tendsto.readers.files.documents import is_json
 from tendsto.readers.files.download import File, files_under
 from tendsto.readers.files.rows import DoubtfulError, UnrecognisedError
@@ -48,7 +57,7 @@ def read(source: Source, catalog: Catalog | None = None, **options: Any) -> Read
     """
     gathering = Gathering(source, reader_for(catalog or load_catalog(), **options))
     table = gathering.join(dict(enumerate([it.table for it in own] for own in gathering.groups)))
-    return Reading(table, gathering.notes())
+    return Reading(table, gathering.notes(), gathering.own)
 
 
 def reader_for(catalog: Catalog, **options: Any) -> TableReader:
@@ -73,6 +82,7 @@ class Gathering:
         self._reader = reader
         self.groups, self._passed_over = _read_all(sources, reader)
         self._outlines = [(outline(parts), Extent()) for parts in self.groups]
+        self.own = described(whole.own for whole, _ in self._outlines)
         self._differences = Counter[str]()
         self._ids: list[str] = []
 
@@ -184,6 +194,7 @@ def _read_tables(
 
     found: dict[str, list[Part]] = {}
     plain: list[File] = []
+    beside_exports: set[str] = set()
     for path, files in downloads.items():
         rest = [file for file in files if file.name not in exported]
         refusals |= dict.fromkeys((file.name for file in rest), UnrecognisedError())
@@ -197,7 +208,13 @@ def _read_tables(
             if not known.get(file.name)
             and (not is_export or PurePath(file.name).parent == PurePath(path))
         )
-    return found | read_each(list({file.name: file for file in plain}.values()), read)
+        if is_export:
+            beside_exports.update(file.name for file in rest if file.name != path)
+    wary = replace(reader, only_own_too=False)
+    return found | read_each(
+        list({file.name: file for file in plain}.values()),
+        lambda file: read(file, wary if file.name in beside_exports else reader),
+    )
 
 
 def _passed_over(path: str, refusals: dict[str, UnrecognisedError]) -> list[str]:

@@ -4,17 +4,34 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from tendsto.catalog import Catalog, format_clock
+from tendsto.catalog import Catalog, OwnMeasure, format_clock
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.words import FORMULA
+from tendsto.readers.reading import Descriptions
 
+LONG_FORM, DESCRIPTION = ("user_id", "date", "measure", "value"), ("unit", "label", "better")
 _BATCH_DAYS = 100_000
 
 
-def long_csv(table: pl.DataFrame, catalog: Catalog) -> Iterator[str]:
-    """The header, then pieces of `user_id,date,measure,value` rows. A missing day has no row."""
-    yield "user_id,date,measure,value\n"
+def long_csv(
+    table: pl.DataFrame, catalog: Catalog, own: Descriptions | None = None
+) -> Iterator[str]:
+    """The header, then pieces of `user_id,date,measure,value` rows. A missing day has no row.
+
+    If anything is said of someone's `own` measures, three more columns say it.
+    """
+    said = pl.DataFrame(
+        [
+            (person, name, it.unit, it.label, it.better)
+            for person, theirs in (own or {}).items()
+            for name, it in theirs.items()
+            if it != OwnMeasure()
+        ],
+        dict.fromkeys(("user_id", "variable", *DESCRIPTION), pl.String),
+        orient="row",
+    ).with_columns(_guarded(pl.exclude("variable")))
+    yield ",".join(LONG_FORM + DESCRIPTION * bool(said.height)) + "\n"
     clock = pl.Series([format_clock(minute) for minute in range(DAY_MINUTES + 1)])
 
     def written(name: str) -> pl.Expr:
@@ -26,9 +43,15 @@ def long_csv(table: pl.DataFrame, catalog: Catalog) -> Iterator[str]:
         number = pl.col(name).round(6).cast(pl.String).str.strip_suffix(".0")
         return number.str.replace(r"\.\d{3}$", "${0}0")
 
-    # A spreadsheet would run an id such as `=cmd()` as a formula.
-    person = pl.col("user_id").str.replace(f"^{FORMULA}", "'${0}")
+    person = _guarded(pl.col("user_id"))
     for batch in table.iter_slices(_BATCH_DAYS):
         cells = batch.select(person, "date", *map(written, table.columns[2:])).with_row_index()
         rows = cells.unpivot(index=["index", "user_id", "date"]).drop_nulls("value")
+        if said.height:
+            rows = rows.join(said, ["user_id", "variable"], how="left", maintain_order="left")
         yield rows.sort("index", maintain_order=True).drop("index").write_csv(include_header=False)
+
+
+def _guarded(text: pl.Expr) -> pl.Expr:
+    """A spreadsheet would run an id or a label such as `=cmd()` as a formula."""
+    return text.str.replace(f"^{FORMULA}", "'${0}")

@@ -31,19 +31,20 @@ def command(
       tendsto ask diary.csv --measure mood
       tendsto ask export.zip --driver cycling --json
     """
-    from tendsto.api import population_of
-    from tendsto.questions import Question, answered
+    from tendsto.api import population_of, questioner
+    from tendsto.questions import answered
 
     catalog = files.catalog
-    question = Question.parse(measure, driver, catalog)
     reading = output.read(files)
+    asked = questioner(measure, driver, reading, catalog)
     population = population_of(reading, catalog, calendar, output.as_of)
 
     def job(history: "History") -> Said:
+        theirs = reading.catalog_of(history, catalog)
         replies, findings = answered(
             history,
-            question,
-            catalog,
+            asked(theirs),
+            theirs,
             as_of=output.as_of,
             top=output.top,
             calendar=calendar,

@@ -43,7 +43,7 @@ def command(files: Files, output: Output, calendar: "Calendar", gate: str) -> No
     def job(history: "History") -> Said:
         found = mine(
             history,
-            catalog,
+            reading.catalog_of(history, catalog),
             as_of=output.as_of,
             top=output.top,
             gate=gate,

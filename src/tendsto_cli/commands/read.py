@@ -22,5 +22,6 @@ def command(files: Files) -> None:
     """
     from tendsto.readers.writing import long_csv
 
-    for piece in long_csv(files.read().table, files.catalog):
+    reading = files.read()
+    for piece in long_csv(reading.table, files.catalog, reading.own):
         click.echo(piece.encode(), nl=False)

@@ -18,6 +18,8 @@ from tendsto_cli.sentences import (
 
 if TYPE_CHECKING:
     from tendsto.catalog import Calendar, Goal
+    from tendsto.history import History
+    from tendsto.report import Section
 
 MOST_WHOLE_REPORTS = 200
 
@@ -61,12 +63,15 @@ def command(
     assigned = tuple(read_plan(it, catalog).assigned for it in plans)
     output = Output(None, user, day, False, html, assigned)
     reading = output.read(files)
-    reporter = Reporter(
-        catalog, calendar, population_of(reading, catalog, calendar, day), goals, day
-    )
+    population = population_of(reading, catalog, calendar, day)
     people = 1 if user is not None else reading.people
     index_only = people > MOST_WHOLE_REPORTS
-    sections = output.each(reading, reporter.outline if index_only else reporter.whole)
+
+    def job(history: "History") -> "Section":
+        reporter = Reporter(reading.catalog_of(history, catalog), calendar, population, goals, day)
+        return reporter.outline(history) if index_only else reporter.whole(history)
+
+    sections = output.each(reading, job)
     title = catalog.language.say(
         "report.title" if people == 1 else "report.title_of_many", count=people
     )

@@ -85,14 +85,16 @@ def command(
         return
 
     generators: list[str] = []
+    reading = output.read(files)
 
     def job(history: "History") -> Said:
-        result = summarise(history, top=output.top or 1, everything=output.top is None)
+        theirs, everything = reading.catalog_of(history, catalog), output.top is None
+        result = summarise(history, catalog=theirs, top=output.top or 1, everything=everything)
         if writer:
             generators.extend([summary.generator for summary in result.summaries])
         return Said(result, result.summaries, [it.finding for it in result.summaries])
 
-    output.show(output.read(files), catalog, "summaries", job)
+    output.show(reading, catalog, "summaries", job)
     if writer:
         passed, failed = generators.count("neural"), generators.count("fallback")
         click.echo(f"Neural sentences: {passed} passed the check, {failed} fell back.", err=True)

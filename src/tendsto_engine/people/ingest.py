@@ -1,20 +1,23 @@
 """Take in whole histories, of any number of people, beside a server that keeps taking uploads."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
 import sqlalchemy as sa
 
+from tendsto.catalog import OwnMeasure
 from tendsto.errors import InputError, UnavailableError
 from tendsto.history import EVENT_PREFIX, History
 from tendsto.names import check_id
+from tendsto.readers import Described
 from tendsto.records import changes, files, people, series, units
 from tendsto.records.series import BLOCK_DAYS, Change
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import blaming, check_day
+from tendsto_engine.people.profiles import describe, described_by, profile_of
 
 _ROWS_A_TURN = 1000
 _PEOPLE_A_TURN = 200
@@ -24,6 +27,7 @@ _LOG_BYTES = 32 * 2**20
 """Ample for SQLite's write-ahead log."""
 
 _Turn = dict[str, list[Change]]
+_Own = dict[str, Mapping[str, OwnMeasure]]
 
 
 @dataclass
@@ -36,21 +40,26 @@ class Ingested:
     erased: int = 0
 
 
-def ingest(engine: Engine, histories: Iterable[History]) -> Ingested:
-    """Add all of the histories or none. Only one turn of people is in memory at a time."""
-    done, turns = Ingested(), _turns(histories)
+def ingest(engine: Engine, histories: Iterable[History | Described]) -> Ingested:
+    """Add all of the histories or none. Only one turn of people is in memory at a time.
+
+    What is said of their own measures goes into their profiles.
+    """
+    own: _Own = {}
+    done, turns = Ingested(), _turns(histories, own)
     first = list(islice(turns, 2))
     if len(first) < 2:
         for whole in first:
             with engine.records.writing() as connection:
-                turn = _vetted(engine, connection, whole, done)
+                turn = _vetted(engine, connection, whole, own, done)
                 units.claim(connection, [engine.catalog.measures[it] for it in _measures_of(turn)])
                 done.changed = changes.apply(connection, turn).changed
+                _describe(engine, connection, own)
         return done
     with engine.records.lock(changes.INGEST_LOCK):
         changes.clear(engine.records)
         try:
-            _stage(engine, chain(first, turns), done)
+            _stage(engine, chain(first, turns), own, done)
         except BaseException:
             with suppress(UnavailableError):  # Then the next process clears it.
                 changes.clear(engine.records)
@@ -61,18 +70,29 @@ def ingest(engine: Engine, histories: Iterable[History]) -> Ingested:
             raise UnavailableError(
                 f"{error}. The ingest is committed, and the server or the next command finishes it"
             ) from None
+    said = iter(own.items())
+    while some := dict(islice(said, _PEOPLE_A_TURN)):
+        engine.records.give_way()
+        with engine.records.writing() as connection:
+            _describe(engine, connection, some)
     return done
 
 
-def _stage(engine: Engine, turns: Iterable[_Turn], done: Ingested) -> None:
+def _describe(engine: Engine, connection: sa.Connection, own: _Own) -> None:
+    for user_id, person in people.find(connection, own, lock=True).items() if own else ():
+        with blaming(f"person {user_id[:60]!r}"):
+            describe(connection, person, own[user_id], engine.catalog)
+
+
+def _stage(engine: Engine, turns: Iterable[_Turn], own: _Own, done: Ingested) -> None:
     records, measures, rows, staged = engine.records, set[str](), 0, 0
     with records.writing() as connection:
         ingest = changes.begin(connection)
     for number, whole in enumerate(turns):
         with records.reading() as connection:
-            turn = _vetted(engine, connection, whole, done)
+            turn = _vetted(engine, connection, whole, own, done)
         measures |= _measures_of(turn)
-        packed = {user_id: changes.pack(user_id, own) for user_id, own in turn.items()}
+        packed = {user_id: changes.pack(user_id, it) for user_id, it in turn.items()}
         rows += sum(map(_count_rows, turn.values()))
         size = sum(map(len, packed.values()))
         # Moving takes the stage's pages over. Dropping it needs a log, which a full disk denies.
@@ -92,11 +112,14 @@ def _stage(engine: Engine, turns: Iterable[_Turn], done: Ingested) -> None:
             raise UnavailableError("the ingest lost its connection; nothing of it is stored")
 
 
-def _turns(histories: Iterable[History]) -> Iterator[_Turn]:
-    """As many people at a time as can be written in a moment."""
+def _turns(histories: Iterable[History | Described], said: _Own) -> Iterator[_Turn]:
+    """As many people at a time as can be written in a moment. Their descriptions go to `said`."""
     turn: _Turn = defaultdict(list)
     rows = 0
-    for history in histories:
+    for given in histories:
+        history, described = given if isinstance(given, Described) else (given, {})
+        if described:
+            said[history.user_id] = described
         with blaming(f"person {history.user_id[:60]!r}"):
             check_id(history.user_id)
             check_day(history.start)
@@ -110,9 +133,11 @@ def _turns(histories: Iterable[History]) -> Iterator[_Turn]:
         yield turn
 
 
-def _vetted(engine: Engine, connection: sa.Connection, turn: _Turn, done: Ingested) -> _Turn:
+def _vetted(
+    engine: Engine, connection: sa.Connection, turn: _Turn, said: _Own, done: Ingested
+) -> _Turn:
     """Raise whatever storing would, leave out whoever was erased, and count the rest."""
-    if unknown := _measures_of(turn) - engine.catalog.measures.keys():
+    if unknown := {it for it in _measures_of(turn) if it not in engine.catalog.measures}:
         raise InputError(f"the server would not know {min(unknown)}: add it to TENDSTO_CATALOG")
     known = people.find(connection, turn)
     new = people.newcomers(connection, turn.keys() - known.keys())
@@ -123,6 +148,8 @@ def _vetted(engine: Engine, connection: sa.Connection, turn: _Turn, done: Ingest
         names = held[known[user_id].id] if user_id in known else set()
         with blaming(f"person {user_id[:60]!r}"):
             series.check_count(names | {it.name for it in own})
+            if user_id in known and user_id in said:
+                described_by(profile_of(known[user_id].profile), said[user_id])
     done.people += len(kept)
     done.erased += len(turn) - len(kept)
     done.values += sum(len(change.days) for own in kept.values() for change in own)

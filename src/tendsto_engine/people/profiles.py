@@ -136,14 +136,18 @@ def describe(
 ) -> None:
     """Keep what came with the values of a person's own measures. They are locked by the caller."""
     before = profile_of(person.profile)
+    if (profile := described_by(before, said)) != before:
+        stored = msgspec.json.encode(_checked(profile, catalog)).decode()
+        people.set_profile(connection, person, stored)
+
+
+def described_by(before: Profile, said: Mapping[str, OwnMeasure]) -> Profile:
+    """The profile with what came with some values, which cannot change the unit of the others."""
     for name, it in said.items():
         old = before.measures.get(name, OwnMeasure()).unit
         if old and it.unit is not None and plain_unit(it.unit) != plain_unit(old):
             raise InputError(f"unit: this person's {name} is in {old!r}, and not in {it.unit!r}")
-    profile = msgspec.structs.replace(before, measures=_described(before, said))
-    if profile != before:
-        stored = msgspec.json.encode(_checked(profile, catalog)).decode()
-        people.set_profile(connection, person, stored)
+    return msgspec.structs.replace(before, measures=_described(before, said))
 
 
 def _described(before: Profile, said: Mapping[str, OwnMeasure | None]) -> dict[str, OwnMeasure]:

@@ -17,6 +17,7 @@ from tendsto.readers.days.samples import ASLEEP, ENERGY, EVENT, NAP, SLEEP, WORK
 from tendsto.readers.days.timeline import FIRST_TIME, LONGEST_SAMPLE
 from tendsto.readers.days.values import in_per_cent, plausible_range
 from tendsto.readers.options import is_time_zone
+from tendsto.readers.tables.own_rows import checked
 from tendsto.records.samples import Stored
 from tendsto_engine.fields import Instant, Name, Request, UserId, blaming
 from tendsto_engine.people.observations import event_series
@@ -31,8 +32,8 @@ _is_time_zone = lru_cache(maxsize=1024)(is_time_zone)
 class Sample(Request):
     """What a device or an app measured from `start` to `end`. Its `id` corrects or deletes it.
 
-    `measure` is one of the catalogue's, `active_energy`, `resting_energy`, `workout`, `event:NAME`
-    or a HealthKit type. Of two samples with one id, that of the higher `version` stands.
+    `measure` is one of the catalogue's, `active_energy`, `resting_energy`, `workout`, `event:NAME`,
+    `own:NAME` or a HealthKit type. Of two samples with one id, that of the higher `version` stands.
     """
 
     user_id: UserId
@@ -129,7 +130,10 @@ def _content(
     low, high = measure.plausible
     if amount > high or (amount < low and measure.aggregate != "sum"):  # A part may be small.
         raise InputError(f"value: {kind} must be from {plausible_range(measure)}, not {amount:g}")
-    return kind, float(value), sample.unit or measure.unit, None
+    if measure.own:
+        with blaming("unit"):
+            checked(None, sample.unit)
+    return kind, float(value), sample.unit or measure.unit or None, None
 
 
 def _kind(name: str, catalog: Catalog) -> str:
@@ -138,7 +142,9 @@ def _kind(name: str, catalog: Catalog) -> str:
     if name.startswith(EVENT_PREFIX):
         return EVENT
     if (measure := catalog.find_measure(name)) is None:
-        raise InputError(f"measure: {name!r} is not in the catalogue, nor a type that is read")
+        raise InputError(
+            f"measure: {name!r} is not in the catalogue, nor `own:NAME` or a type that is read"
+        )
     if measure.style == "clock":
         raise InputError(f"measure: {measure.name} is no sample; it follows from those of sleep")
     return measure.name

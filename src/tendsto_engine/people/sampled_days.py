@@ -53,15 +53,16 @@ class Difference(NamedTuple):
     """What the samples made of a measure or event on some days, and what they will make."""
 
     name: str
+    is_sum: bool
     days: NDArray[np.int64]
     was: NDArray[np.float64]
     will_be: NDArray[np.float64]
 
-    def change(self, blocks: Blocks, catalog: Catalog) -> Change:
+    def change(self, blocks: Blocks) -> Change:
         """A stored value that the samples did not make is never deleted, nor a sum lowered."""
         stored = series.values_on(blocks, self.name, self.days)
         stays = np.isnan(self.will_be)
-        if (measure := catalog.measures.get(self.name)) and measure.aggregate == "sum":
+        if self.is_sum:
             stays |= self.will_be < stored
         stays &= ~np.isclose(stored, self.was, rtol=1e-9)
         return Change(self.name, self.days[~stays], self.will_be[~stays])
@@ -108,8 +109,11 @@ def differences(
         value, earlier = will_be.get((name, day), np.nan), was.get((name, day), np.nan)
         if state.can_make(day) and not abs(value - earlier) < 1e-9:
             differing[name].append((day, earlier, value))
+    sums = {
+        it for it in differing if it in catalog.measures and catalog.measures[it].aggregate == "sum"
+    }
     return [
-        Difference(name, *map(np.array, zip(*rows, strict=True)))
+        Difference(name, name in sums, *map(np.array, zip(*rows, strict=True)))
         for name, rows in differing.items()
     ]
 

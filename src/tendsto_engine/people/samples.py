@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 import sqlalchemy as sa
 
-from tendsto.catalog import Catalog
+from tendsto.catalog import Catalog, OwnMeasure
+from tendsto.catalog.own import own_measure
 from tendsto.errors import ErasedError, LimitError
+from tendsto.history import OWN_PREFIX
+from tendsto.readers.cells.units import convert
 from tendsto.records import changes, people, samples, series, units
 from tendsto.records.people import Person
 from tendsto.records.samples import DAY, Stored
 from tendsto_engine.engine import Engine
 from tendsto_engine.fields import agreed, blaming
-from tendsto_engine.people.profiles import Profile, profile_of
+from tendsto_engine.people.profiles import Profile, describe, described_by, profile_of
 from tendsto_engine.people.sample_fields import Sample, microseconds, to_stored
 from tendsto_engine.people.sampled_days import Difference, differences, on_settled_days
 
@@ -34,9 +38,13 @@ class Taken(msgspec.Struct):
 
 
 class _Plan(NamedTuple):
-    """What to write for one person, if their samples and their zone are still as in `basis`."""
+    """What to write for one person, if their samples and their profile are still as in `basis`.
 
-    basis: tuple[int, str]
+    `own` has the units that these samples give to own measures that had none.
+    """
+
+    basis: tuple[int, Profile]
+    own: dict[str, OwnMeasure]
     changed: list[Stored]
     days: list[Difference]
     late: int
@@ -98,15 +106,16 @@ def _write(engine: Engine, by_person: dict[str, list[Stored]]) -> int:
         for user_id, person in admitted.items():
             if plans[user_id].basis != (
                 samples.sampling_of(connection, person.id).edition,
-                _home(person),
+                profile_of(person.profile),
             ):
                 plans[user_id] = _plan(connection, catalog, person, by_person[user_id])
             samples.put(connection, person.id, plans[user_id].changed, _home(person), now)
             samples.settle(connection, person.id, now - OPEN_DAYS * DAY)
+            describe(connection, person, plans[user_id].own, catalog)
         changes.apply(connection, dict.fromkeys(plans, ()))  # Brings in what an ingest has staged.
         stored = series.read(connection, admitted.values())
         days = {
-            user_id: [it.change(stored[admitted[user_id].id], catalog) for it in plan.days]
+            user_id: [it.change(stored[admitted[user_id].id]) for it in plan.days]
             for user_id, plan in plans.items()
         }
         names = {change.name for own in days.values() for change in own} & catalog.measures.keys()
@@ -118,7 +127,9 @@ def _write(engine: Engine, by_person: dict[str, list[Stored]]) -> int:
 def _plan(
     connection: sa.Connection, catalog: Catalog, person: Person | None, sent: list[Stored]
 ) -> _Plan:
-    number, home = (person.id, _home(person)) if person else (-1, _NO_HOME)
+    number, profile = (person.id, profile_of(person.profile)) if person else (-1, Profile())
+    home, own = profile.time_zone, _units_of_own(profile, sent)
+    catalog = catalog.with_own(described_by(profile, own).measures)
     state = samples.sampling_of(connection, number)
     held = samples.with_ids(connection, number, {it.id for it in sent})
     if state.home == _NO_HOME != home:
@@ -149,7 +160,20 @@ def _plan(
         )
     old = [held[it.id] for it in new if it.id in held]
     days = differences(connection, catalog, number, state, old, new)
-    return _Plan((state.edition, home), new, days, late)
+    return _Plan((state.edition, profile), own, new, days, late)
+
+
+def _units_of_own(profile: Profile, sent: list[Stored]) -> dict[str, OwnMeasure]:
+    """An own measure takes the first unit that comes for it, and later ones are converted."""
+    new: dict[str, OwnMeasure] = {}
+    for kind, unit in dict.fromkeys((it.kind, it.unit) for it in sent):
+        if kind and unit and kind.startswith(OWN_PREFIX):
+            about = profile.measures.get(kind)
+            if not (about and about.unit):
+                about = new.setdefault(kind, OwnMeasure(unit=unit))
+            with blaming("unit"):
+                convert(np.zeros(0), unit, own_measure(kind, about))
+    return new
 
 
 def _newer(held: Stored | None, sent: Stored) -> Stored:

@@ -48,6 +48,17 @@ def is_numeric(cells: pl.Series) -> bool:
     return bool(written) and all(map(_FIGURES.fullmatch, written))
 
 
+def unit_in_cells(cells: pl.Series) -> str | None:
+    """The unit that a column's first cells name, as `5 km` and `1h 30m` do."""
+    if cells.dtype != pl.String:
+        return None
+    words = text(cells.drop_nulls().head(1000))
+    if words.str.contains(_DURATIONS[1]).any():
+        return "minutes"
+    units = words.str.extract(_WITH_UNIT, 2).drop_nulls()
+    return str(units.mode().sort()[0]) if len(units) else None
+
+
 class Amounts:
     """Reads the columns of one table, which tell each other what a comma means."""
 

@@ -20,8 +20,8 @@ FORMULA = r"'*[=+\-@]"
 _FEW_GROUPS = 64
 _FEW_RUNS = 1000
 """So few are told apart sooner in Python than in the several calls that Polars needs."""
-_YES = ("true", "yes", "y", "x", "✓")
-_NO = ("false", "no", "n")
+_YES = ("true", "yes", "y", "x", "✓", "✔", "✅", "ja", "oui", "sí", "wahr", "vrai", "verdadero")
+_NO = ("false", "no", "n", "nein", "non", "falsch", "faux", "falso")
 
 
 def text(cells: pl.Series) -> pl.Series:
@@ -79,7 +79,7 @@ def spelled_ids(rows: Rows, cells: pl.Series) -> tuple[Indices, pl.Series, bool]
         names = names.str.strip_suffix(".0")
     if rows.are_cells:
         names = pl.Series([*map(unpadded, names)], dtype=pl.String)
-        names = names.str.replace(f"^'({FORMULA})", "${1}")
+        names = unguarded(names)
     return codes, names, cells.dtype == pl.String and names.equals(spellings)
 
 
@@ -100,17 +100,21 @@ def ids(rows: Rows, cells: pl.Series) -> pl.Series:
 def flags(rows: Rows, cells: pl.Series) -> NDArray[np.bool_]:
     """Which cells say yes: `true`, `x` or a number above zero."""
     codes, words = distinct(cells)
-    words = text(words).str.to_lowercase().replace(_YES, "1").replace(_NO, "0")
-    numbers = words.str.replace(",", ".").cast(pl.Float64, strict=False)
+    numbers = as_flags(words := text(words))
     wrong = numbers.is_null() & words.is_not_null()
     rows.refuse(wrong.gather(codes), cells, "is neither yes nor no")
     return (numbers.fill_null(0) > 0).to_numpy()[codes]
 
 
-def are_flags(cells: pl.Series) -> bool:
-    """Whether every cell that is filled says yes or no, and so none is a count or a rating."""
-    words = text(distinct(cells)[1]).drop_nulls().str.to_lowercase()
-    return len(words) > 0 and words.is_in([*_YES, *_NO, "0", "1", "0.0", "1.0"]).all()
+def as_flags(words: pl.Series) -> pl.Series:
+    """1 for a yes, 0 for a no, a number as it is, and null for any other word."""
+    words = words.str.to_lowercase().replace(_YES, "1").replace(_NO, "0")
+    return words.str.replace(",", ".").cast(pl.Float64, strict=False)
+
+
+def unguarded(cells: pl.Series) -> pl.Series:
+    """Without the apostrophe that keeps a spreadsheet from running a cell."""
+    return cells.str.replace(f"^'({FORMULA})", "${1}")
 
 
 def listed(cells: pl.Series, cut: re.Pattern[str], separators: str) -> dict[str, Indices]:

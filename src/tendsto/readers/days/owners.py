@@ -76,7 +76,7 @@ def _shared_days(parts: Sequence[Part], measures: list[Measure], user_id: str) -
     tables = (it.table.filter(user_id=user_id).with_columns(part=n) for n, it in enumerate(parts))
     value, own = pl.col("value"), ("part", "variable")
     is_total = pl.col("variable").is_in([it.name for it in measures if it.aggregate == "sum"])
-    is_low = (value <= value.quantile(0.1, "lower")) & (value < _CUT_SHORT * value.median())
+    is_low = value.le(value.quantile(0.1, "lower")) & value.lt(_CUT_SHORT * value.median())
     gap = ((value.max() - value.min()) / value.abs().max()).fill_nan(0)
     least = pl.col("last").sort_by(value).first()
     return (

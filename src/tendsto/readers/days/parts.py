@@ -1,21 +1,23 @@
 """What one source gave, how several are joined, and the few lines that say so."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import cast
 
 import polars as pl
 
-from tendsto.catalog import Catalog
+from tendsto.catalog import Catalog, OwnMeasure
+from tendsto.catalog.units import plain_unit
+from tendsto.errors import InputError
 from tendsto.names import tidy
 from tendsto.readers.days.collecting import Days
-from tendsto.readers.reading import Reading
+from tendsto.readers.reading import Descriptions, Reading
 
 HOW_TO_ADD = (
-    'To add a measure, put [measures.NAME] with label = "..." in a TOML file and pass '
-    "--catalog FILE; to read a column as a known measure, pass --layout FILE."
+    'To add a measure, name it own:NAME, or put [measures.NAME] with label = "..." in a TOML file '
+    "and pass --catalog FILE; to read a column as a known measure, pass --layout FILE."
 )
 PLAIN = "columns"
 """How the `origin` of a table that is no known export begins."""
@@ -43,6 +45,7 @@ class Part:
     owner: str | None = None
     rank: int = 0
     spooled: int = 0
+    own: Descriptions = field(default_factory=dict)
 
     def notes(self, found: "Extent") -> list[str]:
         lists = {"unused": self.unused, "unused text": self.unused_text}
@@ -111,9 +114,25 @@ def outline(parts: Sequence[Part]) -> Part:
         parts[0],
         table=_NO_DAYS,
         remarks=remarks,
+        own=described(part.own for part in parts),
         unused=[*dict.fromkeys(name for part in parts for name in part.unused)],
         unused_text=[*dict.fromkeys(name for part in parts for name in part.unused_text)],
     )
+
+
+def described(sources: Iterable[Descriptions]) -> Descriptions:
+    """What each person says of their own measures in any source. Their units must agree."""
+    whole: dict[str, Mapping[str, OwnMeasure]] = {}
+    for person, said in (pair for source in sources for pair in source.items()):
+        if (earlier := whole.setdefault(person, said)) is said:
+            continue
+        for name in earlier.keys() & said.keys():
+            units = {plain_unit(it.unit) for it in (earlier[name], said[name]) if it.unit}
+            if len(units) > 1:
+                raise InputError(f"{name} is given in {' and in '.join(sorted(units))}; use one")
+        both = {name: it.over(said.get(name, it)) for name, it in earlier.items()}
+        whole[person] = {**said, **both}
+    return whole
 
 
 def remark_lines(remarks: Counter[str]) -> list[str]:

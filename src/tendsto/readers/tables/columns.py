@@ -23,8 +23,9 @@ from tendsto.readers.options import Options
 from tendsto.readers.tables.completion import UNIT, split_unit
 from tendsto.readers.tables.doubts import refuse_pounds
 from tendsto.readers.tables.layout import Column, Condition, Header, Layout, each
+from tendsto.readers.writing import DESCRIPTION, LONG_FORM
 
-_OWN_LONG_FORM = ["user_id", "date", "measure", "value"]
+_NOT_A_DAY = r"(?i)^(grand )?(totals?|sum|average|mean)\b|^(#|```|yyyy|dd|mm)"
 
 
 class Columns:
@@ -53,11 +54,7 @@ class Columns:
         )
         self._amounts = Amounts(rows, options.decimal, conventions)
         self._units = units_row(rows.frame)
-        # The tables that tendsto makes are in the catalogue's units, and must read back as such.
-        self._is_typed = (
-            "user_id" in rows.frame.columns and rows.frame.schema.get("date") == pl.Date
-        )
-        self._is_ours = self._is_typed or rows.frame.columns == _OWN_LONG_FORM
+        self._is_typed, self.is_ours = is_typed(rows.frame), is_ours(rows.frame)
 
     def __getitem__(self, name: str) -> pl.Series:
         if (found := self.header.find(name)) is None:
@@ -65,7 +62,7 @@ class Columns:
         self.used.add(found)
         column = self.rows.frame[found]
         is_list = column.dtype == pl.List and name in self.layout.event_names
-        if (column.dtype.is_nested() and not is_list) or column.dtype in (pl.Object, pl.Binary):
+        if not (is_flat(column) or is_list):
             raise InputError(f"{self.rows.name}: column {found!r} holds neither text nor numbers")
         return column
 
@@ -125,7 +122,7 @@ class Columns:
             return self.times.minutes(rows, column, measure, counted=counted)
         as_they_are = column.dtype == pl.Float64 and not unit
         values = column if as_they_are else self._amounts.read(rows, column, measure, unit)
-        if not (unit or self._is_ours):
+        if not (unit or self.is_ours):
             refuse_pounds(rows, column, measure, values)
         return values
 
@@ -160,13 +157,36 @@ class Columns:
 
 
 def _divided(values: Values, by: Values) -> Values:
-    return np.divide(values, by, out=np.full(len(values), np.nan), where=by > 0)
+    return values / np.where(by > 0, by, np.nan)
 
 
 def _without(column: pl.Series, cut: str) -> pl.Series:
     codes, cells = words.distinct(column)
     kept = [cell and re.sub(cut, "", cell) for cell in cells]
     return pl.Series(column.name, kept, pl.String).gather(codes)
+
+
+def is_typed(frame: pl.DataFrame) -> bool:
+    return "user_id" in frame.columns and frame.schema.get("date") == pl.Date
+
+
+def is_ours(frame: pl.DataFrame) -> bool:
+    """The tables that tendsto makes are in the catalogue's units, and must read back as such."""
+    return is_typed(frame) or tuple(frame.columns) in (LONG_FORM, LONG_FORM + DESCRIPTION)
+
+
+def is_flat(column: pl.Series) -> bool:
+    return not column.dtype.is_nested() and column.dtype not in (pl.Object, pl.Binary)
+
+
+def is_dated(dates: pl.Series) -> pl.Series:
+    """False on empty rows, totals, repeated headers and other rows without a date."""
+    if dates.dtype.is_temporal():
+        return dates.is_not_null()
+    codes, cells = words.distinct(dates)
+    cells = words.text(cells)
+    no_day = cells.is_null() | cells.str.contains(_NOT_A_DAY) | (cells == dates.name)
+    return ~no_day.gather(codes) if no_day.any() else dates.is_not_null()
 
 
 def units_row(frame: pl.DataFrame) -> dict[str, str]:

@@ -2,15 +2,14 @@
 
 import re
 
-import polars as pl
 from msgspec.structs import replace
 
-from tendsto.catalog import Catalog, Measure, fold
-from tendsto.catalog.units import is_unit
+from tendsto.catalog import Catalog, Measure, OwnMeasure, fold
+from tendsto.catalog.units import is_unit, plain_unit
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.units import can_convert, standard_unit
-from tendsto.readers.cells.words import are_flags
 from tendsto.readers.tables.layout import Column, Header, Layout, Long, Sleeps, each
+from tendsto.readers.tables.meanings import RATINGS
 
 UNIT = ("unit", "units", "uom")
 _ROLES = ("user", "person", "participant", "subject", "patient", "member", "client", "athlete")
@@ -18,7 +17,6 @@ _PERSON = (*(f"{role} id" for role in _ROLES), *_ROLES, "user name")
 _SCALE = r"(?i)-?\d+ ?(-|\u2013|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h|hhmm"
 _DATE = ("date", "day", "local date", "calendar date", "date time", "timestamp", "time", "datum")
 _SOURCE = ("source", "source name", "data source", "device")
-RATINGS = ("stress", "energy", "pain", "anxiety", "sleep_quality")
 _OF_THE_BODY = {"fat": "g", "protein": "g", "water": "ml"}
 
 
@@ -31,19 +29,31 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
     asleep = [name for it in (sleeps.asleep, *sleeps.measures.values()) if it for name in it.names]
     spoken_for = header.all([*layout.measure_columns, *layout.ignore, *asleep])
     measures: dict[str, tuple[Column, ...]] = {}
-    events = dict(layout.events)
+    events, own = dict(layout.events), dict(layout.own)
     for column in header.names if layout.rows != "entries" else ():
         name, unit = split_unit(column, catalog)
         if column.casefold().startswith(EVENT_PREFIX):
             events[column[len(EVENT_PREFIX) :]] = column
-        elif column in spoken_for or not (measure := catalog.find_measure(name)):
+        elif column in spoken_for:
+            continue
+        elif fold(name) in ("bloodpressure", "bp"):  # As in 120/80.
+            measures["systolic_pressure"] = (Column(column=column, unit=unit, cut="/.*"),)
+            measures["diastolic_pressure"] = (Column(column=column, unit=unit, cut="^[^/]*/?"),)
+        elif not (measure := catalog.find_measure(name)):
             continue
         elif can_convert(unit, measure):  # "Fat (%)" and "Sleep (score)" are something else.
             place = Column(column=column, unit=unit)
             measures[measure.name] = (*measures.get(measure.name, ()), place)
+            if measure.own and unit:
+                own.setdefault(measure.name, OwnMeasure(unit=plain_unit(unit)[:20]))
+    if header.find("body battery") and "stress" in measures:  # Garmin's.
+        measures["stress_level"] = measures.pop("stress")
     ignore = _of_the_body(measures, header) | layout.ignore
     kind, value = header.find("measure", "metric", "variable", "type", "name"), header.find("value")
-    long = Long(measure=kind, value=value, unit=header.find(*UNIT)) if kind and value else None
+    long = None
+    if kind and value:
+        unit, label, better = header.find(*UNIT), header.find("label"), header.find("better")
+        long = Long(measure=kind, value=value, unit=unit, label=label, better=better)
     dates = (name for name in header.names if fold(split_unit(name, catalog)[0]) == "date")
     # In an export, `id` numbers the rows.
     vague = [] if layout.recognise else ["id"] if long else ["id", "name"]
@@ -55,30 +65,11 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
         source=layout.source or (None if layout.rows == "entries" else header.find(*_SOURCE)),
         measures={**measures, **layout.measures},
         long=layout.long or long,
+        own=own,
         events=events,
         event_names=layout.event_names or tuple(header.all(["events", "event", "tags"])),
         ignore=ignore,
     )
-
-
-def with_habits(layout: Layout, frame: pl.DataFrame, catalog: Catalog) -> Layout:
-    """A diary's column of yes and no that is named after one of the catalogue's events.
-
-    Where a measure has that name too, as alcohol has, it is the event that such a column tells of.
-    """
-    habits = {
-        name: cells.name
-        for cells in frame
-        if (name := catalog.event(cells.name).name) in catalog.events
-        and not cells.dtype.is_nested()
-        and are_flags(cells)
-    }
-    measures = {
-        name: places
-        for name, places in layout.measures.items()
-        if not any(it.column in habits.values() for it in layout.places(name))
-    }
-    return replace(layout, measures=measures, events={**habits, **layout.events})
 
 
 def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dict[str, str]:

@@ -13,7 +13,7 @@ from tendsto.readers.cells.words import text
 from tendsto.readers.days.parts import some
 from tendsto.readers.days.values import Values
 from tendsto.readers.files.rows import DoubtfulError, Rows
-from tendsto.readers.tables.layout import Header, Layout, each
+from tendsto.readers.tables.layout import Header, Layout
 from tendsto.readers.tables.logs import sign_in_names, sign_in_values
 
 PART_OF_A_DAY = r"(?i)\bpart\b|meal|food|time|hour|period|activity|exercise|workout|session|type"
@@ -25,26 +25,27 @@ _TOWARDS_POUNDS = 1.5
 """Halfway, as a ratio, from a weight in kilograms to the same one in pounds."""
 
 
-def refuse_guesses(rows: Rows, layout: Layout) -> None:
-    """Raise unless a plain wide table is likely to be what the names of its columns suggest."""
+def refuse_guesses(rows: Rows, layout: Layout, whole: Layout, understood: set[str]) -> None:
+    """Raise unless a plain wide table is likely to be what the names of its columns suggest.
+
+    The `whole` layout has its own measures too. Columns that are `understood` raise no doubt.
+    """
     header = Header(rows.frame.columns)
-    known = header.all(
-        [*layout.measure_columns, *(n for it in layout.events.values() for n in each(it))]
-    )
+    known = header.all([*layout.measure_columns, *layout.event_columns])
     taken = {*known, *header.all([layout.date, layout.person, layout.source, *layout.ignore])}
     others = [column for column in rows.frame.head(200) if column.name not in taken]
-    unknown = [column for column in others if is_numeric(column)]
+    unknown = [column for column in others if is_numeric(column) and column.name not in understood]
     keys = rows.frame.head(200).select(header.all([layout.person, layout.date]))
-    names = [column.name for column in others]
+    names, is_diary = [column.name for column in others], "mood" in layout.measures
     if sign := sign_in_names(names, set(layout.measures), days_repeat=keys.is_duplicated().any()):
         cause = _A_LOG.format(sign)
-    elif len(unknown) >= _LEAST_UNKNOWN and len(unknown) > 2 * len(known):
+    elif len(unknown) >= max(_LEAST_UNKNOWN, 2 * len(known) + 1) and not is_diary:
         cause = f"most of its columns are unknown ({some(it.name for it in unknown)})"
-    elif known and _are_shares([*rows.frame.head(200).select(*set(known)), *unknown]):
+    elif _are_shares([*rows.frame.head(200).select(list(set(known))), *unknown]):
         cause = "all its values lie between 0 and 1, like scores"
     else:
         return
-    raise _doubtful(rows, layout, cause)
+    raise _doubtful(rows, whole, cause)
 
 
 def refuse_log(rows: Rows, layout: Layout, days: pl.DataFrame, catalog: Catalog) -> None:
@@ -63,7 +64,7 @@ def _doubtful(rows: Rows, layout: Layout, cause: str) -> DoubtfulError:
 
 
 def _are_shares(columns: list[pl.Series]) -> bool:
-    if not all(map(is_numeric, columns)):
+    if not columns or not all(map(is_numeric, columns)):
         return False
     words = pl.concat(text(column).alias("") for column in columns).drop_nulls()
     shares = words.str.contains(r"^(0([.,]\d+)?|1([.,]0+)?)$")

@@ -13,8 +13,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tendsto.catalog import Catalog, fold
+from tendsto.catalog import Catalog, OwnMeasure, fold, own_name
 from tendsto.errors import InputError
+from tendsto.history import OWN_PREFIX
 from tendsto.readers.options import DateOrder
 
 Names = str | tuple[str, ...]
@@ -51,6 +52,8 @@ class Long(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     measure: str
     value: str
     unit: str | None = None
+    label: str | None = None
+    better: str | None = None
 
 
 class Sleeps(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -97,6 +100,7 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     least_steps: float | None = None
     wear: Wear | None = None
     measures: dict[str, str | Column | tuple[Column, ...]] = {}
+    own: dict[str, OwnMeasure] = {}
     long: Long | None = None
     sleeps: Sleeps | None = None
     events: dict[str, Names] = {}
@@ -133,6 +137,10 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def measure_columns(self) -> list[str]:
         places = (place for measure in self.measures for place in self.places(measure))
         return [name for place in places for name in place.names]
+
+    @property
+    def event_columns(self) -> list[str]:
+        return [name for names in self.events.values() for name in each(names)]
 
 
 class Header:
@@ -174,6 +182,8 @@ def load_layouts(path: str | os.PathLike[str], catalog: Catalog) -> list[Layout]
         layouts = list(_parse(Path(path).read_text(encoding="utf-8-sig")).values())
         for layout in layouts:
             for name in (*layout.measures, *(layout.sleeps.measures if layout.sleeps else ())):
+                if name.startswith(OWN_PREFIX) and name != own_name(name):
+                    raise InputError(f"spell {name!r} as {own_name(name)!r}")
                 if name not in catalog.measures:
                     raise InputError(
                         f"{name!r} is not among the measures: {', '.join(catalog.measures)}"

@@ -1,6 +1,6 @@
 """Tell a log of workouts or sets, whose values are an entry's, from a diary that names its sport.
 
-Each function gives the column that shows a table to be a log, if there is one.
+Each `sign_in` function gives the column that shows a table to be a log, if there is one.
 """
 
 import re
@@ -15,9 +15,11 @@ _OF_A_MOVE = {"steps", "distance", "calories_burned", "active_minutes"}
 _OF_A_WORKOUT = {*_OF_A_MOVE, "weight"}
 _OF_A_WHOLE_DAY = {
     *("sleep_duration", "sleep_latency", "bedtime", "wake_time", "resting_heart_rate", "hrv"),
-    *("calorie_intake", "sedentary_minutes", "wear_time"),
+    *("calorie_intake", "sedentary_minutes", "wear_time", "screen_time"),
+    *("deep_sleep", "rem_sleep", "awake_time", "sleep_score", "sleep_quality"),
 }
 """What marks a diary. Other measures, such as mood and protein, are noted beside workouts too."""
+_OF_EITHER = {"vo2_max", "breathing_rate", "water", "time_outdoors", "energy", "pain"}
 
 _SETS = r"(total)?(reps|repetitions|sets)|set(order|index|number)?|rpe"
 _LAPS = r"(total)?laps|(avg|average|best)?pace.*|(elapsed|moving)time.*"
@@ -40,6 +42,7 @@ _SHARE_OF_REST = 0.1
 
 def sign_in_names(columns: list[str], measures: set[str], *, days_repeat: bool) -> str | None:
     """Judge by the names of the `columns` that are none of the `measures`."""
+    measures = measures - _OF_EITHER
     if not measures & _OF_A_WORKOUT or measures & _OF_A_WHOLE_DAY:
         return None
     signs = [_HINT] if days_repeat and "weight" in measures else []
@@ -52,6 +55,13 @@ def sign_in_names(columns: list[str], measures: set[str], *, days_repeat: bool) 
     elif "steps" not in measures:
         signs.append(_SETS if "weight" in measures else _LAPS)
     return next((name for sign in signs for name in _named(sign, columns)), None)
+
+
+def is_log(columns: list[str], measures: set[str], *, days_repeat: bool) -> bool:
+    """Whether these `columns` may be an entry's, which is also so if there is no measure at all."""
+    if not measures - _OF_EITHER:
+        return bool(_named(f"{_SIGN}|{_HINT}", columns))
+    return bool(sign_in_names(columns, measures, days_repeat=days_repeat))
 
 
 def sign_in_values(entries: pl.DataFrame, days: pl.DataFrame, catalog: Catalog) -> str | None:

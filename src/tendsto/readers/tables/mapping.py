@@ -10,7 +10,8 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from tendsto.catalog import Measure, built_in_catalog, fold
+from tendsto.catalog import Measure, OwnMeasure, built_in_catalog, fold
+from tendsto.errors import InputError
 from tendsto.history import EVENT_PREFIX
 from tendsto.names import tidy
 from tendsto.readers.cells import words
@@ -18,20 +19,21 @@ from tendsto.readers.cells.numbers import is_numeric
 from tendsto.readers.cells.units import can_convert, convert
 from tendsto.readers.cells.words import Indices
 from tendsto.readers.days.collecting import Days
-from tendsto.readers.days.parts import Part, join, part_of
+from tendsto.readers.days.parts import Part, described, join, part_of
 from tendsto.readers.days.samples import SLEEP
 from tendsto.readers.days.values import Values
 from tendsto.readers.days.workouts import workout_event
 from tendsto.readers.files.rows import Rows
 from tendsto.readers.options import Options
 from tendsto.readers.tables import doubts
-from tendsto.readers.tables.columns import Columns
-from tendsto.readers.tables.completion import RATINGS, split_unit
+from tendsto.readers.tables.columns import Columns, is_dated
+from tendsto.readers.tables.completion import split_unit
 from tendsto.readers.tables.layout import Column, Long, each
+from tendsto.readers.tables.meanings import EVERYDAY, RATINGS, is_yes_or_no, meaning
+from tendsto.readers.tables.own_rows import OwnRows
 from tendsto.readers.tables.repeats import Repeats
 from tendsto.readers.tables.sleeps import read_sleeps
 
-_NOT_A_DAY = r"(?i)^(grand )?(totals?|sum|average|mean)\b|^(#|```|yyyy|dd|mm)"
 _WEAR = "wear_time"
 _LONGEST_SPAN_DAYS = 31
 _Found = Iterator[tuple[Measure, Values | pl.Series, Indices | None]]
@@ -46,6 +48,7 @@ class Mapping:
         self.remarks, self.person = columns.remarks, columns.layout.person
         self.unused: list[str] = []
         self.sources: list[str] = []
+        self.own: list[dict[str, dict[str, OwnMeasure]]] = []
 
     def read(self) -> Part:
         columns, layout = self.columns, self.layout
@@ -70,11 +73,17 @@ class Mapping:
             parts += read_sleeps(columns, self._people()) if layout.sleeps else []
             parts.append(self._days())
         part = join(self.catalog, parts)
+        if layout.own:
+            self.own.append(dict.fromkeys(part.table["user_id"].unique(), layout.own))
         others = [name for name in filled if name not in columns.used]
         unused = dict.fromkeys([*self.unused, *(name for name in others if name in numeric)])
         text = [name for name in others if name not in numeric]
         return replace(
-            part, remarks=part.remarks + self.remarks, unused=[*unused], unused_text=text
+            part,
+            remarks=part.remarks + self.remarks,
+            unused=[*unused],
+            unused_text=text,
+            own=described(self.own),
         )
 
     def _by_source(self) -> list[Rows]:
@@ -137,14 +146,7 @@ class Mapping:
         columns.overwrite((first.gather(rows).to_physical() + pl.Series(later)).cast(pl.Date))
 
     def _has_date(self) -> pl.Series:
-        """False on empty rows, totals, repeated headers and other rows without a date."""
-        dates, frame = self.columns.dates, self.columns.rows.frame
-        undated = dates.is_null()
-        if not dates.dtype.is_temporal():
-            codes, cells = words.distinct(dates)
-            cells = words.text(cells)
-            no_day = cells.is_null() | cells.str.contains(_NOT_A_DAY) | (cells == dates.name)
-            undated = no_day.gather(codes) if no_day.any() else undated
+        undated, frame = ~is_dated(self.columns.dates), self.columns.rows.frame
         filled = frame.filter(undated).select(pl.any_horizontal(pl.all().is_not_null()))
         self.remarks["rows without a date left out"] = int(filled.to_series().sum())
         return ~undated
@@ -170,7 +172,7 @@ class Mapping:
             self.unused.extend(kinds.filter(~read).drop_nulls().unique(maintain_order=True))
 
     def _wide(self, days: Days) -> _Found:
-        uses = Counter(self.header.all(self.layout.measure_columns))
+        uses = Counter(self.header.all([*self.layout.measure_columns, *self.layout.event_columns]))
         # The sleeps tell which rows are versions of one night, so they come first.
         for name in sorted(self.layout.measures, key=lambda name: name != SLEEP):
             measure = self.catalog.measures[name]
@@ -194,6 +196,7 @@ class Mapping:
             labels = labels.cast(pl.String) + "\t" + units
         codes, spellings = words.distinct(labels)
         amounts = replace(self.columns.rows, frame=column.rechunk().to_frame())
+        own = OwnRows(self.columns, long)
         found: dict[tuple[str, str], list[tuple[Values, Indices]]] = {}
         for spelling, at in zip(spellings.str.normalize("NFKC"), words.groups(codes), strict=True):
             label, _, own_unit = map(tidy, (spelling or "").partition("\t"))
@@ -201,13 +204,19 @@ class Mapping:
             rows = amounts.take(at)
             if label.casefold().startswith(EVENT_PREFIX):
                 days.mark(label[len(EVENT_PREFIX) :], at[words.flags(rows, rows.frame.to_series())])
-            elif (measure := self.catalog.find_measure(name)) and not (
-                self.layout.recognise and measure.name in RATINGS
-            ):
+            elif (measure := self._measure(name, rows)) and measure.own:
+                own.add(measure.name, own_unit.removeprefix("'") or unit, at)
+            elif measure:
                 # Beside a unit column, brackets may hold something else: "Weight (Withings)".
                 unit = own_unit or (None if long.unit and not can_convert(unit, measure) else unit)
-                values = self.columns.values(rows, rows.frame.to_series(), measure, unit)
-                found.setdefault((measure.name, fold(label)), []).append((np.asarray(values), at))
+                cells = rows.frame.to_series()
+                if meant := self._meant(measure, unit, cells):
+                    values = np.asarray(self.columns.values(rows, cells, meant, unit))
+                    found.setdefault((meant.name, fold(label)), []).append((values, at))
+                elif is_yes_or_no(cells) and not self.layout.recognise:
+                    days.mark(name, at[words.flags(rows, cells)])
+                else:
+                    self.unused.append(label)
             elif label:
                 self.unused.append(label)
             else:
@@ -216,6 +225,21 @@ class Mapping:
         for (name, _), pieces in found.items():
             values, at = (reduce(np.append, arrays) for arrays in zip(*pieces, strict=True))
             yield self.catalog.measures[name], values, at
+        yield from own.read(self._people())
+        self.own.append(own.described)
+
+    def _measure(self, name: str, rows: Rows) -> Measure | None:
+        try:
+            return self.catalog.find_measure(name)
+        except InputError as error:
+            raise rows.error(0, str(error)) from None
+
+    def _meant(self, measure: Measure, unit: str | None, cells: pl.Series) -> Measure | None:
+        if self.columns.is_ours or measure.name not in EVERYDAY:
+            return measure
+        if not can_convert(unit, measure) or (self.layout.recognise and measure.name in RATINGS):
+            return None
+        return meaning(measure, unit, cells, self.catalog)
 
     def _events(self, days: Days) -> None:
         columns, layout = self.columns, self.layout

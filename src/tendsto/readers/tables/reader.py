@@ -18,13 +18,9 @@ from tendsto.readers.files.download import File
 from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
-from tendsto.readers.tables.columns import Columns, units_row
-from tendsto.readers.tables.completion import (
-    completed,
-    in_standard_units,
-    with_habits,
-    without_ratings,
-)
+from tendsto.readers.tables.columns import Columns, is_ours, units_row
+from tendsto.readers.tables.completion import completed, in_standard_units, without_ratings
+from tendsto.readers.tables.diary import with_meanings, with_own
 from tendsto.readers.tables.doubts import added_people, refuse_guesses, refuse_log
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
 from tendsto.readers.tables.mapping import Mapping
@@ -39,6 +35,8 @@ class TableReader:
     layouts: list[Layout]
     plain_too: bool = True
     """Whether a table that fits no layout is read by the catalogue's names."""
+    only_own_too: bool = True
+    """Whether one is read that has no such name, and so only a person's own measures."""
     conventions: dict[tuple[str, ...], Conventions] = field(
         default_factory=lambda: defaultdict(Conventions)
     )
@@ -103,13 +101,15 @@ class TableReader:
         known = export or self.known_layout(rows)
         rows, layout = self._understood(rows, known)
         header = sorted(map(fold, rows.frame.columns))
-        if is_guess := not (known or layout.long or self.options.rows):
-            refuse_guesses(rows, layout)
+        is_guess = not (known or layout.long or self.options.rows)
+        layout = self._by_its_values(rows, layout, known, is_guess=is_guess)
         options, ours = self.options, list(built_in_layouts().values())
         if known in self.layouts:
             options = replace(options, date_order=options.date_order or layout.date_order)
         conventions = self.conventions[tuple(rows.frame.columns)]
-        mapping = Mapping(Columns(rows, layout, self.catalog, options, conventions), options)
+        mapping = Mapping(
+            Columns(rows, layout, self.catalog.with_own(layout.own), options, conventions), options
+        )
         part = mapping.read()
         if is_guess:
             refuse_log(mapping.columns.rows, layout, part.table, self.catalog)
@@ -119,25 +119,48 @@ class TableReader:
             origin = f"{PLAIN} {header} from {mapping.sources}"
         return replace(part, name=rows.name, kind=layout.label, origin=origin, rank=rank)
 
+    def _by_its_values(
+        self, rows: Rows, layout: Layout, known: Layout | None, *, is_guess: bool
+    ) -> Layout:
+        """The layout with what only the cells can tell: which columns are the person's own."""
+        is_export = known and known.recognise and known not in self.layouts
+        if not (is_export or is_ours(rows.frame)):
+            layout = with_meanings(rows, layout, known or Layout(), self.catalog)
+        if known or layout.long:
+            return layout
+        whole, understood = with_own(rows, layout, self.catalog, self.options)
+        if not _has_content(whole if self.only_own_too else layout):
+            raise _unrecognised(rows, layout)
+        if is_guess:
+            refuse_guesses(rows, layout, whole, understood)
+        return whole
+
     def _understood(self, rows: Rows, known: Layout | None) -> tuple[Rows, Layout]:
         """The rows under the names that their layout uses, and that layout in full."""
         names = rows.frame.columns
         if known and (spelled := known.respelled(names)) != names:
             rows = replace(rows, frame=rows.frame.rename(dict(zip(names, spelled, strict=True))))
         layout = completed(known or Layout(), Header(rows.frame.columns), self.catalog)
-        if not (known or layout.long):
-            layout = with_habits(layout, rows.frame, self.catalog)
         if known and known not in self.layouts:
             layout = in_standard_units(without_ratings(layout, known), self.catalog)
         if layout.recognise and not layout.person:
             layout = with_fields(layout, person=added_people(rows, layout))
-        content = layout.measures or layout.long or layout.event_names or layout.events
-        if layout.date and (known or (content and self.plain_too)):
+        is_plain_table = self.plain_too and (self.only_own_too or _has_content(layout))
+        if layout.date and (known or is_plain_table):
             return rows, layout
-        cause = f"no column is a measure that tendsto knows (found: {some(names)}). {HOW_TO_ADD}"
-        if layout.date is None:
-            cause = f"no column is named date (found: {some(names)}); rename one or pass --layout"
-        raise UnrecognisedError(f"{rows.name}: {cause}")
+        raise _unrecognised(rows, layout)
+
+
+def _has_content(layout: Layout) -> bool:
+    return bool(layout.measures or layout.long or layout.event_names or layout.events)
+
+
+def _unrecognised(rows: Rows, layout: Layout) -> UnrecognisedError:
+    names = some(rows.frame.columns)
+    cause = f"no column is a measure that tendsto knows (found: {names}). {HOW_TO_ADD}"
+    if layout.date is None:
+        cause = f"no column is named date (found: {names}); rename one or pass --layout"
+    return UnrecognisedError(f"{rows.name}: {cause}")
 
 
 def read_each(files: list[File], read: Callable[[File], list[Part]]) -> dict[str, list[Part]]:

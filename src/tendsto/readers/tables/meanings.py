@@ -1,0 +1,76 @@
+"""What a column means whose name is also an everyday word, which only its values can tell.
+
+"Alcohol" may be yes or no, "Water" glasses, "Stress level" a rating, and "Energy" kilocalories.
+"""
+
+import polars as pl
+
+from tendsto.catalog import Catalog, Measure
+from tendsto.readers.cells import words
+from tendsto.readers.cells.units import standard_unit
+
+RATINGS = ("stress", "energy", "pain", "anxiety", "sleep_quality")
+SAMPLE_ROWS = 2000
+
+_LEAST = {
+    "water": 100,
+    "caffeine": 15,
+    "screen_time": 20,
+    "time_outdoors": 12,
+    "deep_sleep": 8,
+    "rem_sleep": 8,
+    "awake_time": 3,
+}
+"""Bare numbers that never reach these are glasses, cups or hours."""
+_RATING_OF = {"stress_level": "stress", "sleep_score": "sleep_quality", "readiness_score": None}
+"""What a vendor's score is when it stays within a scale of ten: the person's rating."""
+EVERYDAY = {
+    *(*RATINGS, *_LEAST, *_RATING_OF, "alcohol"),
+    *("blood_glucose", "blood_oxygen", "body_fat", "breathing_rate", "sleep_efficiency"),
+}
+
+
+def meaning(
+    measure: Measure, unit: str | None, cells: pl.Series, catalog: Catalog
+) -> Measure | None:
+    """The measure that the cells under the name of `measure` are of, if any."""
+    if measure.name not in EVERYDAY or measure.unit != standard_unit(measure):
+        return measure
+    written = words.text(cells.drop_nulls().head(SAMPLE_ROWS)).drop_nulls()
+    if written.is_empty():
+        return measure
+    is_rated = measure.name in RATINGS and ("(" in cells.name or (written == "1").all())
+    if not _mostly(written, r"^[+-]?[.,]?\d") or (
+        not unit and is_yes_or_no(cells) and not is_rated
+    ):
+        return None
+    if measure.name in RATINGS and written.str.ends_with("%").any():
+        return catalog.measures["sleep_score"] if measure.name == "sleep_quality" else None
+    if measure.name == "awake_time" and _mostly(written, r"^(0?[4-9]|1\d):"):
+        return None  # The time of waking.
+    if unit or written.str.contains(r"[\pL:%]").any():
+        return measure
+    digits = written.str.replace_all(r"[.,' ](\d{3})\b", "${1}").str.replace(",", ".")
+    plain = cells.head(SAMPLE_ROWS) if cells.dtype.is_numeric() else digits
+    numbers = plain.cast(pl.Float64, strict=False).fill_nan(None).drop_nulls().to_numpy()
+    if not len(numbers) or not numbers.any():
+        return measure
+    if measure.name in _RATING_OF and numbers.max() <= 10:
+        return catalog.measures.get(_RATING_OF[measure.name] or "")
+    is_too_high = measure.name == "energy" and (numbers > measure.plausible[1]).mean() > 0.5
+    return None if is_too_high or numbers.max() < _LEAST.get(measure.name, -1e12) else measure
+
+
+def is_yes_or_no(cells: pl.Series) -> bool:
+    """Whether some cell says yes, and numbers beside such words are all that is not 0 or 1."""
+    for some in (cells.head(SAMPLE_ROWS), cells):  # The first settle most columns.
+        written = words.text(some.unique()).drop_nulls()
+        numbers = words.as_flags(written)
+        has_words = written.str.contains(r"^\D+$").any()
+        if numbers.has_nulls() or not (has_words or numbers.is_in([0.0, 1.0]).all()):
+            return False
+    return bool((numbers > 0).any())
+
+
+def _mostly(written: pl.Series, pattern: str) -> bool:
+    return written.str.contains(pattern).sum() > len(written) / 2
