@@ -89,6 +89,11 @@ def test_what_measures_nothing_is_left_out_and_named(diary, save):
         ("Screen time", (3.5, 2), {"own:screen_time": [3.5, 2]}, OwnMeasure()),
         ("Energy", (2100, 90, 1900), {"own:energy": [2100, 90, 1900]}, OwnMeasure()),
         ("Energy (kJ)", (80, 90), {"own:energy": [80, 90]}, OwnMeasure(unit="kJ")),
+        ("FOCUS", (7, "inf", 3), {"own:focus": [7, 3]}, OwnMeasure()),
+        ("BP", ("ok", "high"), {}, None),
+        ("Period", ("Heavy", "spotting", "light"), {"event:period": [1, 1]}, None),
+        ("Shift", ("night", "day", "off"), {"event:day_off": [1], "event:night_shift": [1]}, None),
+        ("Cycle phase", ("luteal", "luteal"), {"event:luteal_phase": [1, 1]}, None),
         ("Last coffee", ("14:30", "09:00"), {}, None),
         ("Steps (1000s)", (8, 9), {}, None),
         ("Stress", ("low", "high"), {}, None),
@@ -128,11 +133,9 @@ def test_a_column_is_what_its_name_and_its_values_say(name, cells, expected, abo
 
 
 def test_an_own_column_that_cannot_be_read_does_not_stop_the_table(save):
-    cells = [*range(2, 402, 2), "forgot"]
-    rows = "".join(f"{date(2025, 1, 1) + timedelta(n)},900,{it}\n" for n, it in enumerate(cells))
-    reading = read(save(f"date,steps,pages\n{rows}"))
+    reading = read(save(column("pages", 12, 30, "forgot")))
     assert reading.measures == ("steps",)
-    assert "row 202: 'forgot'" in reading.notes[1]
+    assert "row 4: 'forgot'" in reading.notes[1]
 
 
 def test_logs_and_exports_have_no_own_measures(save, tmp_path):

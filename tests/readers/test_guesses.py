@@ -75,6 +75,7 @@ def test_a_further_measure_does_not_make_a_log_a_diary(content, save):
         (table("date,workout,steps", "05,Run,9000", "08,,4000"), "steps", 9000),
         (table("date,workout,steps", "05,Run,9000", "06,Run,8000", "08,Rest,400"), "steps", 9000),
         (table("date,workout,steps", "05,yes,9000", "06,yes,4000"), "steps", 9000),
+        (table("date,exercise,steps,distance", "05,yes,9000,7", "06,no,4000,3"), "steps", 9000),
         (table("date,activity,steps", "05,office,9000", "06,home,4000"), "steps", 9000),
         (table("date,workout,weight", "05,Run,80.2", "08,Gym,79.6"), "weight", 80.2),
         (
@@ -91,6 +92,7 @@ def test_a_diary_is_not_taken_for_a_log(content, measure, expected, save, values
 def test_a_scale_s_fat_was_not_eaten(save, values):
     assert values(save(table("date,weight,fat", "05,70,22"))) == {"weight": {"01-05": 70}}
     assert values(save(table("date,weight,fat (g)", "05,70,22")))["fat"] == {"01-05": 22}
+    assert values(save(table("date,weight,fat (%)", "05,70,22")))["body_fat"] == {"01-05": 22}
     assert values(save(table("date,weight,fat,carbs", "05,70,22,200")))["fat"] == {"01-05": 22}
 
 
@@ -243,6 +245,12 @@ def test_sleeps_that_overlap_are_one_night(header, short, long, save, values):
 def test_a_night_s_other_measures_are_those_of_its_longest_version(save, values):
     path = save(table("date,bedtime,hrv,sleep", "05,23:40,30,380", "05,22:50,44,455"))
     assert [it["01-05"] for it in values(path).values()] == [44, 455, 22 * 60 + 50]
+
+
+def test_a_night_of_several_parts_runs_from_the_first_to_the_last(save, values):
+    rows = "05,23:00,02:20,200", "05,03:30,07:15,225", "05,14:00,14:50,50"
+    found = values(save(table("date,bedtime,wake time,sleep", *rows)))
+    assert (found["bedtime"], found["wake_time"]) == ({"01-05": 23 * 60}, {"01-05": 7 * 60 + 15})
 
 
 def test_a_night_stored_as_it_grew_counts_once(save, values):

@@ -139,6 +139,13 @@ def test_a_download_that_ended_in_mid_day_is_continued_by_the_next(save):
     assert read([early, late]).table["steps"].to_list() == [8000, 7000, 9000, 6000]
 
 
+def test_neither_a_short_day_nor_another_column_hides_another_person(save):
+    early = save("Date,Steps,Weight\n2026-01-01,8000,70\n2026-01-02,7000,70\n2026-01-03,900,70\n")
+    late = save("Date,Steps,Weight,Piano,Note\n2026-01-03,9000,91,20,hi\n", "b.csv")
+    with pytest.raises(InputError, match="may be of two people"):
+        read([early, late])
+
+
 def test_exports_that_were_pasted_together_with_an_id_stay_apart(save):
     rows = "".join(f"{id_},2026-01-0{day},{id_}0,9\n" for id_ in (6, 8) for day in (5, 6))
     reading = read(save(f"id,Date,Weight (kg),Fat mass (kg)\n{rows}"))

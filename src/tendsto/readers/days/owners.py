@@ -46,7 +46,7 @@ def _refuse_disagreement(parts: Sequence[Part], catalog: Catalog, options: Optio
     unfinished = pl.col("grew") & (pl.col("cut_short") | (not is_plain))
     is_odd = (pl.col("gap") > (_CLOSE_TOLERANCE if is_plain else _TOLERANCE)) & ~unfinished
     pairs = (
-        _shared_days(parts, measures, options.user_id)
+        _shared_days(parts, measures, options.user_id, levels_move=not is_plain)
         .group_by("a", "b")
         .agg(
             differing=(differs & is_past).sum(),
@@ -67,11 +67,13 @@ def _refuse_disagreement(parts: Sequence[Part], catalog: Catalog, options: Optio
             )
 
 
-def _shared_days(parts: Sequence[Part], measures: list[Measure], user_id: str) -> pl.DataFrame:
+def _shared_days(
+    parts: Sequence[Part], measures: list[Measure], user_id: str, *, levels_move: bool
+) -> pl.DataFrame:
     """Each day that the parts `a` and `b` both have, with their widest `gap` as a share.
 
-    The day `grew` if it is the `last` of one, and no total of that one is the larger. It was
-    `cut_short` if such a total is also far below that part's usual.
+    The day `grew` if it is the `last` of one, no total of that one is the larger, and levels
+    agree unless they may move. It was `cut_short` if a total is far below that part's usual.
     """
     tables = (it.table.filter(user_id=user_id).with_columns(part=n) for n, it in enumerate(parts))
     value, own = pl.col("value"), ("part", "variable")
@@ -79,6 +81,7 @@ def _shared_days(parts: Sequence[Part], measures: list[Measure], user_id: str) -
     is_low = value.le(value.quantile(0.1, "lower")) & value.lt(_CUT_SHORT * value.median())
     gap = ((value.max() - value.min()) / value.abs().max()).fill_nan(0)
     least = pl.col("last").sort_by(value).first()
+    may_differ = pl.when(is_total).then("least").otherwise(levels_move)
     return (
         pl.concat(tables, how="diagonal")
         .unpivot([it.name for it in measures], index=["part", "date"])
@@ -88,7 +91,7 @@ def _shared_days(parts: Sequence[Part], measures: list[Measure], user_id: str) -
         .group_by("date", "variable")
         .agg(pl.any("last", "cut_short"), a=pl.min("part"), b=pl.max("part"), gap=gap, least=least)
         .filter(pl.col("a") < pl.col("b"))
-        .with_columns(grew=pl.col("least") | ~is_total | (pl.col("gap") <= _TOLERANCE))
+        .with_columns(grew=may_differ | (pl.col("gap") <= _TOLERANCE))
         .group_by("a", "b", "date")
         .agg(pl.max("gap"), pl.any("last", "cut_short"), grew=pl.all("grew") & pl.any("last"))
     )

@@ -9,7 +9,7 @@ from tendsto.catalog.units import is_unit, plain_unit
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.units import can_convert, standard_unit
 from tendsto.readers.tables.layout import Column, Header, Layout, Long, Sleeps, each
-from tendsto.readers.tables.meanings import RATINGS
+from tendsto.readers.tables.meanings import BLOOD_PRESSURE, RATINGS
 
 UNIT = ("unit", "units", "uom")
 _ROLES = ("user", "person", "participant", "subject", "patient", "member", "client", "athlete")
@@ -17,6 +17,7 @@ _PERSON = (*(f"{role} id" for role in _ROLES), *_ROLES, "user name")
 _SCALE = r"(?i)-?\d+ ?(-|\u2013|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h|hhmm"
 _DATE = ("date", "day", "local date", "calendar date", "date time", "timestamp", "time", "datum")
 _SOURCE = ("source", "source name", "data source", "device")
+_EATEN = {"calorie_intake", "carbohydrate"}
 _OF_THE_BODY = {"fat": "g", "protein": "g", "water": "ml"}
 
 
@@ -36,7 +37,7 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
             events[column[len(EVENT_PREFIX) :]] = column
         elif column in spoken_for:
             continue
-        elif fold(name) in ("bloodpressure", "bp"):  # As in 120/80.
+        elif fold(name) in BLOOD_PRESSURE:  # As in 120/80.
             measures["systolic_pressure"] = (Column(column=column, unit=unit, cut="/.*"),)
             measures["diastolic_pressure"] = (Column(column=column, unit=unit, cut="^[^/]*/?"),)
         elif not (measure := catalog.find_measure(name)):
@@ -46,6 +47,10 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
             measures[measure.name] = (*measures.get(measure.name, ()), place)
             if measure.own and unit:
                 own.setdefault(measure.name, OwnMeasure(unit=plain_unit(unit)[:20]))
+    if "weight" in measures and not measures.keys() & _EATEN:
+        shares = (it for it in header.names if re.fullmatch(r"(?i)fat ?[(\[]?%[)\]]?", it))
+        for it in shares:
+            measures.setdefault("body_fat", (Column(column=it),))
     if header.find("body battery") and "stress" in measures:  # Garmin's.
         measures["stress_level"] = measures.pop("stress")
     ignore = _of_the_body(measures, header) | layout.ignore
@@ -74,7 +79,7 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
 
 def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dict[str, str]:
     """Take out of `measures` the `fat`, `protein` and `water` of a scale, which are the body's."""
-    eaten = measures.keys() & {"calorie_intake", "carbohydrate"}
+    eaten = measures.keys() & _EATEN
     has_scale = header.find("bmi", "muscle", "bone", "muscle mass", "bone mass", "visceral fat")
     doubtful = tuple(_OF_THE_BODY) if has_scale else ("fat",) if "protein" not in measures else ()
     if eaten or not (has_scale or "weight" in measures):

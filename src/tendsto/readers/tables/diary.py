@@ -24,12 +24,37 @@ from tendsto.readers.tables.columns import is_dated, is_flat, units_row
 from tendsto.readers.tables.completion import split_unit
 from tendsto.readers.tables.layout import Column, Header, Layout, each
 from tendsto.readers.tables.logs import is_log
-from tendsto.readers.tables.meanings import EVERYDAY, SAMPLE_ROWS, is_yes_or_no, meaning
+from tendsto.readers.tables.meanings import (
+    EVERYDAY,
+    SAMPLE_ROWS,
+    is_mostly_numbers,
+    is_yes_or_no,
+    meaning,
+)
 from tendsto.readers.tables.own_rows import checked
 
 _VAGUE = r"value|amount|count|total|sum|duration|length|score|number|part|session|.*(goal|target)"
 _NO_UNIT = r"(?i)morning|noon|afternoon|evening|night|[ap]m|before|after|left|right|avg|max"
 _YES_OR_NO = r"(?i)\s*(\?|[(\[](y(es)?|0|1|x|true) ?[/-]? ?(no?|0|1|false)?[)\]])\s*$"
+_CONTEXTS = {
+    r"period|menstruation|(menstrual)?(flow|bleeding)": {
+        "period": "light|medium|moderate|heavy|yes"
+    },
+    r"(menstrual|cycle)?phase": {
+        "period": "menstrual|menstruation|period",
+        "follicular_phase": "follicular",
+        "ovulation": "ovulation|ovulatory",
+        "luteal_phase": "luteal",
+    },
+    r"(work)?shift": {
+        "early_shift": "early|morning",
+        "late_shift": "late|evening",
+        "night_shift": "night",
+        "day_off": "off|day off",
+    },
+    r"work(place|location)?": {"work_from_home": "home|wfh|remote", "day_off": "off|day off"},
+}
+"""By a column's name, the words that stand for each event."""
 _SHARE_OF_REPEATS = 0.5
 _LEAST_CONSTANT = 7
 _LEAST_SHARE_WITHOUT = 0.1
@@ -58,7 +83,11 @@ def with_own(
     header = Header(rows.frame.columns)
     keys = [layout.date, layout.person, layout.source, *layout.event_names, *layout.ignore]
     taken = header.all([*keys, *layout.measure_columns, *layout.event_columns])
-    others = [it.name for it in rows.frame if it.name not in taken and is_flat(it)]
+    others = [
+        it.name
+        for it in rows.frame
+        if it.name not in taken and is_flat(it) and not it.dtype.is_temporal()
+    ]
     dates = rows.frame[header.find(layout.date) or ""]
     if not others or not is_flat(dates) or options.rows == "parts":
         return layout, set()
@@ -109,9 +138,9 @@ class _Diary:
         cells = self._rows.frame[name]
         bare = re.sub(_YES_OR_NO, "", cells.name)
         is_flag = is_yes_or_no(cells) and (not re.search(r"[(\[]", bare) or not is_numeric(cells))
-        if not (is_flag or is_numeric(cells)):
-            return
-        if why := bookkeeping.by_name(cells.name):
+        if not (is_flag or is_mostly_numbers(cells)):
+            self._take_context(name)
+        elif why := bookkeeping.by_name(cells.name):
             self._leave_out(cells, why)
         elif is_flag:
             self._take_event(cells, re.sub(r"\s*[(\[].*", "", bare).replace("_", " ") or bare)
@@ -120,6 +149,15 @@ class _Diary:
                 self._take_measure(cells)
             except InputError as error:
                 self._ignore(cells, f"it cannot be read ({error})")
+
+    def _take_context(self, column: str) -> None:
+        for names, events in _CONTEXTS.items():
+            if re.fullmatch(names, fold(column)):
+                said = {word: event for event, it in events.items() for word in it.split("|")}
+                cells = words.text(self._rows.frame[column].unique()).str.to_lowercase()
+                if cells.is_in(list(said)).any():
+                    event_words = self.layout.event_words | {column: said}
+                    self.layout = replace(self.layout, event_words=event_words)
 
     def _take_event(self, cells: pl.Series, name: str) -> None:
         on = words.flags(self._first, cells.head(SAMPLE_ROWS)).astype(float)
@@ -189,6 +227,7 @@ class _Diary:
 def _description(heading: str, unit: str | None) -> OwnMeasure:
     """A label is kept only where the name loses something, as the capitals of "TV time"."""
     label = " ".join(heading.replace("_", " ").split())
-    label = label.lower() if label[1:].islower() or label.istitle() else label
+    is_ordinary = label[1:].islower() or label.istitle() or (label.isupper() and len(label) > 4)
+    label = label.lower() if is_ordinary else label
     is_plain = label == own_measure(own_name(heading)).label
     return checked(None if is_plain else label, unit and plain_unit(unit))

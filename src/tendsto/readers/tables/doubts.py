@@ -36,7 +36,8 @@ def refuse_guesses(rows: Rows, layout: Layout, whole: Layout, understood: set[st
     others = [column for column in rows.frame.head(200) if column.name not in taken]
     unknown = [column for column in others if is_numeric(column) and column.name not in understood]
     keys = rows.frame.head(200).select(header.all([layout.person, layout.date]))
-    names, is_diary = [column.name for column in others], "mood" in layout.measures
+    names = [column.name for column in others if column.name not in whole.event_columns]
+    is_diary = "mood" in layout.measures
     if sign := sign_in_names(names, set(layout.measures), days_repeat=keys.is_duplicated().any()):
         cause = _A_LOG.format(sign)
     elif len(unknown) >= max(_LEAST_UNKNOWN, 2 * len(known) + 1) and not is_diary:

@@ -104,6 +104,7 @@ class Layout(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     long: Long | None = None
     sleeps: Sleeps | None = None
     events: dict[str, Names] = {}
+    event_words: dict[str, dict[str, str]] = {}
     event_names: tuple[str, ...] = ()
     event_cut: str | None = None
     event_separators: Annotated[str, msgspec.Meta(min_length=1)] = "|,;"

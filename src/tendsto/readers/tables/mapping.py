@@ -253,6 +253,10 @@ class Mapping:
             for name, at in words.listed(columns[column], cut, layout.event_separators).items():
                 name = layout.event_codes.get(name, layout.event_codes.get("*", name))
                 mark(workout_event(name, self.catalog) if layout.rows == "entries" else name, at)
+        for column, events in layout.event_words.items():
+            said = words.text(columns[column]).str.to_lowercase()
+            for word, name in events.items():
+                mark(name, np.flatnonzero(said.eq_missing(word.lower())))
         for name, places in layout.events.items():
             for column in self.header.all(each(places)):
                 mark(name, np.flatnonzero(words.flags(columns.rows, columns[column])))

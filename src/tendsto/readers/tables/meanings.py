@@ -5,11 +5,12 @@
 
 import polars as pl
 
-from tendsto.catalog import Catalog, Measure
+from tendsto.catalog import Catalog, Measure, fold
 from tendsto.readers.cells import words
 from tendsto.readers.cells.units import standard_unit
 
 RATINGS = ("stress", "energy", "pain", "anxiety", "sleep_quality")
+BLOOD_PRESSURE = ("bloodpressure", "bp")
 SAMPLE_ROWS = 2000
 
 _LEAST = {
@@ -22,11 +23,13 @@ _LEAST = {
     "awake_time": 3,
 }
 """Bare numbers that never reach these are glasses, cups or hours."""
+_PRESSURES = ("systolic_pressure", "diastolic_pressure")
 _RATING_OF = {"stress_level": "stress", "sleep_score": "sleep_quality", "readiness_score": None}
 """What a vendor's score is when it stays within a scale of ten: the person's rating."""
 EVERYDAY = {
     *(*RATINGS, *_LEAST, *_RATING_OF, "alcohol"),
     *("blood_glucose", "blood_oxygen", "body_fat", "breathing_rate", "sleep_efficiency"),
+    *_PRESSURES,
 }
 
 
@@ -40,10 +43,10 @@ def meaning(
     if written.is_empty():
         return measure
     is_rated = measure.name in RATINGS and ("(" in cells.name or (written == "1").all())
-    if not _mostly(written, r"^[+-]?[.,]?\d") or (
-        not unit and is_yes_or_no(cells) and not is_rated
-    ):
+    if not is_mostly_numbers(cells) or (not unit and is_yes_or_no(cells) and not is_rated):
         return None
+    if measure.name in _PRESSURES:
+        return None if fold(cells.name) in BLOOD_PRESSURE and not _mostly(written, "/") else measure
     if measure.name in RATINGS and written.str.ends_with("%").any():
         return catalog.measures["sleep_score"] if measure.name == "sleep_quality" else None
     if measure.name == "awake_time" and _mostly(written, r"^(0?[4-9]|1\d):"):
@@ -66,10 +69,15 @@ def is_yes_or_no(cells: pl.Series) -> bool:
     for some in (cells.head(SAMPLE_ROWS), cells):  # The first settle most columns.
         written = words.text(some.unique()).drop_nulls()
         numbers = words.as_flags(written)
-        has_words = written.str.contains(r"^\D+$").any()
+        has_words = (written.str.contains(r"^\D+$") & numbers.is_finite()).any()
         if numbers.has_nulls() or not (has_words or numbers.is_in([0.0, 1.0]).all()):
             return False
     return bool((numbers > 0).any())
+
+
+def is_mostly_numbers(cells: pl.Series) -> bool:
+    written = words.text(cells.drop_nulls().head(SAMPLE_ROWS)).drop_nulls()
+    return _mostly(written, r"^[+\-\u2212]?[.,]?\d")
 
 
 def _mostly(written: pl.Series, pattern: str) -> bool:

@@ -19,6 +19,7 @@ _EDGES = {
     "wake_time": r"(sleep)?(end|to|stop|until)(ed)?(at|time|date|datetime)?|w[ao]ke(up)?(at|time)?",
 }
 _ROUNDING_MINUTES = 5
+_LONGEST_NAP_MINUTES, _DAYTIME = 180, (8 * 60, 20 * 60)
 
 
 def edge_of_sleep(columns: Columns, edge: str) -> pl.Series:
@@ -33,6 +34,16 @@ def edge_of_sleep(columns: Columns, edge: str) -> pl.Series:
     named = (it for it in flat if re.fullmatch(_EDGES[edge], fold(it.name)))
     times = (times_of_day(text(it), it.name)[0] for it in named)
     return next((it for it in times if it.count()), pl.Series(dtype=pl.Float64).clear(flat.height))
+
+
+def inner_rows(sleeps: pl.DataFrame, edge: str) -> pl.Series:
+    """The rows whose `bedtime` or `wake_time` is a nap's, or lies within a broken night."""
+    at, minutes = pl.col("at"), pl.col("minutes")
+    by_day = pl.coalesce("bedtime", "wake_time").is_between(*_DAYTIME) & (at != 0)
+    is_nap = by_day & (minutes < _LONGEST_NAP_MINUTES)
+    of_the_night = pl.when(~is_nap).then(at)
+    outer = of_the_night.min() if edge == "bedtime" else of_the_night.max()
+    return sleeps.filter(at != outer.over("day"))["row"].cast(pl.Int64)
 
 
 def with_nights(sleeps: pl.DataFrame) -> pl.DataFrame:

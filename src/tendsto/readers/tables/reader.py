@@ -100,7 +100,7 @@ class TableReader:
         """The days of a table. A format that made the table gives its `export` layout."""
         known = export or self.known_layout(rows)
         rows, layout = self._understood(rows, known)
-        header = sorted(map(fold, rows.frame.columns))
+        header = sorted(map(fold, [layout.date or "", *layout.measure_columns]))
         is_guess = not (known or layout.long or self.options.rows)
         layout = self._by_its_values(rows, layout, known, is_guess=is_guess)
         options, ours = self.options, list(built_in_layouts().values())
@@ -152,7 +152,8 @@ class TableReader:
 
 
 def _has_content(layout: Layout) -> bool:
-    return bool(layout.measures or layout.long or layout.event_names or layout.events)
+    has_events = layout.event_names or layout.events or layout.event_words
+    return bool(layout.measures or layout.long or has_events)
 
 
 def _unrecognised(rows: Rows, layout: Layout) -> UnrecognisedError:

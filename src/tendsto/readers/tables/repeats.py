@@ -23,7 +23,7 @@ from tendsto.readers.days.samples import SLEEP
 from tendsto.readers.days.values import Values
 from tendsto.readers.tables.columns import Columns
 from tendsto.readers.tables.doubts import PART_OF_A_DAY
-from tendsto.readers.tables.overlaps import edge_of_sleep, with_nights
+from tendsto.readers.tables.overlaps import edge_of_sleep, inner_rows, with_nights
 
 _START = re.compile(
     r"(sleep|bedtime)?(start|from|begin|onset)(ed)?(at|time|date|datetime)?|bedtime"
@@ -50,6 +50,7 @@ class Repeats:
     ) -> None:
         self._columns, self._kind, self._before_refusing = columns, kind, before_refusing
         self._superseded = pl.Series(dtype=pl.Int64)
+        self._inner: dict[str, pl.Series] = {}
 
     def __call__(
         self, measure: Measure, rows: Indices, days: Indices, values: Values
@@ -58,7 +59,7 @@ class Repeats:
         if measure.name == SLEEP:
             cells = self._longest_versions(measure, cells)
         elif measure.night:
-            cells = cells.filter(~pl.col("row").cast(pl.Int64).is_in(self._superseded.implode()))
+            cells = _without(cells, self._inner.get(measure.name, self._superseded))
         counted = cells.filter("original")
         if measure.aggregate == "sum":
             counted = self._of_a_sum(measure, cells)
@@ -79,11 +80,12 @@ class Repeats:
         sleeps = with_nights(sleeps.filter("original")).sort("index")
         longest = self._largest(sleeps, pl.lit(True), ["day", "night"])
         self._superseded = sleeps.join(longest, "index", how="anti")["row"].cast(pl.Int64)
+        self._inner = {it: pl.concat([self._superseded, inner_rows(longest, it)]) for it in edges}
         grazing = longest.filter(pl.col("graze").any().over("day") & (pl.len().over("day") > 1))
         if grazing.height and not self._kind:
             day = grazing.filter(day=grazing["day"][0])
             self._refuse(measure, day["row"][0], day["value"])
-        return cells.filter(~pl.col("row").cast(pl.Int64).is_in(self._superseded.implode()))
+        return _without(cells, self._superseded)
 
     def _of_a_sum(self, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
         is_food = measure.topic == "nutrition"
@@ -217,6 +219,10 @@ def _kind_of(measure: Measure, days: pl.DataFrame, *, alike: bool, usual: bool) 
         is_suspect = may_be_running and (alike or not usual or _odds(rises) >= _SUSPICIOUS_ODDS)
         return None if is_suspect else "parts"
     return "parts" if usual and not may_be_running and days["adjacent"].all() else None
+
+
+def _without(cells: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    return cells.filter(~pl.col("row").cast(pl.Int64).is_in(rows.implode()))
 
 
 def _odds(rises: list[int]) -> int:

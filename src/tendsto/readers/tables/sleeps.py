@@ -53,14 +53,14 @@ def read_sleeps(columns: Columns, people: pl.Series | str) -> list[Part]:
 
 
 def _minutes(columns: Columns, sleeps: Sleeps, spans: pl.Series) -> pl.Series:
-    """The time asleep. A stage that a device does not tell apart is empty, and adds nothing."""
+    """The time asleep. Each stage but the first is empty if a device does not tell it apart."""
     measures = built_in_catalog().measures
     minutes = spans
     if sleeps.asleep:
         terms = np.array(
             [*map(np.asarray, columns.terms(sleeps.asleep, measures["sleep_duration"]))]
         )
-        minutes = pl.Series(np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0)))
+        minutes = pl.Series(np.where(np.isnan(terms[0]), np.nan, np.nansum(terms, axis=0)))
     if sleeps.efficiency and columns.header.has(sleeps.efficiency):
         percent = np.asarray(columns.sum(Column(column=sleeps.efficiency), BARE))
         minutes = minutes * pl.Series(np.where(percent > 0, percent / 100, 1))
