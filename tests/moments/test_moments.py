@@ -39,7 +39,7 @@ def said(catalog):
 
 def test_last_night_against_the_usual(said):
     assert said("standout", same_day=True, sleep_duration=[*SLEEP[:60], 300]) == [
-        "That stands out: last night you slept 5 h, where your usual is 7 h."
+        "That stands out: last night you slept 5 h, far from your usual 7 h."
     ]
 
 
@@ -82,7 +82,7 @@ def test_a_return_to_normal(said):
 def test_steadier_bedtimes_across_midnight(said):
     bedtimes = np.resize([1380, 60, 1410, 30, 0], 28).tolist() + [1430, 10] * 3 + [0]
     [text] = said("regularity", bedtime=bedtimes)
-    assert "steadier in the week of 29 June. It varied by 20 minutes" in text
+    assert "steadier last week. It varied by 20 minutes" in text
 
 
 def test_a_milestone_is_passed_on_one_day(said):

@@ -14,6 +14,7 @@ AMOUNT = r"(\d\d:\d\d|\d+ h(?: \d+ min)?|[\d,]*\d(?:\.\d+)?)"
 WHEN = r"(?i:(last night|yesterday|today|on \w+day night|on \w+day))"
 MONTH = "|".join(calendar.month_name[1:])
 DATE = r"(\d+ [A-Z]\w+(?: \d{4})?)"
+WEEK = rf"(?:[Ii]n the week of {DATE}|[Ll]ast week)"
 UP, DOWN = (
     "above|longer|later|higher|up from|highest|longest|more",
     "below|shorter|earlier|lower|down from|lowest|shortest|fewer|less",
@@ -26,6 +27,10 @@ SLACK = {
     "resting_heart_rate": 0.05,
     "weight": 0.05,
     "mood": 0.05,
+    "breathing_rate": 0.05,
+    "blood_oxygen": 0.05,
+    "skin_temperature": 0.05,
+    "vo2_max": 0.05,
 }
 
 
@@ -45,7 +50,7 @@ class Reading:
     """One card, on one morning."""
 
     def __init__(self, history, today, card):
-        self.today, self.text, self.measure = today, card["text"], card["measure"]
+        self.today, self.text, self.measure = today, card["text"].replace("₂", ""), card["measure"]
         values = history.series(self.measure).tolist() if self.measure in history.measures else []
         dated = {history.date_of(k): it for k, it in enumerate(values) if not math.isnan(it)}
         self.days = {day: it for day, it in dated.items() if day <= today}
@@ -78,6 +83,10 @@ class Reading:
             int(day),
         )
 
+    def week(self, date):
+        """Its Monday. Without a date it is last week."""
+        return self.date(date) if date else self.today - (self.today.weekday() + 7) * DAY
+
     def checks(self):
         """Whether each thing that the sentence states is so."""
         text = self.text
@@ -86,8 +95,8 @@ class Reading:
             yield total - self.days[self.day_of(it[1])] < amount(it[2]) <= total
         elif it := re.search(rf"(?:^|: ){WHEN} (?:you|your|it) \D+{AMOUNT}", text):
             yield from self._of_a_day(self.day_of(it[1]), amount(it[2]), text[it.end() :])
-        elif it := re.search(rf"(?:In the|The) week of {DATE}\D+{AMOUNT}[^.]* on average", text):
-            monday = self.date(it[1])
+        elif it := re.search(rf"^{WEEK}\D+{AMOUNT}[^.]* on average", text):
+            monday = self.week(it[1])
             yield monday + 6 * DAY < self.today
             yield from self._of_a_span(
                 amount(it[2]), (monday, monday + 6 * DAY), (monday - 7 * DAY, monday - DAY)
@@ -111,12 +120,12 @@ class Reading:
                 yield from self._of_a_span(
                     amount(it[1]), (monday, last), (monday - 7 * DAY, last - 7 * DAY)
                 )
-        elif it := re.search(rf"[Oo]ver (?:your first )?(\d+) \w+, \D+{AMOUNT}", text):
+        elif it := re.search(rf"(?:[Oo]ver|Going by) (?:your first )?(\d+) \w+, \D+{AMOUNT}", text):
             first = sorted(self.days)[: int(it[1])]
             yield len(first) == int(it[1]) and self.near(
                 amount(it[2]), self.mean(first[0], first[-1])
             )
-        elif it := re.search(rf"For (\d+) \w+ in a row, .* usual {AMOUNT}", text):
+        elif it := re.search(rf"For (\d+) \w+ in a row, .* usual of {AMOUNT}", text):
             yield self._in_a_row(
                 int(it[1]),
                 lambda value: (
@@ -179,9 +188,9 @@ class Reading:
     def _of_weekdays(self, name):
         if "faded" in self.text or self.clock:
             return
-        week = re.search(rf"week of {DATE}", self.text)
+        week = re.search(WEEK, self.text)
         first, last = (
-            (self.date(week[1]), self.date(week[1]) + 6 * DAY)
+            (self.week(week[1]), self.week(week[1]) + 6 * DAY)
             if week
             else (date.min, self.today - DAY)
         )

@@ -38,6 +38,7 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     needs_wear: bool = False
     ranks_events: bool = False
     vital: bool = False
+    minor: bool = False
     milestones: tuple[Annotated[float, Meta(gt=0)], ...] = ()
     min_effect: Annotated[float, Meta(ge=0)] = 0.0
     style: Literal["number", "duration", "clock"] = "number"

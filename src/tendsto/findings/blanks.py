@@ -75,6 +75,9 @@ BLANKS: dict[str, Callable[[Speaker], str]] = {
         -1, ("same_date_as_", "next_date_after_")[say.facts["lag"]] + say.sort(0)
     ),
     "week": lambda say: say.dated(say.facts["week"]),
+    "in_week": lambda say: say.phrase(
+        "wording.last_week" if say.facts.get("last_week") else "wording.in_week"
+    ),
     "previous_week": lambda say: say.dated(say.facts["previous_week"]),
     "first": lambda say: say.dated(say.facts["first"]),
     "last": lambda say: say.dated(say.facts["last"]),

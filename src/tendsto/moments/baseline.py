@@ -12,14 +12,15 @@ NEWCOMER_VALUES = 18
 
 def findings(morning: Morning) -> Iterator[Finding]:
     veteran = any(len(track.values) >= NEWCOMER_VALUES for track in morning.tracks)
+    leading = next((it for it in morning.tracks if not it.background), None)
     for track in morning.tracks:
         count, mean = len(track.values), float(track.values.mean())
-        if count >= NEWCOMER_VALUES or not track.has_mean(track.values):
+        if count >= NEWCOMER_VALUES or track.background or not track.has_mean(track.values):
             continue
         stage = STAGES[max(it for it in STAGES if it <= count)]
-        ahead = track is morning.tracks[0] and not veteran
+        ahead = track is leading and not veteran
         if (stage == "first" and (veteran or not track.fresh)) or (
-            stage == "fortnight" and not ahead
+            stage == "fortnight" and (not ahead or morning.patterns)
         ):
             continue
         facts = {"mean": track.figure(mean), "count": count}

@@ -1,7 +1,7 @@
 """A person's days as they look on one morning."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
@@ -31,7 +31,8 @@ class Track:
 
     `values[k]` is that of `days[k]`, counted from the history's start.
     `ago` is how many days before the morning the last of them is dated. A track is `waiting` if a
-    later day is over, but was left out because its total looks cut short.
+    later day is over, but was left out because its total looks cut short. Of one that is in
+    the `background`, only what is marked is said.
     """
 
     measure: Measure
@@ -40,6 +41,7 @@ class Track:
     values: Floats
     ago: int
     waiting: bool = False
+    background: bool = False
 
     @property
     def fresh(self) -> bool:
@@ -140,10 +142,23 @@ class Morning:
 
     @cached_property
     def tracks(self) -> list[Track]:
-        """Distance repeats steps, so it has a track only with a goal, or without steps."""
-        tracks = list(self._tracks())
-        present = {it.measure.name for it in tracks if it.ago <= 7}
-        return [it for it in tracks if it.goal or it.measure.same_as not in present]
+        """In the catalogue's order. Distance repeats steps, so it has a track only with a goal, or
+        without steps. Likewise a minor measure is in the background only beside others.
+        """
+        places = {name: place for place, name in enumerate(self.catalog.measures)}
+        tracks = sorted(self._tracks(), key=lambda it: places.get(it.measure.name, len(places)))
+        present = {it.measure.name: it.measure for it in tracks if it.ago <= 7}
+        others = any(not it.minor for it in present.values())
+        return [
+            replace(it, background=others and it.measure.minor and not it.goal)
+            for it in tracks
+            if it.goal or it.measure.same_as not in present
+        ]
+
+    @property
+    def is_current(self) -> bool:
+        """False once no new days come, when what is said must hold on any later morning too."""
+        return (self.today - self.history.end).days <= FRESH_DAYS
 
     @property
     def fresh(self) -> list[Track]:

@@ -13,6 +13,9 @@ FEWEST_WEEKS = 2
 FEWEST_VALUES = 4
 """Earlier values that a best so far must beat."""
 
+_LONG_WEEKS = 4
+_RECENT_VALUES = 7  # To beat one of these by a hair is news only now and then.
+
 
 def findings(morning: Morning) -> Iterator[Finding]:
     for track in morning.fresh:
@@ -30,6 +33,9 @@ def findings(morning: Morning) -> Iterator[Finding]:
             continue
         if worth[-1] - np.median(beaten) < track.measure.least:
             continue
+        creeps = worth[-1] - beaten[-_RECENT_VALUES:].max() < track.measure.least
+        if track.background and weeks < _LONG_WEEKS:
+            continue
         facts = {"direction": direction_of(track.better), "count": len(track.values)}
         if len(as_good):
             facts = {"direction": facts["direction"], "weeks": weeks}
@@ -38,8 +44,8 @@ def findings(morning: Morning) -> Iterator[Finding]:
             track,
             morning.latest_facts(track) | facts,
             track.days[-1:],
-            form="weeks" if len(as_good) else "ever" if weeks >= 4 else "so_far",
+            form="weeks" if len(as_good) else "ever" if weeks >= _LONG_WEEKS else "so_far",
             chart_from=morning.date_of(track.days[start - 1] + 1 if start else track.days[0]),
-            rest_days=1,
+            rest_days=13 if creeps else 1,
             interest=min(0.6 + 0.1 * math.log2(1 + weeks) + 0.1 * (not len(as_good)), 1.1),
         )

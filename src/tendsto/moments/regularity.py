@@ -31,6 +31,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
                 track,
                 {
                     "week": str(morning.date_of(first)),
+                    "last_week": morning.is_current,
                     "range": round(now),
                     "usual_range": round(usual),
                 },

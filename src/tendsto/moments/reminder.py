@@ -7,14 +7,14 @@ from msgspec import structs
 
 from tendsto.catalog import WEEKDAYS
 from tendsto.findings import Facts, Finding
-from tendsto.moments.morning import FRESH_DAYS, Morning
+from tendsto.moments.morning import Morning
 from tendsto.moments.review import NEWS_DAYS
 
 KNOWN_AFTER_DAYS = 4
 
 
 def findings(morning: Morning) -> Iterator[Finding]:
-    if (morning.today - morning.history.end).days > FRESH_DAYS:
+    if not morning.is_current:
         return
     for it in morning.patterns:
         measure = morning.catalog.measures[it.measure]
@@ -31,7 +31,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
         elif week := it.facts.get("latest_week"):
             held = week["difference"] * it.facts["difference"] > 0
             if held and (morning.today - date.fromisoformat(week["week"])).days < 7 + NEWS_DAYS:
-                facts = week | {"count": it.record.held, "total": it.record.of}
+                facts = week | {"count": it.record.held, "total": it.record.of, "last_week": True}
                 form = "held" if it.status == "confirmed" else "sign_held"
                 yield _about(morning, it, facts, form + "_once" * (it.record.of == 1), 0.6)
 

@@ -27,7 +27,10 @@ def findings(morning: Morning) -> Iterator[Finding]:
         fresh = (
             it
             for it in morning.fresh
-            if it.measure.style != "clock" and not it.goal and not it.measure.delicate
+            if it.measure.style != "clock"
+            and not it.goal
+            and not it.measure.delicate
+            and not it.background
         )
         reviews = (
             _review(morning, it, "so_far", *spans, len(spans[1]), _SO_FAR_SPREADS) for it in fresh
@@ -50,7 +53,8 @@ def _moved(
         for track in morning.tracks
         if (it := _review(morning, track, period, before, days, fewest, spreads))
     ]
-    return [it for it in told if it.form != period + "_steady"] or told[:1]
+    quiet = period + "_steady", "week_first"  # A newcomer has just been told their usual.
+    return [it for it in told if it.form not in quiet] or told[:1]
 
 
 def _review(
@@ -75,15 +79,17 @@ def _review(
         "month" if period == "month" else "week": str(morning.date_of(days[0])),
         "mean": track.figure(mean),
         "days": len(values),
-    }
+    } | ({"last_week": morning.is_current} if period == "week" else {})
     if len(earlier) >= fewest and track.has_mean(earlier):
         change = mean - float(earlier.mean())
         spread = track.norm.spread if track.norm else 0.0
         facts["previous_mean"], form = track.figure(earlier.mean()), "steady"
-        if abs(change) >= max(track.measure.least, spreads * spread):
+        if abs(change) >= max(track.measure.least, spreads * spread, track.background * spread):
             facts["direction"] = form = direction_of(change)
             form = "moved" if track.measure.style == "clock" else form
             interest = min(0.45 + 0.15 * abs(change) / max(spread, track.measure.least), 0.75)
+    if track.background and "direction" not in facts:
+        return None
     return morning.finding(
         "review",
         track,

@@ -72,7 +72,8 @@ def _notable(morning: Morning, track: Track, norm: Norm) -> Finding | None:
     own = _usual_on_weekday(morning, track, weekday)
     usual = norm.usual if own is None else own
     deviation = (track.latest - usual) / norm.spread
-    if abs(deviation) < NOTABLE or abs(track.latest - usual) < 2 * track.measure.least:
+    needed = ORDINARY if track.background else NOTABLE
+    if abs(deviation) <= needed or abs(track.latest - usual) < 2 * track.measure.least:
         return None
     unwelcome = deviation * track.better < 0
     lasting = norm.deviation(track.values[-2]) * np.sign(deviation) >= NOTABLE
@@ -92,7 +93,7 @@ def _notable(morning: Morning, track: Track, norm: Norm) -> Finding | None:
         form=form,
         lines={"usual": usual},
         rest_days=2 if unwelcome else 0,
-        interest=min(0.3 + 0.15 * abs(deviation), 0.8) - 0.05 * unwelcome,
+        interest=min(0.3 + 0.15 * abs(deviation), 0.8) - 0.05 * unwelcome - 0.2 * track.background,
     )
 
 

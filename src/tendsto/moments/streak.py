@@ -11,7 +11,8 @@ from tendsto.statistics.norms import MIN_STEPS
 
 LENGTHS = (3, 5, 7, 10, 14, 21, 30, 40, 50)
 """A streak is news once at each of these, and then at every multiple of the last."""
-FEWEST_WITHOUT_GOAL = 5
+LENGTHS_WITHOUT_GOAL = (5, 14, 30, 50)
+FEWEST_WITHOUT_GOAL = LENGTHS_WITHOUT_GOAL[0]
 
 _USUAL_VALUES = 28
 
@@ -19,7 +20,8 @@ _USUAL_VALUES = 28
 def findings(morning: Morning) -> Iterator[Finding]:
     for track in morning.fresh:
         sort = _on_goal if track.goal else _above_usual
-        if track.may_cheer and not track.waiting and (found := sort(morning, track)):
+        told = track.may_cheer and not track.waiting and not track.background
+        if told and (found := sort(morning, track)):
             yield found
 
 
@@ -57,7 +59,8 @@ def _above_usual(morning: Morning, track: Track) -> Finding | None:
 
 
 def _streak(morning: Morning, track: Track, count: int, facts: Facts, **fields: object) -> Finding:
-    reached = count // LENGTHS[-1] * LENGTHS[-1] or max(it for it in LENGTHS if it <= count)
+    lengths = LENGTHS if track.goal else LENGTHS_WITHOUT_GOAL
+    reached = count // lengths[-1] * lengths[-1] or max(it for it in lengths if it <= count)
     since = str(morning.date_of(track.days[-count]))
     return morning.finding(
         "streak",
