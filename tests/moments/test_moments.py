@@ -169,3 +169,37 @@ def test_a_refused_id_finds_its_card_whatever_the_type(catalog):
     for finding in it.findings:
         offer = Offer.of(finding, render(finding, history, catalog))
         assert offer.told.subject == subject_checksum(subject_of(finding.id, catalog))
+
+
+def test_a_minor_measure_stays_in_the_background_beside_others(said):
+    breaths = [*np.resize([14.5, 15.5, 15.0], 62), 15.9]
+    assert len(said("standout", breathing_rate=breaths)) == 1
+    assert said("standout", breathing_rate=breaths, steps=STEPS) == []
+    [card] = said("standout", breathing_rate=[*breaths[:-1], 18], steps=STEPS)
+    assert card.endswith("your breathing rate was 18 breaths/min, above your usual 15 breaths/min.")
+
+
+def test_one_card_a_morning_calls_a_day_out(said):
+    texts = said("standout", sleep_duration=[*SLEEP[:62], 200], mood=[*[6, 7] * 31, 1])
+    assert sorted(it.startswith("That stands out") for it in texts) == [False, True]
+
+
+def test_a_week_goes_by_its_date_once_no_new_days_come(catalog):
+    history = History(
+        "ana", MONDAY, ("steps",), np.array([STEPS], float), (), np.empty((0, 63), bool)
+    )
+    for later, start in (1, "Last week you took"), (30, "In the week of 27 July you took"):
+        cards = cards_of(history, catalog, history.end + timedelta(later))
+        assert next(it for it in cards if it["id"] == "review:steps:week")["text"].startswith(start)
+
+
+def test_a_newcomer_is_welcomed_once_whichever_measure_leads(catalog):
+    values = np.array([[np.nan, 9000], [60, 61]])
+    history = History("ana", MONDAY, ("steps", "resting_heart_rate"), values, (), values[:0] > 0)
+    subjects = [
+        card["subject"]
+        for day in (0, 1)
+        for card in cards_of(history.until(history.date_of(day)), catalog)
+        if card["text"].startswith("Your first day is in")
+    ]
+    assert subjects == ["baseline/welcome"] * 2

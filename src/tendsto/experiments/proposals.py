@@ -127,6 +127,7 @@ def offer_for_feed(
     turn = today.toordinal() // REST_DAYS
     for with_sign in (True, False):
         pairs = sorted(pair for pair, sign in asked.items() if bool(sign) == with_sign)
+        pairs = [pair for pair in pairs if not catalog.measure(pair[1]).minor]
         for place in range(len(pairs)):
             pair = pairs[(place + turn) % len(pairs)]
             offer = offer_on(*pair, history, catalog, today, asked[pair])

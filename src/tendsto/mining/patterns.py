@@ -23,6 +23,8 @@ INTERVAL = 0.9
 OWN_CASE = 0.3
 """The chance that someone whose own days have confirmed a finding is unlike other people."""
 
+_OF_MINOR_MEASURE = 0.25
+
 
 def patterns(examination: Examination) -> Iterator[Finding]:
     candidates, catalog = examination.candidates, examination.candidates.catalog
@@ -65,6 +67,7 @@ def patterns(examination: Examination) -> Iterator[Finding]:
                 "sides": sides[latest : latest + 7].tolist(),
                 "difference": spoken_size(measure, float(weeks[-1]), catalog),
             }
+        interest = INTEREST[status] - 0.1 * min(test[1], 1) + 0.04 * abs(evidence.effect_size)
         yield pattern_of(
             candidates,
             candidate,
@@ -77,7 +80,7 @@ def patterns(examination: Examination) -> Iterator[Finding]:
             estimate=estimate,
             record=record_of(weeks, sign),
             since=candidates.date_of(life["first_day"] + 1),
-            interest=INTEREST[status] - 0.1 * min(test[1], 1) + 0.04 * abs(evidence.effect_size),
+            interest=interest - _OF_MINOR_MEASURE * measure.minor,
         )
 
 

@@ -29,6 +29,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
             track,
             facts | (morning.latest_facts(track) if stage == "first" else {}),
             track.days,
+            id=f"baseline:{'welcome' if ahead else track.measure.name}",  # Whichever measure leads.
             form=stage + "_ahead" * ahead,
             occasion=stage,
             once=True,

@@ -14,7 +14,8 @@ FEWEST_DAYS = 3
 
 def findings(morning: Morning) -> Iterator[Finding]:
     for track in morning.fresh:
-        if track.measure.delicate or not track.better or (norm := track.settled_norm) is None:
+        norm = None if track.measure.delicate or track.background else track.settled_norm
+        if norm is None or not track.better:
             continue
         worse = -track.better * norm.deviation(track.values[-30:])
         spell = int((worse[:-1] >= NOTABLE)[::-1].argmin())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec import structs
 
 from tendsto.catalog import WEEKDAYS
 from tendsto.findings import Finding
@@ -18,13 +19,20 @@ _CALM_DAYS = 14
 
 
 def findings(morning: Morning) -> Iterator[Finding]:
-    for track in morning.fresh:
-        if track.measure.delicate or track.norm is None or track.settled_norm is None:
-            continue
-        if found := _worrying(morning, track, track.settled_norm) or _notable(
-            morning, track, track.norm
-        ):
-            yield found
+    found = [
+        it
+        for track in morning.fresh
+        if not track.measure.delicate and track.norm and track.settled_norm
+        if (
+            it := _worrying(morning, track, track.settled_norm)
+            or _notable(morning, track, track.norm)
+        )
+    ]
+    # A bad night shows in several measures, and only one card needs to call it out.
+    unusual = (it for it in found if it.form == "unusual")
+    most = max(unusual, key=lambda it: it.interest, default=None)
+    for it in found:
+        yield structs.replace(it, form="plain") if it.form == "unusual" and it is not most else it
 
 
 def _worrying(morning: Morning, track: Track, norm: Norm) -> Finding | None:
@@ -82,7 +90,7 @@ def _notable(morning: Morning, track: Track, norm: Norm) -> Finding | None:
     direction = direction_of(deviation)
     facts = {"usual": track.figure(usual), "direction": direction, "deviation": round(deviation, 2)}
     facts |= {"difference": round(track.latest - usual, 4)}
-    form = "unusual" if abs(deviation) > ORDINARY else "plain"
+    form = "unusual" if abs(deviation) > ORDINARY and not track.background else "plain"
     if own is not None:
         form, facts = "weekday", facts | {"weekday": WEEKDAYS[weekday]}
     return morning.finding(
