@@ -123,7 +123,7 @@ def page():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        tab, errors = browser.new_page(viewport={"width": 375, "height": 740}), []
+        tab, errors = browser.new_context(viewport={"width": 375, "height": 740}).new_page(), []
         tab.set_default_timeout(60_000)
         tab.on("pageerror", errors.append)
         tab.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))

@@ -68,7 +68,8 @@ class Admission:
                 log_failure(route, error)
                 error = TendstoError("something went wrong on our side")
             if not status:
-                await refusal(error.status, str(error))(scope, receive, answer)
+                response = refusal(error.status, str(error), reason=error.reason, about=error.about)
+                await response(scope, receive, answer)
         REQUEST_SECONDS.labels(route, status).observe(time.perf_counter() - started)
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
@@ -128,13 +129,14 @@ def decode(body: bytes, kind: Any) -> Any:
         raise LimitError("the body is nested too deeply") from None
 
 
-def refusal(status: int, cause: str) -> Response:
+def refusal(status: int, cause: str, **codes: str | None) -> Response:
     hints = {
         401: {"www-authenticate": "Bearer"},
         429: {"retry-after": "60"},
         503: {"retry-after": "2"},
     }
-    return Response(msgspec.json.encode({"error": cause[:1000]}), status, hints.get(status))
+    body = {"error": cause[:1000]} | {name: it for name, it in codes.items() if it is not None}
+    return Response(msgspec.json.encode(body), status, hints.get(status))
 
 
 def log_failure(where: str, error: BaseException) -> None:

@@ -13,9 +13,14 @@ from tendsto_serving.routes import ROUTES
 
 
 class Error(msgspec.Struct):
-    """The message names the field and the cause."""
+    """The message names the field and the cause.
+
+    Where a person can put it right, `reason` is a code to word it by, and `about` what it concerns.
+    """
 
     error: str
+    reason: str | msgspec.UnsetType = msgspec.UNSET
+    about: str | msgspec.UnsetType = msgspec.UNSET
 
 
 class InferResponse(msgspec.Struct):

@@ -6,9 +6,17 @@ caller, so it is never logged: it can quote their input.
 
 
 class TendstoError(Exception):
-    """The root of every deliberate error."""
+    """The root of every deliberate error.
+
+    A `reason` is a code by which a page words the error in its reader's language, and `about` is
+    the name that it concerns.
+    """
 
     status = 500
+
+    def __init__(self, *args: object, reason: str | None = None, about: str | None = None) -> None:
+        super().__init__(*args)
+        self.reason, self.about = reason, about
 
 
 class InputError(TendstoError, ValueError):

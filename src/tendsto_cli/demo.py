@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,12 +17,13 @@ import msgspec
 import numpy as np
 
 from tendsto.history import History
-from tendsto.simulation import simulate_people
+from tendsto.simulation import Link, Person, WeekdayEffect, simulate_people
 from tendsto.tagging import sample_advice
 from tendsto_engine import Engine, Settings
 from tendsto_engine.content import tagging
 from tendsto_engine.content.library import Approval, Draft, approve_text, put_texts
 from tendsto_engine.feed.refresh import warm_up
+from tendsto_engine.people.experiments import Start, start_experiment
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_pipelines.local import run_locally
@@ -30,6 +32,8 @@ from tendsto_serving.tokens import Caller, Tokens
 
 _DAYS = 365
 _PERSON, _REVIEWER, _EDITOR = "person-1", "coach", "editor"
+_NEWCOMER, _TWO_MONTHS, _EXPERIMENTER = "newcomer", "two-months", "experimenter"
+_EXPERIMENT_DAY = 11
 _ASSIGNED = 300
 # As shares of what is usual: a fever, sleepless nights, a broken scale and a lost appetite.
 _EPISODES = (
@@ -50,6 +54,7 @@ def run_demo(people: int, port: int) -> None:
         _say(f"Simulating {people} people for a year, in {home}")
         with Engine(settings) as engine:
             _add_people(engine, people)
+            _add_stages(engine)
             files = _add_samples(engine)
             _say("Running the daily pipeline. The first run compiles its kernels.")
             with ThreadPoolExecutor(1) as spare_core:
@@ -74,6 +79,41 @@ def _add_people(engine: Engine, count: int) -> None:
     for number in range(1, assigned + 1):
         change_profile(engine, ProfileChange(f"person-{number}", reviewers=(_REVIEWER,)))
     change_profile(engine, ProfileChange(_PERSON, goals=("steps>=8000",)))
+
+
+def _add_stages(engine: Engine) -> None:
+    """Someone of four days, someone of two months, and someone in the middle of an experiment."""
+    today = dt.datetime.now(dt.UTC).date()
+    effects = (
+        WeekdayEffect("sleep_duration", 1.6),
+        WeekdayEffect("steps", 2.0, (5,)),
+        Link("sleep_duration", -0.9, "coffee", lag=1),
+        Link("mood", 1.4, "walk"),
+    )
+    someone = Person(
+        measures=("steps", "sleep_duration", "resting_heart_rate", "mood", "bedtime"),
+        events={"coffee": 0.45, "walk": 0.4, "alcohol": 0.15},
+        effects=effects,
+        autocorrelation=(0.0, 0.3),
+        gaps=0.0,
+    )
+    lengths = {_NEWCOMER: 4, _TWO_MONTHS: 61, _EXPERIMENTER: 90}
+    histories = {
+        user_id: replace(someone, days=days, start=today - dt.timedelta(days)).simulate(1, user_id)
+        for user_id, days in lengths.items()
+    }
+    planned = today - dt.timedelta(_EXPERIMENT_DAY)
+    whole = histories[_EXPERIMENTER]
+    ingest(engine, (histories | {_EXPERIMENTER: whole.until(planned)}).values())
+    plan = start_experiment(
+        engine, Start(user_id=_EXPERIMENTER, habit="meditation", measure="mood", date=planned)
+    )
+    done = {day.date for day in plan.schedule if day.do}
+    meditated = [whole.date_of(day) in done for day in range(whole.days)]
+    occurred = np.vstack([whole.occurred, meditated])
+    ingest(engine, [replace(whole, events=(*whole.events, "meditation"), occurred=occurred)])
+    goals = "steps>=8000", "sleep_duration>=420"
+    change_profile(engine, ProfileChange(_TWO_MONTHS, goals=goals, reviewers=(_REVIEWER,)))
 
 
 def _ending_in(episode: dict[str, float], history: History) -> History:
@@ -123,15 +163,22 @@ def _training_a_tagger(settings: Settings, texts: Path, taxonomy: Path) -> Itera
 
 
 def _invite(tokens: Tokens, url: str) -> None:
-    callers = Caller("user", _PERSON), Caller("reviewer", _REVIEWER), Caller("editor", _EDITOR)
-    person, reviewer, editor = (tokens.issue(caller, _TOKEN_SECONDS) for caller in callers)
+    invited = {
+        "A person of a year": Caller("user", _PERSON),
+        "A newcomer": Caller("user", _NEWCOMER),
+        "A person of two months": Caller("user", _TWO_MONTHS),
+        "A person in an experiment": Caller("user", _EXPERIMENTER),
+        "A reviewer's queue": Caller("reviewer", _REVIEWER),
+        "An editor's library, with suggestions once a tagger has been trained in a moment": Caller(
+            "editor", _EDITOR
+        ),
+    }
+    for who, caller in invited.items():
+        click.echo(f"\n{who}:\n  {url}/app#token={tokens.issue(caller, _TOKEN_SECONDS)}")
+    person = tokens.issue(Caller("user", _PERSON), _TOKEN_SECONDS)
     body = json.dumps({"instances": [{"user_id": _PERSON}]})
     click.echo(
-        f"\nA person's feed:\n  {url}/app#token={person}\n\n"
-        f"A reviewer's queue:\n  {url}/app#token={reviewer}\n\n"
-        f"An editor's library, with suggestions once a tagger has been trained in a moment:\n"
-        f"  {url}/app#token={editor}\n\n"
-        f"The feed, as an app asks for it:\n"
+        f"\nThe feed, as an app asks for it:\n"
         f"  curl -s {url}/v1/models/insights:predict "
         f"-H 'Authorization: Bearer {person}' -d '{body}'\n"
     )

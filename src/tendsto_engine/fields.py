@@ -50,7 +50,7 @@ def blaming(field: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{field}: {error}") from None
+        raise type(error)(f"{field}: {error}", reason=error.reason, about=error.about) from None
 
 
 def agreed(batch: str, key: str, entries: Iterable[tuple[_Key, _Value]]) -> dict[_Key, _Value]:

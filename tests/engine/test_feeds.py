@@ -19,7 +19,7 @@ from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
 
 JULY = date(2026, 7, 1)
-NO_DATA = "There are no measurements for this person yet."
+NO_DATA = "You have no measurements yet."
 
 
 def ids(line):

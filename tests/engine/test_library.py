@@ -32,7 +32,7 @@ from tendsto_engine.content.tagging import (
     taxonomy,
 )
 from tendsto_engine.feed import refresh
-from tendsto_engine.feed.cards import feed_cards
+from tendsto_engine.feed.cards import today_of
 from tendsto_engine.feed.feeds import FeedRequest
 from tendsto_engine.lifecycle.models import Models, Versioned
 from tendsto_engine.people.ingest import ingest
@@ -65,8 +65,8 @@ def test_only_what_is_approved_reaches_a_person_and_no_one_is_mined_again(
     put_texts(engine, [Draft(*REST)])
     assert advice() == {}
     approve_text(engine, "eve", Approval(*REST))
-    cards = feed_cards(engine, FeedRequest("ana", 100, peek=True))[0].insights
-    assert [card.advice.text for card in cards if card.advice] == [wording]
+    cards = today_of(engine, FeedRequest("ana", 100, peek=True)).feed
+    assert [card.advice for card in cards if card.advice] == [wording]
 
     monkeypatch.delattr(refresh, "composed")
     with Engine(engine.settings) as other_worker:
@@ -228,3 +228,18 @@ def test_quiz_totals_use_the_librarys_labels(engine):
     assert total_quiz(engine, quiz, with_group=False).group is None
     with pytest.raises(NotFoundError, match=r"results\[1\].question_id"):
         total_quiz(engine, Quiz(results), with_group=True)
+
+
+def test_search_covers_every_status_and_ignores_case_in_any_script(engine):
+    wordings = "Ранний СОН", "Über die Straße", "ΎΠΝΟΣ", "İstanbul ILIK"  # noqa: RUF001
+    put_texts(engine, [Draft(str(k), it, ("ÉTÉ",) * (k % 2)) for k, it in enumerate(wordings)])
+    searches = {
+        "сон": "0",
+        "über die STRASSE": "1",
+        "ύπνος": "2",
+        "istanbul ilik": "3",
+        "été": "13",
+    }
+    for search, ids in searches.items():
+        assert [it.id for it in shelf(engine, Listing("all", search)).texts] == list(ids)
+    assert [it.id for it in shelf(engine, Listing(skip=("0",))).texts] == ["2"]

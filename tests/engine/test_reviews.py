@@ -73,7 +73,7 @@ def test_a_queue_says_what_stands_out_and_stays_the_same(engine):
     assert queue(engine) == line
 
     card = queue_cards(build_queue(engine, "coach", date=DAY), engine.catalog)[0]
-    assert [marked for *_, marked in card.timelines[0].points][-3:] == [False, True, True]
+    assert card.timelines[0].marks["a"].count("M") == len(case.days)
     assert queue(engine, day=date(2020, 1, 1)).cases == []
     assert waiting(engine) == ILL
 

@@ -19,7 +19,7 @@ ONLY_ENGLISH = (
     "this that to for it are goal usual other higher lower not have"
 )
 ALIKE = {"tendsto", "c", "f", "h", "min", "q", "no", "yoga", "sport", "alcohol", "experiment"}
-ALIKE |= {"distance", "point", "points", "meditation", "stress", "ml", "kg", "fl", "oz"}
+ALIKE |= {"minutes", "distance", "point", "points", "meditation", "stress", "ml", "kg", "fl", "oz"}
 OWN = [
     Measure(name=f"{style}_{aggregate}", label="Zq", style=style, aggregate=aggregate, night=night)
     for style, aggregate, night in [

@@ -15,9 +15,10 @@ def test_the_demo_has_something_behind_each_link_and_leaves_nothing(page):
     command = [sys.executable, "-m", "tendsto_cli", "demo", "--people", 6, "--port", port]
     with Process(command, port) as demo:
         wait_until(lambda: "Ctrl+C" in demo.log)
-        assert "mined 6," in demo.log
+        assert "mined 9," in demo.log
         home = Path(re.search(r"for a year, in (.+)", demo.log)[1])
-        person, reviewer, editor = re.findall(r"http\S+#token=\S+", demo.log)
+        links = re.findall(r"http\S+#token=\S+", demo.log)
+        person, newcomer, two_months, experimenter, reviewer, editor = links
 
         def visit(link):
             page.goto("about:blank")
@@ -26,8 +27,14 @@ def test_the_demo_has_something_behind_each_link_and_leaves_nothing(page):
 
         visit(person)
         expect(page.locator(".advice").first).to_contain_text("Sample tip")
+        visit(newcomer)
+        expect(page.locator(".journey")).to_contain_text("You have 4 days so far")
+        visit(f"{two_months}&view=findings")
+        expect(page.locator(".badge").first).to_have_text("Confirmed")
+        visit(experimenter)
+        expect(page.locator(".card").first).to_contain_text("This is day 11")
         visit(reviewer)
-        assert page.locator(".card").count() >= 4
+        assert page.locator("#cases .card").count() >= 4
 
         wait_until(lambda: (home / "models" / "tagger").exists())
         subtitle = page.locator("#subtitle")

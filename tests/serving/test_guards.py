@@ -22,6 +22,7 @@ ABOUT_BO = {
         "observations": [{**BO, "date": "2026-01-01", "measure": "mood", "value": 5}]
     },
     "/v1/feedback": {"feedback": [{**BO, "id": "1", "insight_id": "x", "liked": True}]},
+    **{f"/v1/cards:{it}": BO for it in ("findings", "answers", "experiments", "overview")},
     **dict.fromkeys(("/v1/profiles", "/v1/cards", "/v1/users:export", "/v1/users:erase"), BO),
 }
 

@@ -19,6 +19,9 @@ WHO_MAY = {
     "/v1/quizzes:total": ({"results": [{**BO, "question_id": "q", "correct": True}]}, PERSONAL),
     "/v1/models/reviews:predict": ({"instances": [{"reviewer": "bo"}]}, REVIEWING),
     "/v1/reviews:cards": ({"reviewer": "bo"}, REVIEWING),
+    "/v1/reviews:days": ({"reviewer": "bo"}, REVIEWING),
+    "/v1/reviews:person": ({**BO, "reviewer": "bo"}, REVIEWING),
+    "/v1/labels:check": ({"labels": ["measure:steps"]}, EDITING),
     "/v1/reviews": (
         {"reviews": [{**BO, "date": "2026-01-01", "relevant": True, "reviewer": "bo"}]},
         REVIEWING,

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from tendsto.catalog import Calendar, load_catalog
 from tendsto.catalog.goal import Goal
-from tendsto.mining import mine
+from tendsto.errors import InputError
+from tendsto.mining import examine, mine
 from tendsto.readers import read
+from tendsto.simulation import simulate_people
 from tendsto.tagging import Advice, AdviceLibrary, advice_taxonomy, sample_advice
 from tendsto.tagging.advice import check_labels
 
@@ -84,6 +86,8 @@ def test_an_event_fits_on_its_own_side_only(insight):
     advice = approved(SLEEP, "context:coffee")
     assert fits(advice, insight("sleep_duration", coffee_day_before=400, no_coffee_day_before=450))
     assert not fits(advice, insight("sleep_duration", coffee=450, no_coffee=400))
+    own = approved(SLEEP, "context:event:sauna")
+    assert fits(own, insight("sleep_duration", sauna_day_before=400, no_sauna_day_before=450))
 
 
 @pytest.mark.parametrize(
@@ -168,3 +172,17 @@ def test_the_samples_are_marked_and_use_the_taxonomy(short_weekdays):
         check_labels(advice.labels, load_catalog())
     library = AdviceLibrary(replace(advice, approved=True) for advice in samples)
     assert library.match(short_weekdays).labels == (SLEEP, "context:weekday")
+
+
+@pytest.mark.parametrize("label", ["context:weekends", "context:cycling", "context:", "goal:less"])
+def test_a_label_that_can_match_nothing_is_refused(label):
+    with pytest.raises(InputError) as refusal:
+        check_labels([SLEEP, label], load_catalog())
+    assert (refusal.value.reason, refusal.value.about) == ("matches_nothing", label)
+
+
+def test_every_context_of_an_insight_is_allowed_and_an_own_event_by_its_prefix():
+    catalog, history = load_catalog(), next(simulate_people(1, 60))
+    plan = examine(history, catalog).candidates.plan
+    contexts = {f"context:{it}" for id_ in plan.ids for it in id_.split(":")[1:]}
+    check_labels([SLEEP, "goal:lower", "context:event:sauna", *contexts], catalog)

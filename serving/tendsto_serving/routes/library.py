@@ -4,9 +4,10 @@ from typing import Annotated
 
 import msgspec
 
+from tendsto.tagging.advice import check_labels
 from tendsto_engine import Engine
 from tendsto_engine.content import library
-from tendsto_engine.content.library import Approval, Draft, Labelling, Version
+from tendsto_engine.content.library import Approval, Draft, Labelling, Labels, Version
 from tendsto_engine.content.quizzes import Quiz, Totals, total_quiz
 from tendsto_engine.content.tagging import Listing, Shelf, TextLine, all_labels, shelf, text_line
 from tendsto_engine.fields import Name, Request, agreed
@@ -27,6 +28,10 @@ class OneText(Request):
 
 class AsRead(OneText):
     version: Version | None = None
+
+
+class Labelled(Request):
+    labels: Labels
 
 
 class Nothing(Request):
@@ -90,6 +95,13 @@ def delete(engine: Engine, caller: Caller, body: AsRead) -> Deleted:
 def labels(engine: Engine, caller: Caller, body: Nothing) -> Taxonomy:
     """Every label that the catalogue, the tagger or a text has."""
     return Taxonomy(all_labels(engine))
+
+
+@post("/v1/labels:check", "editor", "service")
+def check(engine: Engine, caller: Caller, body: Labelled) -> Nothing:
+    """Refuse labels with which a text could not be approved. Nothing is stored."""
+    check_labels(body.labels, engine.catalog)
+    return Nothing()
 
 
 @post("/v1/quizzes:total", "user", "service")

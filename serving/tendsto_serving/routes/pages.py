@@ -1,8 +1,11 @@
-"""The pages: an empty shell that anyone may load, and the content that needs a token."""
+"""The pages: an empty shell that anyone may load, and a person's content, which needs a token.
+
+In the HTML of every answer, all of a person's text is escaped.
+"""
 
 import datetime as dt
 import mimetypes
-from dataclasses import replace
+from collections.abc import Sequence
 from importlib.resources import files
 
 import jinja2
@@ -10,12 +13,15 @@ import msgspec
 from starlette.responses import Response
 
 from tendsto.catalog import Catalog
+from tendsto.experiments import Standing
 from tendsto.report import Panel, render
 from tendsto_engine import Engine
-from tendsto_engine.feed.answers import standing_answers
-from tendsto_engine.feed.cards import feed_cards
+from tendsto_engine.feed.cards import answers_of, findings_of, today_of, trials_of
 from tendsto_engine.feed.feeds import FeedRequest
-from tendsto_engine.feed.histories import catalog_for
+from tendsto_engine.feed.questions import QuestionRequest
+from tendsto_engine.people.experiments import ExperimentsRequest
+from tendsto_engine.people.overview import Overview, overview_of
+from tendsto_serving.routes.records import Someone
 from tendsto_serving.routes.route import post
 from tendsto_serving.tokens import Caller
 
@@ -28,54 +34,97 @@ _POLICY = {
 
 
 class Cards(msgspec.Struct):
-    """`feed` and `week` are HTML, in which all of a person's text is escaped.
+    """`feed`, `answered`, `week` and `journey` are HTML.
 
-    `answers` are those that stand on `date`, by insight id. A page times its taps from `now`, since
-    its own clock may be wrong. `locale` is the one in which all of it is written.
+    `answers` are those that stand on `date`, by insight id, and `answered` has the cards that have
+    left the feed since. `journey` tells a newcomer what comes when.
     """
 
+    date: dt.date
     as_of: dt.date | None
     note: str | None
     feed: str
+    answered: str
     week: str
-    date: dt.date | None
+    journey: str
     answers: dict[str, bool]
-    now: dt.datetime
-    locale: str
+
+
+class Markup(msgspec.Struct):
+    html: str
+
+
+class TrialCard(msgspec.Struct):
+    """`logged` says whether the `habit` is logged for yesterday and for today."""
+
+    standing: Standing
+    habit: str
+    html: str
+    logged: dict[dt.date, bool]
+
+
+class TrialCards(msgspec.Struct):
+    """`offers` is HTML."""
+
+    experiments: list[TrialCard]
+    offers: str
 
 
 @post("/v1/cards", "user", "service")
 def cards(engine: Engine, caller: Caller, body: FeedRequest) -> Cards:
     """A person's feed and week, each sentence with a chart of its evidence."""
     caller.must_reach(body.user_id)
-    feed, week = feed_cards(engine, body)
-    date, answers = standing_answers(engine, body.user_id, body.date)
-    catalog, now = catalog_for(engine, body.user_id), dt.datetime.now(dt.UTC)
-    panels = [
-        replace(Panel.of(it, catalog), advice=it.advice.text, sample=it.advice.sample)
-        if it.advice
-        else Panel.of(it, catalog)
-        for it in feed.insights
-    ]
-    feed_html, week_html = (
-        render("cards.html", catalog.language, cards=it) if it else ""
-        for it in (panels, [Panel.of(card, catalog) for card in week])
-    )
-    return Cards(
-        feed.as_of, feed.note, feed_html, week_html, date, answers, now, catalog.language.tag
-    )
+    it = today_of(engine, body)
+    feed, answered, week = (_html(part, it.catalog) for part in (it.feed, it.answered, it.week))
+    journey = render("journey.html", it.catalog.language, days=it.days).strip()
+    return Cards(it.date, it.as_of, it.note, feed, answered, week, journey, it.answers)
+
+
+@post("/v1/cards:findings", "user", "service")
+def findings(engine: Engine, caller: Caller, body: ExperimentsRequest) -> Markup:
+    """All of a person's findings by status, their records, and the long view of each measure."""
+    caller.must_reach(body.user_id)
+    catalog, parts = findings_of(engine, body)
+    return Markup(render("sections.html", catalog.language, parts=parts))
+
+
+@post("/v1/cards:answers", "user", "service")
+def answers(engine: Engine, caller: Caller, body: QuestionRequest) -> Markup:
+    """The answers to a question, each with its chart."""
+    caller.must_reach(body.user_id)
+    catalog, part = answers_of(engine, body)
+    return Markup(render("sections.html", catalog.language, parts=[part]))
+
+
+@post("/v1/cards:experiments", "user", "service")
+def experiments(engine: Engine, caller: Caller, body: ExperimentsRequest) -> TrialCards:
+    """A person's experiments, and those on offer."""
+    caller.must_reach(body.user_id)
+    catalog, trials, offers = trials_of(engine, body)
+    own = [TrialCard(it.standing, it.habit, _html([it.panel], catalog), it.logged) for it in trials]
+    return TrialCards(own, _html(offers, catalog))
+
+
+@post("/v1/cards:overview", "user", "service")
+def overview(engine: Engine, caller: Caller, body: Someone) -> Overview:
+    """A person's settings, and what they can choose from, in their language."""
+    caller.must_reach(body.user_id)
+    return overview_of(engine, body.user_id)
+
+
+def _html(panels: Sequence[Panel], catalog: Catalog) -> str:
+    return render("cards.html", catalog.language, cards=panels).strip()
 
 
 def shell(catalog: Catalog) -> dict[str, Response]:
-    """The answer for each path under `/app`."""
+    """The answer for each path under `/app`. The words come with the page, so they cannot fail."""
     contents = {it.name: it.read_bytes() for it in (files("tendsto_serving") / "static").iterdir()}
     language, languages = catalog.language, catalog.languages
     words = {name: language.words[name] for name in ("page", "review", "library")}
     words["locale"] = language.tag
     words["languages"] = {code: languages.words(code)["page"] for code in languages.codes}
-    contents["words.json"] = msgspec.json.encode(words)
     index = jinja2.Template(contents["index.html"].decode(), autoescape=True)
-    contents["index.html"] = index.render(words).encode()
+    contents["index.html"] = index.render(words, words=words).encode()
     contents["style.css"] = render("style.css", language).encode()
     pages = {
         f"/app/{name}": Response(content, 200, _POLICY, mimetypes.guess_type(name)[0])

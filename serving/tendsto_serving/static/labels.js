@@ -5,20 +5,21 @@ import { percent, word } from "./words.js";
 
 const MATCHES = 6;
 
-/** `known` has every label with its description. `changed` is called after each choice. */
+/** `known` has every label with its description. `changed` is called after each choice of the editor's. */
 export function labelPicker(card, suggestions, known, changed) {
   const choices = element("div", { className: "row", role: "group", ariaLabel: word("library.labels") });
   const chosen = () => [...choices.children].filter((it) => it.ariaPressed === "true").map((it) => it.value);
   const add = (label, score, key) => {
-    const choice = button(label, () => choose(label, choice.ariaPressed !== "true"), { key, value: label, ariaPressed: "false" });
+    const choice = button(element("bdi", {}, label), () => choose(label, choice.ariaPressed !== "true"), { key, value: label, ariaPressed: "false" });
     if (score !== undefined) choice.append(element("small", {}, percent(score)));
     return choices.appendChild(choice);
   };
+  const mark = (label, wanted) => (([...choices.children].find((it) => it.value === label) ?? add(label)).ariaPressed = String(wanted));
   const choose = (label, wanted) => {
-    ([...choices.children].find((it) => it.value === label) ?? add(label)).ariaPressed = String(wanted);
+    mark(label, wanted);
     changed();
   };
-  const set = (labels) => new Set([...chosen(), ...labels]).forEach((it) => choose(it, labels.includes(it)));
+  const set = (labels) => new Set([...chosen(), ...labels]).forEach((it) => mark(it, labels.includes(it)));
   const pick = (label) => {
     known[label] ??= "";
     choose(label, true);
@@ -30,7 +31,7 @@ export function labelPicker(card, suggestions, known, changed) {
 /** Enter takes the first match, and Escape goes back to the card. */
 function labelSearch(known, card, pick) {
   const placeholder = word("library.search_labels");
-  const field = element("input", { type: "search", placeholder, ariaLabel: placeholder, ariaKeyShortcuts: "/", maxLength: 500 });
+  const field = element("input", { type: "search", dir: "auto", placeholder, ariaLabel: placeholder, ariaKeyShortcuts: "/", maxLength: 500 });
   const matches = element("div", { className: "matches" });
   const close = () => {
     field.value = "";

@@ -1,7 +1,9 @@
 // A few ways to build the page, and to say what went wrong.
+import { Trouble } from "./server.js";
 import { word } from "./words.js";
 
 const DOUBLE_TAP_MS = 350;
+const CONFIRMATION_MS = 4000;
 
 // The second click of two would undo the first, or hit whatever has moved under the pointer.
 // Not every phone counts taps in `detail`.
@@ -12,20 +14,22 @@ addEventListener(
     const target = event.target.closest("button");
     const soon = target === lastTap.target && event.timeStamp - lastTap.at < DOUBLE_TAP_MS;
     lastTap = event.pointerType === "touch" ? { target, at: event.timeStamp } : {};
-    if (target && (event.detail > 1 || (soon && lastTap.target))) event.stopPropagation();
+    if (!target || !(event.detail > 1 || (soon && lastTap.target))) return;
+    event.stopPropagation();
+    event.preventDefault();
   },
   { capture: true },
 );
 
-/** Children that are strings become text, never markup. */
+/** Children that are strings become text, never markup. Those that are missing are left out. */
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-/** Cards from the server's templates, which escape every value. */
-export function cardsFrom(id, html) {
+/** From the server's templates, which escape every value. */
+export function markup(id, html) {
   return element("div", { id, innerHTML: html });
 }
 
@@ -33,19 +37,36 @@ export function note(text) {
   return element("p", { className: "note" }, text);
 }
 
-export function footer(text, keys = "") {
-  return element("footer", { className: "soft" }, text, " ", element("span", { className: "keys" }, keys));
+export function soft(text) {
+  return element("p", { className: "soft" }, text);
 }
 
-export function show(title, subtitle, ...content) {
-  document.title = word("page.window_title", { title });
-  document.getElementById("title").textContent = title;
-  document.getElementById("subtitle").textContent = subtitle;
-  document.getElementById("view").replaceChildren(...content);
+export function heading(title, lead) {
+  return element("div", { className: "lead" }, element("h2", {}, title), lead && soft(lead));
 }
 
-export function say(message) {
+export function row(...children) {
+  return element("div", { className: "row" }, ...children);
+}
+
+export function link(label, address, properties = {}) {
+  return element("a", { href: `#${new URLSearchParams(address)}`, ...properties }, label);
+}
+
+let fading;
+
+/** A message stays until the next action, unless it is `brief`. */
+export function say(message, { brief = false } = {}) {
+  clearTimeout(fading);
   document.getElementById("status").textContent = message;
+  if (brief) fading = setTimeout(say, CONFIRMATION_MS, "");
+}
+
+/** What to tell the reader of an error. One that was not meant for them goes to the console. */
+export function wordsFor(error) {
+  if (error instanceof Trouble) return error.message;
+  reportError(error);
+  return word("page.failures.unexpected");
 }
 
 /** Run `job`, and tell the reader if it fails. */
@@ -54,22 +75,14 @@ export async function attempt(job) {
     say("");
     await job();
   } catch (error) {
-    say(error.message);
+    say(wordsFor(error));
   }
 }
 
-/** Run a card's `job`. A failure is also noted on the card, where the next key does not clear it. */
-export async function noting(card, job, explain) {
-  const clear = () => card.querySelector(".trouble")?.remove();
-  try {
-    await job();
-    clear();
-  } catch (error) {
-    const message = await explain(error);
-    clear();
-    card.append(element("p", { className: "trouble" }, message));
-    throw new Error(message, { cause: error });
-  }
+/** Note a trouble on its card, where the next key does not clear it. With no message, clear it. */
+export function noteOn(card, message) {
+  card.querySelector(".trouble")?.remove();
+  if (message) card.append(element("p", { className: "trouble" }, message));
 }
 
 /** A button that does `job`, which is told whether a key pressed it. It shows its `key`. */
@@ -81,10 +94,6 @@ export function button(label, job, { key, ...properties } = {}) {
     made.prepend(element("kbd", { ariaHidden: "true" }, key === "Enter" ? "↵" : key));
   }
   return made;
-}
-
-export function question(text, ...buttons) {
-  return element("div", { className: "question", role: "group", ariaLabel: text }, element("span", {}, text), ...buttons);
 }
 
 /** Makes jobs wait for each other, so that they reach the server in order. */

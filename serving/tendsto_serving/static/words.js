@@ -1,6 +1,6 @@
 // Every word comes from the language file, and every date and number from Intl.
 
-const words = await (await fetch("/app/words.json")).json();
+const words = JSON.parse(document.getElementById("words").textContent);
 let { locale } = words;
 
 export const languages = Object.keys(words.languages);
@@ -14,8 +14,8 @@ export function speak(tag) {
   document.documentElement.lang = locale = tag;
 }
 
-export function languageName(code) {
-  return new Intl.DisplayNames(locale, { type: "language" }).of(code);
+export function languageName(code, writtenIn = locale) {
+  return new Intl.DisplayNames(writtenIn, { type: "language" }).of(code);
 }
 
 /** The sentence at a dotted key. A table of plural forms is chosen from by the blank `count`. */
@@ -25,10 +25,18 @@ export function word(key, blanks = {}) {
   return template.replace(/\{\{|\}\}|\{(\w+)\}/g, (brace, name) => (name ? blanks[name].toLocaleString(locale) : brace[0]));
 }
 
-export function longDate(iso) {
-  return new Date(iso).toLocaleDateString(locale, { dateStyle: "long", timeZone: "UTC" });
+export function dated(iso, style = { dateStyle: "long" }) {
+  return new Date(iso).toLocaleDateString(locale, { ...style, timeZone: "UTC" });
+}
+
+export function withWeekday(iso) {
+  return dated(iso, { dateStyle: "full" });
 }
 
 export function percent(share) {
   return share.toLocaleString(locale, { style: "percent" });
+}
+
+export function shifted(iso, days) {
+  return new Date(Date.parse(iso) + days * 86_400_000).toISOString().slice(0, 10);
 }

@@ -66,7 +66,8 @@ class Hypothesis(Struct, frozen=True, kw_only=True):
         if event.strenuous and logged(_PRACTICE_DAYS) < _PRACTICE:
             raise InputError(
                 f"habit: {event.name} is only for someone who is used to it, and it was logged "
-                f"fewer than {_PRACTICE} times in the last {_PRACTICE_DAYS} days"
+                f"fewer than {_PRACTICE} times in the last {_PRACTICE_DAYS} days",
+                reason="unaccustomed",
             )
         # A log that has stopped does not show that the drinking has.
         last_logged = history.happened(event.name).nonzero()[0].max(initial=0)
@@ -75,7 +76,8 @@ class Hypothesis(Struct, frozen=True, kw_only=True):
         ):
             raise InputError(
                 f"habit: {event.name} is logged on nearly every day, and to stop it suddenly can "
-                "be dangerous. A doctor can help with cutting down"
+                "be dangerous. A doctor can help with cutting down",
+                reason="withdrawal",
             )
 
 
@@ -88,12 +90,18 @@ def _safe_change(event: Event, catalog: Catalog) -> Change:
         for plural in ("", "s")
     }
     if catalog.is_remedy(event) or phrases & catalog.remedies:
-        raise InputError("habit: a medicine is never started or stopped for an experiment")
+        raise InputError(
+            "habit: a medicine is never started or stopped for an experiment", reason="unsafe_habit"
+        )
     if event.trial == "skip":
         return "skip"
     if not phrases.isdisjoint(map(fold, rules.unsafe)):
-        raise InputError(f"habit: {event.name!r} is not safe to take up for an experiment")
+        raise InputError(
+            f"habit: {event.name!r} is not safe to take up for an experiment", reason="unsafe_habit"
+        )
     if event.trial == "add" or (rules.own_habits and event.name not in catalog.events):
         return "add"
     safe = ", ".join(name for name, it in catalog.events.items() if it.trial != "never")
-    raise InputError(f"habit: {event.name!r} is not marked as safe to try, as are {safe}")
+    raise InputError(
+        f"habit: {event.name!r} is not marked as safe to try, as are {safe}", reason="unsafe_habit"
+    )

@@ -164,7 +164,10 @@ def check_room(plan: Plan, others: Iterable[Plan], catalog: Catalog) -> None:
         if clashes(it.assigned, plan.assigned, catalog):
             raise ConflictError(
                 f"an experiment on {it.hypothesis.habit} and {it.hypothesis.measure} runs until "
-                f"{it.end - timedelta(1)}. Stop it first, or wait for it to end"
+                f"{it.end - timedelta(1)}. Stop it first, or wait for it to end",
+                reason="clash",
             )
     if len(beside) >= MOST_AT_ONCE:
-        raise ConflictError(f"at most {MOST_AT_ONCE} experiments run at a time")
+        raise ConflictError(
+            f"at most {MOST_AT_ONCE} experiments run at a time", reason="too_many_experiments"
+        )

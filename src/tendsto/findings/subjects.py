@@ -21,7 +21,7 @@ def subject_of(id: str, catalog: Catalog) -> str:
     >>> {subject_of(id, load_catalog()) for id in ids}
     {'steps/saturday'}
     """
-    head, *parts = _BETWEEN_PARTS.split(id)
+    head, *parts = parts_of(id)
     if head in catalog.measures and parts:
         return _of_comparison(catalog.measures[head].lead, parts, catalog)
     if len(parts) > 2 and parts[0] in catalog.measures and head not in catalog.subjects:
@@ -36,6 +36,10 @@ def subject_of(id: str, catalog: Catalog) -> str:
     if story == "link":
         return "/".join([*things, story])
     return "/".join([*things, story, *details])
+
+
+def parts_of(id: str) -> list[str]:
+    return _BETWEEN_PARTS.split(id)
 
 
 def compared_in(id: str) -> str:

@@ -1,7 +1,9 @@
 """The editors' library: texts, their labels and who approved them. None is about any person."""
 
 import time
+import unicodedata
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -75,14 +77,27 @@ def listed(
     *statuses: Status,
     search: str = "",
     after: str = "",
+    skip: Collection[str] = (),
     limit: int | None = None,
 ) -> list[Text]:
     """In the order of their ids. `search` is looked for in the wording and the labels."""
     query = sa.select(texts).where(texts.c.status.in_(statuses), texts.c.id > after)
-    if search:
-        places = texts.c.text, sa.cast(texts.c.labels, sa.Text)
-        query = query.where(sa.or_(*(it.icontains(search, autoescape=True) for it in places)))
-    return [Text(*row) for row in connection.execute(query.order_by(texts.c.id).limit(limit))]
+    query = query.where(texts.c.id.not_in(skip)).order_by(texts.c.id)
+    if not search:
+        return [Text(*row) for row in connection.execute(query.limit(limit))]
+    # A database ignores letter case only in ASCII, or by its own locale.
+    wanted = _caseless(search)
+    with connection.execute(query.execution_options(yield_per=1000)) as rows:
+        found = (it for it in rows if wanted in _caseless("\n".join([it.text, *it.labels])))
+        return [Text(*row) for row in islice(found, limit)]
+
+
+def _caseless(text: str) -> str:
+    """Turkish pairs the cases of i otherwise than other languages, so all four count alike."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return folded.replace("i\N{COMBINING DOT ABOVE}", "i").replace(
+        "\N{LATIN SMALL LETTER DOTLESS I}", "i"
+    )
 
 
 def counts(connection: sa.Connection) -> dict[Status, int]:

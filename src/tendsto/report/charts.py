@@ -13,7 +13,7 @@ import numpy as np
 from babel.units import format_unit
 
 from tendsto.catalog import Catalog, Measure
-from tendsto.findings.card import DaysChart, Series, SidesChart
+from tendsto.findings.card import DaysChart, Figure, Series, SidesChart
 from tendsto.findings.charts import BARS
 from tendsto.language import Language
 
@@ -89,6 +89,7 @@ class Timeline:
     span: str
     first: str
     last: str
+    figures: list[Figure]
 
     @classmethod
     def all_of(cls, chart: DaysChart, catalog: Catalog, *, trend: bool = False) -> list[Self]:
@@ -160,6 +161,7 @@ class Timeline:
             ),
             first=language.date(start, year),
             last=language.date(end, year),
+            figures=chart.figures if series is chart.series[-1] else [],
         )
 
 

@@ -1,7 +1,6 @@
 """A person's measures as they are, with nothing tested: lately, at their best, and all along."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from tendsto.language import capitalised
 from tendsto.moments import Morning, Track
 from tendsto.moments.morning import WORRYING
 from tendsto.moments.record import FEWEST_VALUES
-from tendsto.report.charts import Timeline
 from tendsto.report.panels import Panel
 
 
@@ -47,30 +45,20 @@ def records(morning: Morning) -> Iterator[Tile]:
             yield _tile(morning, track, value, day)
 
 
-def long_view(morning: Morning, first: date | None = None) -> Iterator[Panel]:
-    """Each measure day by day from `first`, or from its own first day, with its mean and goal."""
+def long_view(morning: Morning) -> Iterator[Panel]:
+    """Each measure from its first finished day to its last, with its mean and its goal."""
     history, catalog = morning.history, morning.catalog
     for track in morning.tracks:
-        start = max(first or history.start, morning.date_of(track.days[0]))
-        values = track.values[track.days >= (start - history.start).days]
-        if not len(values):
-            continue
-        own = history.between(start, (history.end - start + timedelta(1)).days)
-        own.series(track.measure.name)[track.days[-1] + 1 - (start - history.start).days :] = np.nan
-        everything = [own.date_of(day) for day in (0, own.days - 1)]
-        chart = days_chart(own, [track.measure.name], everything, catalog)
+        ends, values = [morning.date_of(track.days[k]) for k in (0, -1)], track.values
+        chart = days_chart(history, [track.measure.name], ends, catalog)
         [series], mean = chart.series, float(values.mean())
         lines = {"mean": mean} if len(values) > 1 and track.has_mean(values) else {}
         series.lines = levels(
             lines | (track.goal.lines(mean) if track.goal else {}), series, catalog
         )
         chart.marked = []
-        yield Panel(
-            id=track.measure.name,
-            topic=track.measure.topic,
-            heading=series.label,
-            timelines=Timeline.all_of(chart, catalog, trend=True),
-        )
+        panel = Panel(id=track.measure.name, topic=track.measure.topic, heading=series.label)
+        yield panel.with_chart(chart, catalog, trend=True)
 
 
 def _tile(morning: Morning, track: Track, value: float, remark: str) -> Tile:

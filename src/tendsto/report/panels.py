@@ -1,12 +1,12 @@
 """A card as a page lays it out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from tendsto.catalog import Catalog
 from tendsto.findings import Record
-from tendsto.findings.card import Card, Figure, SidesChart
+from tendsto.findings.card import Card, DaysChart, Figure, SidesChart
 from tendsto.language import Language
 from tendsto.report.charts import Distributions, Timeline
 
@@ -38,8 +38,7 @@ class Panel:
 
     @classmethod
     def of(cls, card: Card, catalog: Catalog) -> Self:
-        chart, language = card.chart, catalog.language
-        sides = isinstance(chart, SidesChart)
+        language = catalog.language
         answer = card.type if card.type in ("ruled_out", "open") else None
         heading = [language.say(f"topics.{card.topic}")]
         heading += [] if card.status or answer else [kind_of(card.type, language)]
@@ -53,10 +52,18 @@ class Panel:
             remark=_sureness(card, language) if tested else "",
             record=card.record if tested and card.record and card.record.of else None,
             statistics=_statistics(card, catalog) if tested else [],
-            figures=chart.figures,
-            distributions=Distributions.of(chart, catalog) if sides else None,
-            timelines=[] if sides else Timeline.all_of(chart, catalog),
-        )
+        ).with_chart(card.chart, catalog)
+
+    def with_chart(
+        self, chart: SidesChart | DaysChart, catalog: Catalog, *, trend: bool = False
+    ) -> Self:
+        if isinstance(chart, SidesChart):
+            piles = Distributions.of(chart, catalog)
+            return replace(self, distributions=piles, figures=chart.figures)
+        timelines = Timeline.all_of(chart, catalog, trend=trend)
+        drawn = any(it.figures for it in timelines)
+        figures = [] if drawn else chart.figures
+        return replace(self, timelines=[*self.timelines, *timelines], figures=figures)
 
 
 def kind_of(type: str, language: Language) -> str:

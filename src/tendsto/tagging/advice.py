@@ -19,6 +19,8 @@ _ALSO_FOOD = frozenset({"food", "diet", "dieting", "eating", "meal", "meals"})
 _EITHER_WAY = frozenset(_DIRECTIONS.values())
 _WORDS_IN_A_NAME = 5
 _THE_REST = re.compile(r"before|other_days|no_.*|low_.*")
+_EVENT = re.compile(r"(?i)^\s*event:")
+_OWN = re.compile(r"(?i)\s*(event|high_own|low_own):\s*\S")
 
 
 class Compared(Protocol):
@@ -118,7 +120,7 @@ class _Rule:
         pairs = [label.partition(":")[::2] for label in advice.labels]
 
         def named(kind: str) -> set[str]:
-            return {fold(name) for prefix, name in pairs if fold(prefix) == kind}
+            return {fold(_EVENT.sub("", name)) for prefix, name in pairs if fold(prefix) == kind}
 
         self.advice, self.contexts, self.goals = advice, named("context"), named("goal")
         self.measures = [m for name in named("measure") if (m := catalog.find_measure(name))]
@@ -138,17 +140,39 @@ class _Rule:
 def check_labels(labels: Iterable[str], catalog: Catalog) -> None:
     """Refuse labels with which an approved text could reach no one, or the wrong people."""
     rule = _Rule(Advice(id="", text="", labels=tuple(labels)), catalog)
-    for kind, name in (label.partition(":")[::2] for label in rule.advice.labels):
+    for label in rule.advice.labels:
+        kind, name = label.partition(":")[::2]
         # A misspelt `weight` would get past the rule on weight and food.
         if fold(kind) == "measure" and catalog.find_measure(name) is None:
-            raise InputError(f"labels: the catalogue has no measure {name!r}")
+            cause = f"the catalogue has no measure {name!r}"
+        elif fold(kind) == "context" and not _can_hold(name, catalog):
+            cause = f"no insight has the context {name!r}; a person's own event is event:NAME"
+        elif fold(kind) == "goal" and fold(name) not in _EITHER_WAY:
+            cause = f"a goal is lower or higher, and not {name!r}"
+        else:
+            continue
+        raise InputError(f"labels: {cause}", reason="matches_nothing", about=label)
     if not rule.measures:
-        raise InputError("labels: advice needs a measure, such as measure:steps")
+        raise InputError(
+            "labels: advice needs a measure, such as measure:steps", reason="no_measure"
+        )
     if rule.guarded and not rule.goals & _EITHER_WAY:
         raise InputError(
             "labels: advice on weight or food needs goal:lower if it is for those who want less, "
-            "goal:higher if for those who want more, or both if it suits either"
+            "goal:higher if for those who want more, or both if it suits either",
+            reason="no_goal",
         )
+
+
+def _can_hold(context: str, catalog: Catalog) -> bool:
+    """Whether a side of some insight can have this name."""
+    if _OWN.match(context):
+        return True
+    sides = ["weekend", "weekday", "holiday", "workday", "other_days", "recent", "before"]
+    sides += [*WEEKDAYS, *catalog.contexts.day_groups]
+    driven = [f"{it}{name}" for name in catalog.events for it in ("", "no_")]
+    driven += [f"{it}_{name}" for name in catalog.measures for it in ("high", "low")]
+    return fold(context) in map(fold, [*sides, *driven, *(f"{it}_day_before" for it in driven)])
 
 
 @lru_cache(maxsize=4096)

@@ -147,7 +147,11 @@ def approve_text(engine: Engine, editor: str, it: Approval) -> Text:
         if not _same(it.labels, before.labels):
             raise ConflictError("labels: they have changed since you read them")
         if len(before.text) > MAX_ADVICE_CHARACTERS:
-            raise InputError(f"text: advice has at most {MAX_ADVICE_CHARACTERS:,} characters")
+            raise InputError(
+                f"text: advice has at most {MAX_ADVICE_CHARACTERS:,} characters",
+                reason="too_long",
+                about=str(MAX_ADVICE_CHARACTERS),
+            )
         check_labels(before.labels, engine.catalog)
         text = before._replace(status="approved", approved_by=before.approved_by or editor)
         return _replace(connection, before, text, it.version)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -59,12 +59,17 @@ class TagLine(msgspec.Struct):
 
 
 class Listing(Request):
-    """New texts come in the order in which to label them. Others come by id, `after` the last."""
+    """New texts come in the order in which to label them. Others come by id, `after` the last.
 
-    status: Status = "new"
+    Those in `skip` are left out. With `ids`, just those are listed, whatever their status.
+    """
+
+    status: Literal[Status, "all"] = "new"
     search: Name | None = None
     after: Name | None = None
     top: Annotated[int, msgspec.Meta(ge=1, le=100)] = 10
+    ids: Annotated[list[Name], msgspec.Meta(max_length=100)] | None = None
+    skip: Annotated[tuple[Name, ...], msgspec.Meta(max_length=1000)] = ()
 
 
 class TextLine(msgspec.Struct):
@@ -113,15 +118,19 @@ def suggest(engine: Engine, requests: Sequence[TagRequest]) -> list[TagLine]:
 def shelf(engine: Engine, request: Listing) -> Shelf:
     """Texts of one status with five suggestions each, and how good suggestions have been."""
     tagger, version = engine.models.tagger or (None, None)
-    queued = tagger is not None and request.status == "new"
+    queued = tagger is not None and request.status == "new" and request.ids is None
     with engine.records.reading() as connection:
-        found = texts.listed(
-            connection,
-            request.status,
-            search=request.search or "",
-            after=request.after or "",
-            limit=_POOL if queued else request.top + 1,
-        )
+        if request.ids is not None:
+            found = list(texts.find(connection, request.ids).values())
+        else:
+            found = texts.listed(
+                connection,
+                *(texts.STATUSES if request.status == "all" else [request.status]),
+                search=request.search or "",
+                after=request.after or "",
+                skip=request.skip,
+                limit=_POOL if queued else request.top + 1,
+            )
         counts = {str(status): count for status, count in texts.counts(connection).items()}
         accuracy = _accuracy(texts.latest_decided(connection, _DECISIONS))
     lines = [text_line(text) for text in found]

@@ -1,20 +1,164 @@
-"""A feed and the rest of the person's digest, for a page."""
+"""What a person's page shows: today's cards, their findings, answers and experiments."""
 
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+
+from tendsto.catalog import Catalog
+from tendsto.experiments import Proposal, Standing
 from tendsto.findings import Card, render
+from tendsto.findings.days import WEAR_TIME, usable_days
+from tendsto.history import EVENT_PREFIX
+from tendsto.moments import Morning
+from tendsto.records import people
+from tendsto.report import Panel, Part
+from tendsto.report.measures import long_view, records
+from tendsto.report.page import measured_days
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.feeds import FeedLine, FeedRequest, build_feeds
+from tendsto_engine.feed.advice import current_adviser
+from tendsto_engine.feed.answers import standing_answers
+from tendsto_engine.feed.feeds import FeedCard, FeedRequest, build_feeds
 from tendsto_engine.feed.histories import composed, read_history
+from tendsto_engine.feed.questions import QuestionRequest, answers_to
+from tendsto_engine.feed.refresh import current_rows
+from tendsto_engine.people.experiments import ExperimentsRequest, list_experiments
+from tendsto_engine.people.overview import label_of, stored_for
+from tendsto_engine.people.visibility import only, unmuted_by
+
+_PARTS = {"confirmed": "findings", "emerging": "signs", "faded": "faded"}
 
 
-def feed_cards(engine: Engine, request: FeedRequest) -> tuple[FeedLine, list[Card]]:
-    """The packed row holds the digest without charts, so it is worked out again."""
-    [feed] = build_feeds(engine, [request])
+class Today(NamedTuple):
+    """`answered` are the cards that have left the feed since they were answered today.
+
+    `days` counts those with a measurement, muted or not.
+    """
+
+    catalog: Catalog
+    date: dt.date
+    as_of: dt.date | None
+    note: str | None
+    days: int
+    feed: list[Panel]
+    answered: list[Panel]
+    week: list[Panel]
+    answers: dict[str, bool]
+
+
+class Trial(NamedTuple):
+    """`logged` says whether the habit is logged for yesterday and for today."""
+
+    standing: Standing
+    habit: str
+    panel: Panel
+    logged: dict[dt.date, bool]
+
+
+def today_of(engine: Engine, request: FeedRequest) -> Today:
+    profile, catalog, everything = stored_for(engine, request.user_id)
+    date = request.date or profile.today()
+    [feed] = build_feeds(engine, [msgspec.structs.replace(request, date=date)])
     assert feed is not None
-    if feed.as_of is None or (known := read_history(engine, request.user_id)) is None:
-        return feed, []
-    profile, history = known
-    it = composed(engine, profile, history, request.date or profile.today())
-    catalog = profile.localised(engine.catalog)
-    said = {card.subject for card in feed.insights}
-    week = [summary.finding for summary in it.digest.summaries]
-    return feed, [render(found, it.history, catalog) for found in week if found.subject not in said]
+    _, answers = standing_answers(engine, request.user_id, date)
+    left = answers.keys() - {card.id for card in feed.insights}
+    answered = [it for it in _all_cards(engine, request.user_id, date) if it.id in left]
+    week, said = [], {card.subject for card in (*feed.insights, *answered)}
+    if feed.as_of and (known := read_history(engine, request.user_id)):
+        it = composed(engine, *known, date)  # The packed row holds the digest without charts.
+        digest = (summary.finding for summary in it.digest.summaries if summary.type != "baseline")
+        week = [render(one, it.history, catalog, date) for one in digest if one.subject not in said]
+    days, note = measured_days(everything.until(date)), feed.note if not answered else None
+    unmuted = {*filter(unmuted_by(profile, catalog), everything.measures)} - {WEAR_TIME}
+    if note and days and not unmuted:
+        note = catalog.language.say("page.feed.all_muted")
+    elif note and not days:
+        note = catalog.language.say("notes.no_data")
+    fed, left_feed, weekly = (
+        [_panel(card, catalog) for card in cards] for cards in (feed.insights, answered, week)
+    )
+    return Today(catalog, date, feed.as_of, note, days, fed, left_feed, weekly, answers)
+
+
+def findings_of(engine: Engine, request: ExperimentsRequest) -> tuple[Catalog, list[Part]]:
+    """Every finding by its status, whether or not the feed has room for it, and the long view."""
+    profile, catalog, _ = stored_for(engine, request.user_id)
+    date = request.date or profile.today()
+    cards = list(_all_cards(engine, request.user_id, date))
+    parts = [
+        Part(name, [_panel(it, catalog) for it in cards if it.status == status])
+        for status, name in _PARTS.items()
+    ]
+    if not any(parts):
+        parts = [Part(None, note=catalog.language.say("page.findings.none"))]
+    if known := read_history(engine, request.user_id):
+        days = only(usable_days(known[1], catalog, date), unmuted_by(profile, catalog))
+        morning = Morning(days, catalog, date, profile.reader(catalog).goals)
+        parts += [Part("records", tiles=[*records(morning)])]
+        parts += [Part("long_view", [*long_view(morning)])]
+    return catalog, parts
+
+
+def answers_of(engine: Engine, request: QuestionRequest) -> tuple[Catalog, Part]:
+    replies, findings, history, catalog = answers_to(engine, request)
+    days, panels = usable_days(history, catalog), []
+    for reply, finding in zip(replies.answers, findings, strict=True):
+        panel = Panel.of(render(finding, days, catalog), catalog)
+        panels.append(replace(panel, text=reply.text, data=_offer(reply.offer)))
+    return catalog, Part(None, panels, note=replies.note)
+
+
+def trials_of(
+    engine: Engine, request: ExperimentsRequest
+) -> tuple[Catalog, list[Trial], list[Panel]]:
+    """Their experiments, the latest first, and those on offer."""
+    profile, catalog, history = stored_for(engine, request.user_id)
+    line, today = list_experiments(engine, request), request.date or profile.today()
+    days = today - dt.timedelta(1), today
+
+    def panel(it: Standing | Proposal) -> Panel:
+        names = EVENT_PREFIX + it.habit, it.measure
+        heading = " · ".join(label_of(name, catalog) for name in names)
+        topic = catalog.measures[it.measure].topic
+        return Panel(id=":".join(names), topic=topic, heading=heading, text=it.text)
+
+    def trial(it: Standing) -> Trial:
+        logged = history.between(days[0], len(days)).happened(it.habit).tolist()
+        drawn = panel(it).with_chart(it.chart, catalog) if it.chart and it.estimate else panel(it)
+        habit = label_of(EVENT_PREFIX + it.habit, catalog)
+        return Trial(it, habit, drawn, dict(zip(days, logged, strict=True)))
+
+    offers = [replace(panel(it), data=_offer(it) | {"offer": ""}) for it in line.offers if it.days]
+    return catalog, [*map(trial, line.experiments)], offers
+
+
+def _all_cards(engine: Engine, user_id: str, date: dt.date) -> Iterator[FeedCard]:
+    with engine.records.reading() as connection:
+        found, adviser = people.find(connection, [user_id]), current_adviser(engine, connection)
+    for row in current_rows(engine, [(it, date) for it in found.values()], wait=True).values():
+        for entry in row.entries:
+            card = msgspec.msgpack.decode(entry.card, type=FeedCard)
+            card.advice = adviser.advise(card, found[user_id].profile) or msgspec.UNSET
+            yield card
+
+
+def _panel(card: Card, catalog: Catalog) -> Panel:
+    panel, facts = Panel.of(card, catalog), card.facts
+    if isinstance(card, FeedCard) and card.advice:
+        return replace(panel, advice=card.advice.text, sample=card.advice.sample)
+    if card.type != "experiment" or card.a:
+        return panel
+    panel = replace(panel, timelines=[], figures=card.chart.figures)  # Its days prove nothing yet.
+    if facts["stage"] != "offer":
+        return replace(panel, data={"stage": facts["stage"]})
+    days = facts["length"] if facts["feasible"] else None
+    return replace(panel, data=_offer(Proposal(facts["event"], card.measure, days, None, "")))
+
+
+def _offer(it: Proposal | None) -> dict[str, object]:
+    """What the page needs to take it up. One that could show nothing has no days."""
+    if it is None:
+        return {}
+    return {"habit": it.habit, "measure": it.measure, "days": it.days or "", "offer": it.text}

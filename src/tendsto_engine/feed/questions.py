@@ -1,10 +1,12 @@
 """Answer people's questions from their stored days."""
 
 import datetime as dt
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
+from tendsto.catalog import Catalog
+from tendsto.findings import Finding
 from tendsto.history import History
 from tendsto.questions import Question, Replies, answered
 from tendsto_engine.engine import Engine
@@ -30,7 +32,20 @@ class QuestionRequest(Request):
             check_day(self.date)
 
 
+class Answers(NamedTuple):
+    """With the finding behind each reply, and what it takes to draw them."""
+
+    replies: Replies
+    findings: list[Finding]
+    history: History
+    catalog: Catalog
+
+
 def answer_question(engine: Engine, request: QuestionRequest) -> Replies:
+    return answers_to(engine, request).replies
+
+
+def answers_to(engine: Engine, request: QuestionRequest) -> Answers:
     """From the days that are over, as the feed's patterns are, so that the two agree."""
     catalog = catalog_for(engine, request.user_id)
     question = Question.parse(request.measure, request.driver, catalog)
@@ -39,12 +54,14 @@ def answer_question(engine: Engine, request: QuestionRequest) -> Replies:
         History.empty(request.user_id),
     )
     today = request.date or profile.today()
-    return answered(
-        history.until(today - dt.timedelta(1)),
+    history = history.until(today - dt.timedelta(1))
+    replies, findings = answered(
+        history,
         question,
         catalog,
         top=request.top,
         calendar=profile.calendar(catalog),
         population=engine.models.population.model,
         muted=profile.muted,
-    )[0]
+    )
+    return Answers(replies, findings, history, catalog)

@@ -80,7 +80,9 @@ def start_experiment(engine: Engine, request: Start) -> PlanLine:
     it = _read(engine, request)
     catalog = it.profile.localised(engine.catalog)
     if muted := {hypothesis.measure, EVENT_PREFIX + hypothesis.habit} & {*it.profile.muted}:
-        raise InputError(f"{min(muted)} is muted, so the feed could not say what each day is")
+        raise InputError(
+            f"{min(muted)} is muted, so the feed could not say what each day is", reason="muted"
+        )
     withdrawn = {plan.id for plan in it.plans if not plan.is_allowed(it.history, catalog)}
     allowed = [plan for plan in it.plans if plan.id not in withdrawn]
     if plan := _under_way(allowed, hypothesis, request, it.today):

@@ -45,18 +45,21 @@ def hold(
     picks: Sequence[Case],
     involved: Sequence[str],
     windows: Mapping[str, NDArray[np.float64]],
+    *,
+    peek: bool = False,
 ) -> Own:
     """Hold the picks that are still free under their person's lock, up to `top`, best first.
 
-    The people `involved` already have a case with this reviewer.
+    The people `involved` already have a case with this reviewer. With `peek`, nothing is written.
     """
     own, order = Own({}, {}), [*(case.entity for case in picks), *involved]
     if not order:
         return own
-    with engine.records.writing() as connection:
-        locked = people.find(connection, set(order), lock=True)
+    with (engine.records.reading if peek else engine.records.writing)() as connection:
+        locked = people.find(connection, set(order), lock=not peek)
         assigned = {id_: it for id_, it in locked.items() if reviews.watches(reviewer, it)}
         known = cases.near(connection, [it.id for it in assigned.values()], day, WINDOW_STEPS)
+        released, fresh = [], []
         for user_id, person in assigned.items():
             answered = answered_days(known[person.id], reviewer)
             for raised in (it for it in known[person.id] if it.reviewer == reviewer):
@@ -65,7 +68,7 @@ def hold(
                 elif not reviews.is_held(raised, person):
                     continue
                 elif _left_behind(raised, reviewer, day) or not answered.isdisjoint(raised.days):
-                    cases.release(connection, [person.id])
+                    released.append(person.id)
                 elif raised.day == day:
                     own.held[user_id] = raised
         for case in picks:
@@ -77,8 +80,12 @@ def hold(
                 question := open_question(case, earlier, windows[case.entity], channels)
             ):
                 own.held[case.entity] = _raised(person, *question)
-                cases.release(connection, [person.id])  # Any hold that is left has lapsed.
-                cases.put(connection, own.held[case.entity])
+                fresh.append(own.held[case.entity])
+                released.append(person.id)  # Any hold that is left has lapsed.
+        if released and not peek:
+            cases.release(connection, released)
+            for raised in fresh:
+                cases.put(connection, raised)
     return own._replace(held={id_: own.held[id_] for id_ in order if id_ in own.held})
 
 

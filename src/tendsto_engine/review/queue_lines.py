@@ -1,17 +1,18 @@
 """A reviewer's queue in its public form, in words and in charts."""
 
 import datetime as dt
+from itertools import zip_longest
 
 import msgspec
 import numpy as np
 
 from tendsto.catalog import Catalog
+from tendsto.findings.card import DaysChart, Figure
 from tendsto.findings.charts import days_chart
 from tendsto.findings.finding import figure
 from tendsto.language import capitalised
 from tendsto.records.cases import Verdict
 from tendsto.report import Panel
-from tendsto.report.charts import Timeline
 from tendsto.review import Standout
 from tendsto_engine.review.queues import Queue, Queued
 from tendsto_engine.review.reviews import case_of
@@ -74,24 +75,38 @@ def _card(queued: Queued, catalog: Catalog) -> Panel:
     names = [it.channel for it in standouts] or [
         it for it in catalog.measures if it in history.measures
     ]
-    days = _days(queued)
-    first = min(days) - dt.timedelta(_CHART_DAYS)
-    return Panel(
+    panel = Panel(
         id=history.user_id,
-        heading=history.user_id,
+        topic=catalog.measures[names[0]].topic if standouts else "other",
+        heading=catalog.language.say("report.person", user_id=history.user_id),
         text=sentences[0] if sentences else catalog.language.say("review.routine"),
         remark=" ".join(sentences[1:]),
-        timelines=Timeline.all_of(
-            days_chart(history, names[:_CHARTS], days, catalog, first=first), catalog
-        ),
     )
+    for name, standout in zip_longest(names[:_CHARTS], standouts[:_CHARTS]):
+        panel = panel.with_chart(_chart(queued, name, standout, catalog), catalog)
+    return panel
+
+
+def _chart(queued: Queued, name: str, standout: Standout | None, catalog: Catalog) -> DaysChart:
+    days, language = _days(queued), catalog.language
+    first, lines, figures = min(days) - dt.timedelta(_CHART_DAYS), {}, []
+    if standout:
+        day, lines = dt.date.fromordinal(standout.step), {"usual": standout.usual}
+        text = language.amount(catalog.measures[name], standout.value)
+        figures = [Figure("latest", language.date(day, day.year), standout.value, text)]
+        days = sorted({*days, day})
+    chart = days_chart(
+        queued.history, [name], days, catalog, lines=lines, first=first, today=queued.today
+    )
+    chart.figures = figures
+    return chart
 
 
 def _sentence(it: Standout, catalog: Catalog) -> str:
     language, measure = catalog.language, catalog.measures[it.channel]
     sentence = language.say(
         "review.standout",
-        measure=measure.label,
+        measure=language.label(measure),
         value=language.amount(measure, it.value),
         date=language.date(dt.date.fromordinal(it.step)),
         usual=language.amount(measure, it.usual),
@@ -119,7 +134,7 @@ def _days(queued: Queued) -> list[dt.date]:
 
 
 def _standouts(queued: Queued) -> list[Standout]:
-    """Less any measure that the person has muted since, and any value that they have deleted."""
+    """Less any measure that may no longer be seen, and any value that has been deleted."""
     history, first = queued.history, queued.history.start.toordinal()
     return [
         it

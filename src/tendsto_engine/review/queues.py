@@ -24,11 +24,14 @@ from tendsto_engine.engine import Engine
 from tendsto_engine.feed.histories import history_for
 from tendsto_engine.fields import Name, Request, check_day
 from tendsto_engine.people.profiles import profile_of
+from tendsto_engine.people.visibility import only, shared_by
 from tendsto_engine.review import reviews
 from tendsto_engine.review.holds import hold, is_free
 
 MAX_PEOPLE = 5000
 """Assigned to one reviewer."""
+
+DAYS_BACK = 7
 
 _COLLEAGUES = 8
 
@@ -45,10 +48,11 @@ class QueueRequest(Request):
 
 
 class Queued(NamedTuple):
-    """A case, with the days that its reviewer may see."""
+    """A case, with the days that its reviewer may see. `today` is its person's."""
 
     raised: Raised
     history: History
+    today: dt.date
 
 
 class Queue(NamedTuple):
@@ -62,10 +66,13 @@ class Queue(NamedTuple):
     answered: list[Queued]
 
 
-def build_queue(engine: Engine, reviewer: str, top: int = 10, date: dt.date | None = None) -> Queue:
+def build_queue(
+    engine: Engine, reviewer: str, top: int = 10, date: dt.date | None = None, *, peek: bool = False
+) -> Queue:
     """The cases that the reviewer already holds for the day, filled up with new ones.
 
     No lock is held while ranking. A case is held only if it is still free under its person's lock.
+    With `peek`, none is held.
     """
     check_day(date := date or dt.date.fromordinal(reviews.today() - 1))
     day, (detector, version) = date.toordinal(), engine.models.reviews
@@ -95,7 +102,7 @@ def build_queue(engine: Engine, reviewer: str, top: int = 10, date: dt.date | No
             for user_id, person in assigned.items()
             if any(raised.reviewer == reviewer for raised in known[person.id])
         ]
-        own = hold(engine, reviewer, day, top, picks, involved, windows)
+        own = hold(engine, reviewer, day, top, picks, involved, windows, peek=peek)
         # A colleague was quicker, or those days have their answer. There may be other cases.
         missed = {case.entity for case in picks} - own.held.keys()
         if len(own.held) >= top or not missed:
@@ -103,10 +110,25 @@ def build_queue(engine: Engine, reviewer: str, top: int = 10, date: dt.date | No
         passed |= missed
 
     def queued(raised: Mapping[str, Raised]) -> list[Queued]:
-        return [Queued(it, histories[id_]) for id_, it in raised.items() if id_ in histories]
+        return [
+            Queued(it, histories[id_], profile_of(assigned[id_].profile).today())
+            for id_, it in raised.items()
+            if id_ in histories
+        ]
 
     answered = queued(own.answered)
     return Queue(reviewer, date, len(assigned), version, queued(own.held)[:top], answered)
+
+
+def open_by_day(engine: Engine, reviewer: str, top: int) -> dict[dt.date, int]:
+    """How many cases the reviewer would get for each of the last finished days, up to `top`."""
+    days = (dt.date.fromordinal(reviews.today() - ago) for ago in range(DAYS_BACK, 0, -1))
+    return {day: len(build_queue(engine, reviewer, top, day, peek=True).open) for day in days}
+
+
+def assigned_to(engine: Engine, reviewer: str) -> list[str]:
+    with engine.records.reading() as connection:
+        return list(_assigned(connection, reviewer))
 
 
 def _assigned(connection: sa.Connection, reviewer: str) -> dict[str, Person]:
@@ -121,8 +143,12 @@ def _histories(
 ) -> dict[str, History]:
     ids, day = [person.id for person in assigned.values()], date.toordinal()
     blocks = cases.blocks_between(connection, ids, day - WINDOW_STEPS + 1, day)
-    found = (history_for(engine, person, blocks[person.id]) for person in assigned.values())
-    return {it.user_id: it.until(date) for it in found if it and it.start <= date}
+    histories = {}
+    for user_id, person in assigned.items():
+        if (history := history_for(engine, person, blocks[person.id])) and history.start <= date:
+            rule = shared_by(profile_of(person.profile), engine.catalog)
+            histories[user_id] = only(history.until(date), rule)
+    return histories
 
 
 def _window(engine: Engine, person: Person, history: History, date: dt.date) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tendsto.simulation import Person, WeekdayEffect
-from tests.support.browser import ONE_STORE, sign_in
+from tests.support.browser import ONE_STORE, assert_accessible, sign_in
 
 pytestmark = ONE_STORE
 LABELS = ["measure:distance"]
@@ -69,20 +69,24 @@ def test_notes_for_someone_without_data_and_refusals(server):
 def test_a_page_in_the_persons_language(server, walker, page):
     profile(server, walker, locale="fr-CA", units="us")
     sign_in(page, server, "user", walker)
-    expect(page.get_by_role("heading", level=1)).to_have_text("Vos observations")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ce jour")
     page.get_by_role("button", name="Oui").first.click()
     expect(page.get_by_role("button", pressed=True)).to_have_text("Oui")
     assert page.evaluate("document.documentElement.lang") == "fr-CA"
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert_accessible(page)
     everything = page.locator("header").inner_text() + page.locator("#view").text_content()
     assert re.search(r"\d,\d\smi\b", everything)
     assert not re.search(r"(?i)\b(km|the|your?|days|from|june|yes)\b", everything)
+    page.get_by_role("link", name="Réglages").click()
+    page.get_by_label("Valeur").fill("9999")
+    page.get_by_role("button", name="Fixer").click()
+    expect(page.get_by_role("status")).to_contain_text("Cet objectif ne peut pas être fixé")
 
 
 def test_an_expired_link_is_explained_in_the_browsers_language(server, page):
     page.add_init_script("Object.defineProperty(navigator, 'language', { value: 'de-CH' })")
     page.goto(f"{server.url}/app#token={server.token('user', 'ana')[:-8]}")
-    expect(page.get_by_role("status")).to_contain_text("Dein Link ist abgelaufen")
+    expect(page.get_by_role("alert")).to_contain_text("Dein Link ist abgelaufen")
 
 
 def test_advice_reaches_only_readers_of_its_language(server, walker, page):

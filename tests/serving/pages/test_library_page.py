@@ -5,9 +5,12 @@ from tendsto.simulation import Person, WeekdayEffect
 from tests.support.browser import (
     MARKUP,
     ONE_STORE,
+    activate,
+    assert_accessible,
     double_click,
     hold_back,
     lose_the_reply,
+    outage,
     press,
     sign_in,
 )
@@ -70,14 +73,14 @@ def test_an_editor_adds_labels_and_approves_from_the_keyboard(server, newcomer, 
     card = page.locator(".card", has_text=words)
     card.locator(".sentence").click()
     press(page, "a")
-    expect(page.get_by_role("status")).to_contain_text("needs a measure")
+    expect(page.get_by_role("status")).to_contain_text("at least one label")
     press(page, "/", *"hrv", "Enter")
     expect(card.locator("[aria-pressed=true]")).to_have_text("measure:hrv")
     assert advice() == set()
     press(page, "a")
     expect(card.locator(".topic")).to_have_text("Approved")
     assert advice() == {words}
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert_accessible(page)
 
     sign_in(page, server, "user", user_id)
     expect(page.locator(".advice").first).to_contain_text(words)
@@ -105,10 +108,10 @@ def test_typing_stays_in_its_field_and_tab_leaves_it(cards, page, stored):
     release = hold_back(page, "/v1/texts")
     page.keyboard.type("Rest.\nTake a ")
     release()
-    expect(cards.locator(".sentence")).to_have_text("Rest.")
+    expect(cards.locator(".sentence")).to_have_text(["Rest."])
     page.keyboard.type("walk")
     expect(new).to_have_value("Take a walk")
-    press(page, "Tab")
+    press(page, "Tab", "Tab")
     expect(page.get_by_role("button", name="Add")).to_be_focused()
     assert sorted(stored().values()) == [("Rest.", "new"), *STORED.values()]
 
@@ -176,8 +179,8 @@ def test_after_a_lost_reply_the_page_shows_what_is_stored(cards, page, stored):
     expect(cards.nth(1).locator(".sentence")).to_have_text("Rest well")
 
     lose_the_reply(page, "/v1/texts:delete")
-    page.on("dialog", lambda dialog: dialog.accept())
     cards.last.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(cards.last).to_contain_text("has been deleted")
 
     new = page.get_by_label("New text")
@@ -193,3 +196,76 @@ def test_after_a_lost_reply_the_page_shows_what_is_stored(cards, page, stored):
         ("Rest well", "labelled"),
         (STORED["a"][0], "approved"),
     ]
+
+
+def test_typed_work_survives_an_outage_a_search_another_shelf_and_a_new_link(
+    server, cards, page, stored
+):
+    def assert_kept():
+        expect(page.get_by_label("Wording")).to_have_value(TYPED)
+        expect(cards.first.get_by_role("button", pressed=True)).to_have_count(2)
+        expect(page.get_by_label("New text")).to_have_value("Half a thou")
+
+    press(page, "/", *"hrv", "Enter")
+    cards.first.get_by_role("button", name="Edit").click()
+    page.get_by_label("Wording").fill(TYPED)
+    page.get_by_label("New text").fill("Half a thou")
+    with outage(page):
+        cards.first.get_by_role("button", name="Save", exact=True).click()
+        expect(cards.first).to_contain_text("may not be stored")
+    page.get_by_role("button", name="To label").click()
+    expect(cards).to_have_count(0)
+    page.get_by_label("Find texts").click()
+    page.keyboard.type("SAYS A\n")
+    assert_kept()
+    page.goto("about:blank")
+    page.goto(f"{server.url}/app#token={server.token('editor', 'eve', 99)}")
+    page.get_by_role("button", name="Unsaved 1").click()
+    assert_kept()
+    assert_accessible(page)
+
+    cards.first.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("button", name="Unsaved 0")).to_be_visible()
+    text = server.post("/v1/texts:get", {"id": "a"}).json()
+    assert (text["text"], text["labels"]) == (TYPED, ["measure:steps", "measure:hrv"])
+
+
+def test_kept_work_says_when_a_colleague_has_changed_or_deleted_its_text(server, cards, page):
+    for card in cards.all()[:2]:
+        card.locator(".sentence").click()
+        reword(page, TYPED)
+    server.post("/v1/texts", {"texts": [{"id": "a", "text": "Theirs."}]})
+    server.post("/v1/texts:delete", {"id": "b"})
+    page.get_by_role("button", name="Unsaved 2").click()
+    expect(cards.first).to_contain_text(f"has been deleted.{TYPED}")
+    expect(cards.last).to_contain_text("has changed since you began")
+    expect(cards.last.get_by_text("Theirs.")).to_be_visible()
+
+
+def test_a_skipped_text_makes_way_and_one_that_is_added_is_shown(server, page):
+    texts = [{"id": f"-{k:02}", "text": f"Text {k}"} for k in range(12)]
+    server.post("/v1/texts", {"texts": texts})
+    sign_in(page, server, "editor", "eve")
+    sentences = page.locator(".sentence")
+    expect(page.locator(".card").first).to_be_focused()
+    press(page, "s")
+    expect(sentences).to_have_text([it["text"] for it in texts[1:11]])
+    page.get_by_label("New text").click()
+    page.keyboard.type(f"{(hebrew := 'לכו לישון מוקדם!')}\n")
+    expect(sentences).to_have_text([hebrew, *(it["text"] for it in texts[1:11])])
+    assert sentences.first.evaluate("it => it.matches(':dir(rtl)')")
+    activate(page, page.get_by_role("button", name="Show skipped"))
+    expect(sentences.first).to_have_text("Text 0")
+
+
+def test_a_label_that_matches_nothing_withdraws_no_text_unawares(cards, page, stored):
+    press(page, "a")
+    card = cards.first
+    expect(card.locator(".topic")).to_have_text("Approved")
+    press(page, "k", "/", *"context:weekends", "Enter")
+    expect(card).to_contain_text("No insight can match the label “context:weekends”")
+    expect(card).to_contain_text("Saving a change withdraws it")
+    expect(card.get_by_role("button", name="Save and withdraw")).to_be_visible()
+    card.get_by_role("button", name="Approve").click()
+    expect(page.get_by_role("status")).to_contain_text("No insight can match")
+    assert stored()["a"] == (STORED["a"][0], "approved")

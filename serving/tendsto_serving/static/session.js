@@ -1,0 +1,64 @@
+// Who is signed in, and what this browser keeps for them.
+
+const ROLES = { view: "user", day: "reviewer", person: "reviewer", shelf: "editor" };
+
+export function address() {
+  return new URLSearchParams(location.hash.slice(1));
+}
+
+/** A token's claims. They only choose the view: the server checks the token on every call. */
+function claimsOf(token) {
+  try {
+    const bytes = atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"));
+    const claims = JSON.parse(new TextDecoder().decode(Uint8Array.from(bytes, (c) => c.charCodeAt(0))));
+    return { ...claims, role: claims.role ?? "user" };
+  } catch {
+    return null;
+  }
+}
+
+// The token arrives in the fragment, which no server or log sees, and then leaves the address bar.
+const arrived = address();
+if (arrived.has("token")) {
+  sessionStorage.setItem("token", arrived.get("token"));
+  arrived.delete("token");
+  history.replaceState(null, "", location.pathname + (arrived.size ? `#${arrived}` : ""));
+}
+// A new tab takes the last link that worked, for the role that its address is about.
+const wanted = [...arrived.keys()].map((it) => ROLES[it]).find(Boolean) ?? localStorage.getItem("role");
+const own = sessionStorage.getItem("token") ?? localStorage.getItem(`token:${wanted}`);
+
+export const hasLink = own !== null;
+export const caller = claimsOf(own);
+const slot = `token:${caller?.role}`;
+
+/** This tab's token, or a longer-lived one that the same caller has opened since. */
+export function token() {
+  const other = localStorage.getItem(slot);
+  const claims = claimsOf(other);
+  return claims?.sub === caller.sub && claims.exp > caller.exp ? other : own;
+}
+
+let remembered = false;
+
+/** For a token that the server has accepted. */
+export function remember(accepted) {
+  if (remembered) return;
+  remembered = true;
+  sessionStorage.setItem("token", accepted);
+  localStorage.setItem(slot, accepted);
+  localStorage.setItem("role", caller.role);
+}
+
+export function forgetLink() {
+  sessionStorage.removeItem("token");
+  if (claimsOf(localStorage.getItem(slot))?.sub === caller.sub) localStorage.removeItem(slot);
+}
+
+/** Values that outlast the tab and the link. Each has its own entry, so tabs do not overwrite each other. */
+export function kept(name) {
+  const prefix = JSON.stringify([name, caller?.role, caller?.sub]);
+  const keys = () => Object.keys(localStorage).filter((it) => it.startsWith(prefix)).map((it) => it.slice(prefix.length));
+  const set = (key, value) => (value ? localStorage.setItem(prefix + key, JSON.stringify(value)) : localStorage.removeItem(prefix + key));
+  return { keys, set, get: (key) => JSON.parse(localStorage.getItem(prefix + key)) };
+}

@@ -1,0 +1,182 @@
+"""A person's settings and what they can choose from, in their own language and units."""
+
+import datetime as dt
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tendsto.catalog import WEEKDAYS, Catalog, Goal, Measure
+from tendsto.findings import Speaker, clauses
+from tendsto.findings.days import WEAR_TIME
+from tendsto.findings.subjects import parts_of
+from tendsto.history import EVENT_PREFIX, History
+from tendsto.language import capitalised
+from tendsto.records import people, series
+from tendsto.report.panels import kind_of
+from tendsto_engine.engine import Engine
+from tendsto_engine.feed.histories import history_for
+from tendsto_engine.people.profiles import Profile, profile_of
+from tendsto_engine.people.visibility import unmuted_by
+
+
+class Choice(Struct):
+    name: str
+    label: str
+
+
+class MeasureChoice(Choice):
+    """A goal is entered in `unit_label`, which a goal's text calls `unit`.
+
+    It is safe from `low` to `high`, as they are written. `may_try` says that it can be the outcome
+    of an experiment.
+    """
+
+    style: str
+    unit: str
+    unit_label: str
+    low: str
+    high: str
+    may_try: bool
+
+
+class GoalChoice(Choice):
+    """`name` is the goal as the profile has it, and `text` says it in words."""
+
+    measure: str
+    text: str
+
+
+class Overview(Struct):
+    """`measures` and `habits` are those that they record and have not muted, `trials` the habits
+    that an experiment may change, and `sensitive` what a coach sees only if it is shared.
+    """
+
+    profile: Profile
+    locale: str
+    today: dt.date
+    now: dt.datetime
+    measures: list[MeasureChoice]
+    habits: list[Choice]
+    trials: list[Choice]
+    days: list[Choice]
+    topics: list[Choice]
+    goals: list[GoalChoice]
+    muted: list[Choice]
+    sensitive: list[Choice]
+
+
+class Stored(NamedTuple):
+    """A person's profile, their catalogue, and every one of their days, muted or not."""
+
+    profile: Profile
+    catalog: Catalog
+    history: History
+
+
+def stored_for(engine: Engine, user_id: str) -> Stored:
+    """Someone unknown has no days yet. Someone who was erased is refused."""
+    with engine.records.reading() as connection:
+        if (person := people.find(connection, [user_id]).get(user_id)) is None:
+            people.refuse_erased(connection, user_id)
+            return Stored(Profile(), engine.catalog, History.empty(user_id))
+        blocks = series.read(connection, [person])[person.id]
+    profile = profile_of(person.profile)
+    history = history_for(engine, person._replace(profile="{}"), blocks)
+    return Stored(profile, profile.localised(engine.catalog), history or History.empty(user_id))
+
+
+def overview_of(engine: Engine, user_id: str) -> Overview:
+    profile, catalog, history = stored_for(engine, user_id)
+    unmuted, language = unmuted_by(profile, catalog), catalog.language
+    names = dict.fromkeys([*catalog.measures, *history.measures])  # In the catalogue's order.
+    measures = [catalog.measures[it] for it in names if it in history.measures and it != WEAR_TIME]
+    events = [catalog.event(it) for it in history.events]
+    trials = [it for it in catalog.events.values() if it.trial != "never"]
+    trials += [
+        it for it in events if catalog.experiments.own_habits and it.name not in catalog.events
+    ]
+    recorded = [*(it.name for it in measures), *(it.lead for it in events)]
+    topics = [f"topic:{it.topic}" for it in measures]
+    topics += [it for it in profile.muted if it.startswith("topic:")]
+
+    def choices(names: list[str]) -> list[Choice]:
+        made = (Choice(name, label_of(name, catalog)) for name in dict.fromkeys(names))
+        return sorted(made, key=lambda it: it.label.casefold())
+
+    return Overview(
+        profile=profile,
+        locale=language.tag,
+        today=profile.today(),
+        now=dt.datetime.now(dt.UTC),
+        measures=[_measure_choice(it, catalog) for it in measures if unmuted(it.name)],
+        habits=choices([it.lead for it in events if unmuted(it.lead)]),
+        trials=choices([it.lead for it in trials if unmuted(it.lead)]),
+        days=[Choice(it, label_of(it, catalog)) for it in ("weekend", *WEEKDAYS)],
+        topics=choices(topics),
+        goals=[_goal_choice(it, catalog) for it in profile.goals],
+        muted=choices([it for it in profile.muted if it not in topics]),
+        sensitive=choices([*filter(catalog.is_sensitive, recorded), *profile.shared_with_coach]),
+    )
+
+
+def label_of(name: str, catalog: Catalog) -> str:
+    """What a reader would call a measure, a habit, some days, or anything that can be muted.
+
+    >>> from tendsto.catalog import load_catalog
+    >>> label_of("steps:saturday:other_days", load_catalog())
+    'Pattern · Steps · Saturday'
+    """
+    language, (group, _, member) = catalog.language, name.partition(":")
+    if group in ("topic", "type"):
+        return language.say(f"topics.{member}") if group == "topic" else kind_of(member, language)
+    head, *parts = parts_of(name)
+    if not parts or name.startswith(EVENT_PREFIX):
+        return _name_of(name, catalog)
+    if head in catalog.measures:
+        kind = "change" if parts[-1] == "before" else "pattern"
+        things = [head] if kind == "change" else [head, _thing(parts[0], catalog)]
+    else:
+        known = {*catalog.events, *WEEKDAYS, "weekend"}
+        things = [_thing(it, catalog) for it in parts]
+        things = [it for it in things if it in catalog.measures or it.split(":")[-1] in known]
+        kind = head
+    names = dict.fromkeys(_name_of(it, catalog) for it in things)
+    return " · ".join([kind_of(kind, language), *names])
+
+
+def _thing(context: str, catalog: Catalog) -> str:
+    """The measure, event or days that a part of an id stands for."""
+    name = context.removesuffix("_day_before")
+    if (driver := name.removeprefix("high_")) in catalog.measures and name not in catalog.events:
+        return driver
+    return EVENT_PREFIX + name if name in catalog.events else name
+
+
+def _name_of(name: str, catalog: Catalog) -> str:
+    if name in catalog.measures:
+        return capitalised(catalog.language.label(catalog.measures[name]))
+    say = Speaker(catalog, (catalog.measures["steps"],), {}, 0)  # These words need no gender.
+    if name.startswith(EVENT_PREFIX):
+        return capitalised(clauses.event_label(say, name.removeprefix(EVENT_PREFIX)))
+    return capitalised(clauses.driver_label(say, name))
+
+
+def _measure_choice(measure: Measure, catalog: Catalog) -> MeasureChoice:
+    language, scale = catalog.language, catalog.language.scale(measure)
+    low, high = (language.amount(measure, it) for it in measure.safe or measure.plausible)
+    return MeasureChoice(
+        measure.name,
+        label_of(measure.name, catalog),
+        style=measure.style,
+        unit="" if scale.unit == measure.unit else scale.unit,
+        unit_label=language.quantity(5, scale.unit).replace(language.number(5), "", 1).strip(),
+        low=low,
+        high=high,
+        may_try=not measure.delicate,
+    )
+
+
+def _goal_choice(text: str, catalog: Catalog) -> GoalChoice:
+    measure = catalog.measures[Goal.parse(text, catalog).measure]
+    said = clauses.goal(Speaker(catalog, (measure,), {"goal": text}, 0))
+    return GoalChoice(text, label_of(measure.name, catalog), measure.name, said)

@@ -1,0 +1,48 @@
+"""Which of a person's measures and events may be shown: to them, and to their coach."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tendsto.catalog import Catalog
+from tendsto.findings import Finding
+from tendsto.history import EVENT_PREFIX, History
+from tendsto_engine.people.profiles import Profile
+
+Rule = Callable[[str], bool]
+"""Of a measure or an `event:NAME`."""
+
+
+def unmuted_by(profile: Profile, catalog: Catalog) -> Rule:
+    """A measure is also muted with its topic, and with the event of which it is the amount."""
+    muted = set(map(catalog.renamed, profile.muted))
+
+    def rule(name: str) -> bool:
+        if (measure := catalog.measures.get(name)) is None:
+            return catalog.renamed(name) not in muted
+        return muted.isdisjoint(
+            (name, f"topic:{measure.topic}", f"{EVENT_PREFIX}{measure.amount_of}")
+        )
+
+    return rule
+
+
+def shared_by(profile: Profile, catalog: Catalog) -> Rule:
+    unmuted = unmuted_by(profile, catalog)
+    return lambda name: unmuted(name) and profile.coach_may_see(name, catalog)
+
+
+def only(history: History, rule: Rule) -> History:
+    measures = [row for row, it in enumerate(history.measures) if rule(it)]
+    events = [row for row, it in enumerate(history.events) if rule(EVENT_PREFIX + it)]
+    return replace(
+        history,
+        measures=tuple(history.measures[row] for row in measures),
+        values=history.values[measures],
+        events=tuple(history.events[row] for row in events),
+        occurred=history.occurred[events],
+    )
+
+
+def allows(rule: Rule, finding: Finding) -> bool:
+    events = (finding.facts[key] for key in ("event", "other_event") if key in finding.facts)
+    return all(map(rule, (*finding.measures, *(EVENT_PREFIX + it for it in events))))
