@@ -45,10 +45,10 @@ _TEMPLATES.filters["amounts"] = _AMOUNT.split
 
 
 class Habit(NamedTuple):
-    """An event, logged on `count` of `total` days, and what goes with it."""
+    """An event, `logged` on so many of `total` days, and what goes with it."""
 
     label: str
-    count: int
+    logged: int
     total: int
     answers: Sequence[Reply]
 
