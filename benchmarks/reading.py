@@ -9,6 +9,7 @@ Each job runs in a process of its own, so that its peak memory is its own.
 """
 
 import argparse
+import gc
 import json
 import os
 import sqlite3
@@ -228,6 +229,7 @@ def samples(folder):
             "One hour": (480, 481),
         }.items():
             batch = list(between(*hours))
+            gc.collect()  # A full collection takes as long as a small request, and falls anywhere.
             seconds = best_seconds(lambda batch=batch: take_samples(engine, batch), 1)
             rows.append([name, f"{len(batch):,}", f"{seconds:.2f} s"])
     publish("reading-samples", ["A request of", "Samples", "CPU time"], rows)
