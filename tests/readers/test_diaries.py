@@ -132,6 +132,15 @@ def test_a_column_is_what_its_name_and_its_values_say(name, cells, expected, abo
     assert expected or name in "".join(read(path).notes[1:])
 
 
+def test_only_the_numbers_of_tendsto_s_own_tables_are_taken_as_they_are(save):
+    frame = pl.DataFrame(
+        {"user_id": "ana", "date": DAYS[:2], "water": 8.0, "alcohol": [True, False]}
+    )
+    long = "user_id,date,measure,value\nana,2026-01-05,water,8\nana,2026-01-05,alcohol,yes\n"
+    for reading in (read(frame), read(save(long))):
+        assert (reading.measures, reading.events) == (("water",), ("alcohol",))
+
+
 def test_an_own_column_that_cannot_be_read_does_not_stop_the_table(save):
     reading = read(save(column("pages", 12, 30, "forgot")))
     assert reading.measures == ("steps",)

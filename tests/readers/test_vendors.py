@@ -146,7 +146,7 @@ def test_lifesnaps(shared):
     assert (first["wear_time"], first["awake_time"], first["mood"]) == (83 + 1349, 76, None)
     assert (first["stress_management_score"], first["breathing_rate"]) == (78, 14.8)
     second = reading.table.row(1, named=True)  # Happy once and tired once, outdoors and at work.
-    assert (second["mood"], second["event:outdoors"], second["event:work or school"]) == (3.5, 1, 1)
+    assert (second["mood"], second["event:outdoors"], second["event:work_or_school"]) == (3.5, 1, 1)
     assert "  activity left out on days worn for under 600 minutes" in "\n".join(reading.notes)
     unworn = reading.table.filter(pl.col("steps").is_null())
     activity = unworn["distance", "active_minutes", "sedentary_minutes", "calories_burned"]

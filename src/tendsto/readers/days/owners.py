@@ -78,7 +78,7 @@ def _shared_days(
     tables = (it.table.filter(user_id=user_id).with_columns(part=n) for n, it in enumerate(parts))
     value, own = pl.col("value"), ("part", "variable")
     is_total = pl.col("variable").is_in([it.name for it in measures if it.aggregate == "sum"])
-    is_low = value.le(value.quantile(0.1, "lower")) & value.lt(_CUT_SHORT * value.median())
+    is_low = (value <= value.quantile(0.1, "lower")) & (value < _CUT_SHORT * value.median())
     gap = ((value.max() - value.min()) / value.abs().max()).fill_nan(0)
     least = pl.col("last").sort_by(value).first()
     may_differ = pl.when(is_total).then("least").otherwise(levels_move)
@@ -93,5 +93,9 @@ def _shared_days(
         .filter(pl.col("a") < pl.col("b"))
         .with_columns(grew=may_differ | (pl.col("gap") <= _TOLERANCE))
         .group_by("a", "b", "date")
-        .agg(pl.max("gap"), pl.any("last", "cut_short"), grew=pl.all("grew") & pl.any("last"))
+        .agg(
+            pl.max("gap"),
+            pl.any("last", "cut_short"),
+            grew=pl.col("grew").all() & pl.col("last").any(),
+        )
     )

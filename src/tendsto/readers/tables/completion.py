@@ -128,7 +128,7 @@ def split_unit(column: str, catalog: Catalog) -> tuple[str, str | None]:
     if match := re.fullmatch(r"(.+?)[(\[]([^()\[\]]+(?:\([^()]+\))?)[)\]]", column):
         # "mood (1-10)" and "sleep (h:mm)" name no unit; "steps (1000s)" and "(mm:ss)" do.
         return match[1].strip(), None if re.fullmatch(_SCALE, match[2]) else match[2]
-    if match := re.fullmatch(r"(?i)(.+?)[ _]*(%|[ _]pct)", column):
+    if match := re.fullmatch(r"(?i)(.*[^ _])[ _]*(%|[ _]pct)", column):
         return match[1], "%"
     words = re.sub(r"[_.]|(?<=[a-z]{2})(?=[A-Z])", " ", column)
     name, _, unit = words.rpartition(" ")

@@ -20,7 +20,7 @@ from tendsto.readers.days.values import Values
 from tendsto.readers.files.rows import Rows
 from tendsto.readers.options import Options
 from tendsto.readers.tables import bookkeeping
-from tendsto.readers.tables.columns import is_dated, is_flat, units_row
+from tendsto.readers.tables.columns import is_dated, is_flat, is_typed, units_row
 from tendsto.readers.tables.completion import split_unit
 from tendsto.readers.tables.layout import Column, Header, Layout, each
 from tendsto.readers.tables.logs import is_log
@@ -67,7 +67,9 @@ def with_meanings(rows: Rows, layout: Layout, given: Layout, catalog: Catalog) -
     for name in layout.measures:
         for place in layout.places(name):
             measure: Measure | None = catalog.measures[name]
-            if measure and name in EVERYDAY and name not in given.measures and is_flat(dates):
+            is_ours = is_typed(rows.frame) and rows.frame.schema.get(name) == pl.Float64
+            is_open = name in EVERYDAY and name not in given.measures and not is_ours
+            if measure and is_open and is_flat(dates):
                 cells = rows.frame[each(place.column)[0]].filter(is_dated(dates))
                 unit = place.unit or units_row(rows.frame).get(cells.name)
                 measure = meaning(measure, unit, cells, catalog) if is_flat(cells) else None

@@ -29,7 +29,13 @@ from tendsto.readers.tables import doubts
 from tendsto.readers.tables.columns import Columns, is_dated
 from tendsto.readers.tables.completion import split_unit
 from tendsto.readers.tables.layout import Column, Long, each
-from tendsto.readers.tables.meanings import EVERYDAY, RATINGS, is_yes_or_no, meaning
+from tendsto.readers.tables.meanings import (
+    EVERYDAY,
+    RATINGS,
+    is_mostly_numbers,
+    is_yes_or_no,
+    meaning,
+)
 from tendsto.readers.tables.own_rows import OwnRows
 from tendsto.readers.tables.repeats import Repeats
 from tendsto.readers.tables.sleeps import read_sleeps
@@ -235,7 +241,7 @@ class Mapping:
             raise rows.error(0, str(error)) from None
 
     def _meant(self, measure: Measure, unit: str | None, cells: pl.Series) -> Measure | None:
-        if self.columns.is_ours or measure.name not in EVERYDAY:
+        if measure.name not in EVERYDAY or (self.columns.is_ours and is_mostly_numbers(cells)):
             return measure
         if not can_convert(unit, measure) or (self.layout.recognise and measure.name in RATINGS):
             return None

@@ -18,7 +18,7 @@ from tendsto.readers.files.download import File
 from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
-from tendsto.readers.tables.columns import Columns, is_ours, units_row
+from tendsto.readers.tables.columns import Columns, units_row
 from tendsto.readers.tables.completion import completed, in_standard_units, without_ratings
 from tendsto.readers.tables.diary import with_meanings, with_own
 from tendsto.readers.tables.doubts import added_people, refuse_guesses, refuse_log
@@ -124,7 +124,7 @@ class TableReader:
     ) -> Layout:
         """The layout with what only the cells can tell: which columns are the person's own."""
         is_export = known and known.recognise and known not in self.layouts
-        if not (is_export or is_ours(rows.frame)):
+        if not is_export:
             layout = with_meanings(rows, layout, known or Layout(), self.catalog)
         if known or layout.long:
             return layout
