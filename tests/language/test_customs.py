@@ -143,7 +143,7 @@ def test_numbers_stay_in_the_catalogues_units_and_spoken_ones_are_round(catalog)
     kilometres, miles = (
         msgspec.to_builtins(it["distance:weekend:weekday"].card) for it in (metric, us)
     )
-    assert miles["chart"].pop("figures")[0]["text"] in miles["text"]
+    assert miles["chart"].pop("figures")[-1]["text"] in miles["text"]
     del kilometres["chart"]["figures"]
     assert {key for key in miles if miles[key] != kilometres[key]} == {"text", "facts"}
     size = float(re.search(r"about ([\d.]+) mi more", miles["text"])[1])

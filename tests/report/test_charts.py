@@ -126,7 +126,7 @@ def check_sides(card, page):
 
 def check_days(card, history, timeline):
     chart, facts, series = card.chart, card.facts, card.chart.series[-1]
-    clock, [plot] = card.measure == "bedtime", by_class(timeline, "plot")
+    clock, [plot] = CATALOG.measures[card.measure].style == "clock", by_class(timeline, "plot")
     top, below, *rest = (amount(FIGURE.match(" ".join(it.text.split()))[0]) for it in plot[0])
     reach = ((top - below) % 1440 if clock else top - below) * (len(rest) + 1)
 

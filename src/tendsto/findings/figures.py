@@ -48,6 +48,10 @@ def figures_of(finding: Finding, chart: SidesChart | DaysChart, say: Speaker) ->
         if isinstance(chart, SidesChart) and finding.type == "ruled_out":
             yield days("recorded", chart.a.days + chart.b.days)
         if "difference" in facts and "comparison" in facts and finding.status != "faded":
+            if isinstance(chart, SidesChart):
+                plain = difference("so_far", chart.a.mean - chart.b.mean)
+                if plain.text != language.difference(measure, abs(facts["difference"])):
+                    yield plain  # A reader who subtracts the two means should find their result.
             yield difference("that_week" if "week" in facts else "expected", facts["difference"])
         yield from (difference(name, facts[name]) for name in _DIFFERENCES if name in facts)
         if facts.get("needed"):

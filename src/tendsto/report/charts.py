@@ -78,6 +78,7 @@ class Timeline:
     """
 
     label: str
+    topic: str
     marks: dict[str, str]
     bar_width: float | None
     density: str
@@ -132,6 +133,7 @@ class Timeline:
         weekdays = language.locale.days["stand-alone"]["narrow"]
         return cls(
             label=series.label,
+            topic=measure.topic,
             marks={style: path for style, path in marks.items() if path},
             bar_width=round(0.62 * WIDTH / places, 1) if barred else None,
             density="few" if length <= 35 else "many" if length <= 120 else "crowded",

@@ -146,6 +146,11 @@ def test_a_question_leads_to_an_experiment_that_can_be_stopped(visitor, page):
         found = visitor.server.predict("experiments", user_id=visitor.id)["experiments"]
         return [(it["habit"], it["measure"], it["state"]) for it in found]
 
+    page.route("**/v1/cards", lambda it: it.continue_(post_data={"user_id": visitor.id, "top": 50}))
+    page.reload()
+    expect(page.locator('[data-id="experiment:offer"] .primary')).to_have_text(
+        "Start the experiment"
+    )
     visitor.open("Ask")
     for label, typed in (("What do you want", "Mood"), ("What might it go", "Walk")):
         tab_to(page, page.get_by_label(label))
