@@ -62,6 +62,7 @@ function trialCard({ standing, habit, html, logged }, user_id, today) {
     if (!(await confirmed(word("page.experiment.stop_question"), word("page.experiment.stop_consequence"), word("page.experiment.stop")))) return;
     await post("/v1/experiments:stop", { user_id, id: standing.id });
     await refresh();
+    scrollTo(0, 0);
   };
   const days = Object.entries(logged).filter(([date]) => standing.schedule.some((it) => it.date === date));
   card.querySelector(".words").append(...days.reverse().map(log));

@@ -23,7 +23,8 @@ from tendsto.report.charts import HEIGHT, WIDTH
 from tendsto.report.measures import Tile
 from tendsto.report.panels import Panel
 
-_AMOUNT = re.compile(r"(\d[\d.,]* [^\W\d_]{1,7}(?: \d+ [^\W\d_]{1,3})?)(?!\w)")
+_AMOUNT = re.compile(r"\b(?!\d{4} )(\d[\d.,]* [^\W\d_]{1,9}(?: \d\d [^\W\d_]{1,3})?)\b")
+"""Such as `7 h 04 min` or `8 June`, but not a year and the word after it."""
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
