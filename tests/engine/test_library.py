@@ -230,7 +230,8 @@ def test_quiz_totals_use_the_librarys_labels(engine):
         total_quiz(engine, Quiz(results), with_group=True)
 
 
-def test_search_covers_every_status_and_ignores_case_in_any_script(engine):
+def test_search_covers_every_status_and_ignores_case_in_any_script(engine, monkeypatch):
+    monkeypatch.setattr("tendsto.records.texts._SEARCHED_AT_ONCE", 3)
     wordings = "Ранний СОН", "Über die Straße", "ΎΠΝΟΣ", "İstanbul ILIK"  # noqa: RUF001
     put_texts(engine, [Draft(str(k), it, ("ÉTÉ",) * (k % 2)) for k, it in enumerate(wordings)])
     searches = {

@@ -3,7 +3,6 @@
 import time
 import unicodedata
 from collections.abc import Collection, Sequence
-from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -16,6 +15,7 @@ Status = Literal["new", "labelled", "approved"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 _IDS_AT_ONCE = 10_000
+_SEARCHED_AT_ONCE = 1000
 
 
 class Text(NamedTuple):
@@ -86,10 +86,13 @@ def listed(
     if not search:
         return [Text(*row) for row in connection.execute(query.limit(limit))]
     # A database ignores letter case only in ASCII, or by its own locale.
-    wanted = _caseless(search)
-    with connection.execute(query.execution_options(yield_per=1000)) as rows:
-        found = (it for it in rows if wanted in _caseless("\n".join([it.text, *it.labels])))
-        return [Text(*row) for row in islice(found, limit)]
+    wanted, found = _caseless(search), list[Text]()
+    while (limit is None or len(found) < limit) and (
+        batch := listed(connection, *statuses, after=after, skip=skip, limit=_SEARCHED_AT_ONCE)
+    ):
+        found += [it for it in batch if wanted in _caseless("\n".join([it.text, *it.labels]))]
+        after = batch[-1].id
+    return found[:limit]
 
 
 def _caseless(text: str) -> str:
