@@ -7,11 +7,13 @@ from tendsto_components.component import component
 def check_drift(day: str) -> str:
     """The day that was checked, by default yesterday, if it calls for retraining. Else `no`."""
     from tendsto_components.step import day_of, note_finish, say, step
+    from tendsto_engine.lifecycle.likes import note_likes
     from tendsto_engine.lifecycle.watch import check_tastes
 
     with step() as engine:
         verdict, page = check_tastes(engine, day_of(day, days_ago=1))
         say(f"up to {verdict.day}: {verdict.reason}" + (f"; see {page}" if page else ""))
+        note_likes(engine, verdict.day)
         note_finish(engine, "monitor")
         return str(verdict.day) if verdict.retrain else "no"
 
@@ -22,14 +24,14 @@ def retrain(day: str, preset: str, device: str) -> None:
     from tendsto.model import Terms
     from tendsto_components.step import day_of, say, step
     from tendsto_engine.lifecycle.contest import run_contest
-    from tendsto_engine.lifecycle.watch import move_reference
+    from tendsto_engine.lifecycle.watch import note_retraining
 
     with step() as engine:
         terms = Terms(day=day_of(day), preset=preset, device=device)
         outcome = run_contest(engine, "preference", terms)
         say(f"preference: {outcome.reason}")
         if outcome.version:
-            move_reference(engine, terms.day)
+            note_retraining(engine, terms.day, outcome.promoted)
 
 
 @component

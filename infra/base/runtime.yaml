@@ -1,4 +1,4 @@
-# A runtime, and not a container in the InferenceService: KServe refuses a canary beside the latter.
+# A runtime, so that several InferenceServices can share it.
 apiVersion: serving.kserve.io/v1alpha1
 kind: ServingRuntime
 metadata:

@@ -212,12 +212,13 @@ deploymentSpec:
           \ *\n\ndef check_drift(day: str) -> str:\n    \"\"\"The day that was checked,\
           \ by default yesterday, if it calls for retraining. Else `no`.\"\"\"\n \
           \   from tendsto_components.step import day_of, note_finish, say, step\n\
-          \    from tendsto_engine.lifecycle.watch import check_tastes\n\n    with\
-          \ step() as engine:\n        verdict, page = check_tastes(engine, day_of(day,\
-          \ days_ago=1))\n        say(f\"up to {verdict.day}: {verdict.reason}\" +\
-          \ (f\"; see {page}\" if page else \"\"))\n        note_finish(engine, \"\
-          monitor\")\n        return str(verdict.day) if verdict.retrain else \"no\"\
-          \n\n"
+          \    from tendsto_engine.lifecycle.likes import note_likes\n    from tendsto_engine.lifecycle.watch\
+          \ import check_tastes\n\n    with step() as engine:\n        verdict, page\
+          \ = check_tastes(engine, day_of(day, days_ago=1))\n        say(f\"up to\
+          \ {verdict.day}: {verdict.reason}\" + (f\"; see {page}\" if page else \"\
+          \"))\n        note_likes(engine, verdict.day)\n        note_finish(engine,\
+          \ \"monitor\")\n        return str(verdict.day) if verdict.retrain else\
+          \ \"no\"\n\n"
         env:
         - name: OMP_NUM_THREADS
           value: '1'
@@ -360,11 +361,11 @@ deploymentSpec:
           \"Train the shared preference model. If this fails, the next run's check\
           \ fires again.\"\"\"\n    from tendsto.model import Terms\n    from tendsto_components.step\
           \ import day_of, say, step\n    from tendsto_engine.lifecycle.contest import\
-          \ run_contest\n    from tendsto_engine.lifecycle.watch import move_reference\n\
+          \ run_contest\n    from tendsto_engine.lifecycle.watch import note_retraining\n\
           \n    with step() as engine:\n        terms = Terms(day=day_of(day), preset=preset,\
           \ device=device)\n        outcome = run_contest(engine, \"preference\",\
           \ terms)\n        say(f\"preference: {outcome.reason}\")\n        if outcome.version:\n\
-          \            move_reference(engine, terms.day)\n\n"
+          \            note_retraining(engine, terms.day, outcome.promoted)\n\n"
         env:
         - name: OMP_NUM_THREADS
           value: '2'

@@ -17,6 +17,7 @@ from tendsto.collector import collect_briefly
 from tendsto.errors import UnavailableError
 from tendsto.records import changes
 from tendsto_engine import Engine
+from tendsto_engine.lifecycle.trials import look_when_due
 from tendsto_engine.people.privacy import finish_erasures
 from tendsto_serving import metrics, openapi
 from tendsto_serving.admission import Admission, log_failure
@@ -73,12 +74,15 @@ async def _life(
 
     def follow() -> None:
         engine.models.follow()
+        engine.trials.follow()
         metrics.show_models(engine.models)
+        metrics.show_trial(engine)
+        metrics.show_likes(engine)
         metrics.show_pipelines(engine)
 
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     for name in engine.models.pins:
-        engine.models.get(name)  # A canary that cannot have its version does not start.
+        engine.models.get(name)  # A server that cannot have its version does not start.
     for model in models:
         model.warm()
     _attempt(probe)
@@ -90,6 +94,7 @@ async def _life(
     chores = {
         probe: 1,
         follow: 2,
+        partial(look_when_due, engine): 2,
         engine.showings.flush: 0.05,
         partial(finish_erasures, engine): 5,
         partial(changes.resume, engine.records): 1,

@@ -1,11 +1,13 @@
 """What the server counts. No label holds anything that a caller sent."""
 
+import math
+
 from prometheus_client import Counter, Gauge, Histogram
 
 from tendsto.drift import SIGNALS
 from tendsto.records import runs
 from tendsto_engine import Engine
-from tendsto_engine.lifecycle import signs, watch
+from tendsto_engine.lifecycle import likes, signs, watch
 from tendsto_engine.lifecycle.models import Models
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -38,6 +40,10 @@ _DRIFT_PEOPLE = _gauge("drift_people", "People whom the last check could compare
 _SIGNS_HELD = _gauge("signs_held", "The share of early signs that held, in the last check.")
 _SIGNS_PROMISED = _gauge("signs_promised", "The share that the population model promised.")
 _SIGNS_PEOPLE = _gauge("signs_people", "People whose early signs the last check followed up.")
+_WANTED = _gauge("wanted_share", "The share of answers that were likes.", "by", "group")
+_WANTED_ANSWERS = _gauge("wanted_answers", "The answers behind that share.", "by", "group")
+_TRIAL_VERSION = _gauge("trial_version", "The preference version on trial here, or 0.")
+_groups_shown: set[tuple[str, str]] = set()
 
 
 def show_models(models: Models) -> None:
@@ -45,6 +51,21 @@ def show_models(models: Models) -> None:
     for name, version in models.versions().items():
         _VERSION.labels(name).set(int(version or 0))
         _STALE.labels(name).set(name in models.stale)
+
+
+def show_trial(engine: Engine) -> None:
+    tried = engine.trials.lineup().tried
+    _TRIAL_VERSION.set(int(tried.version) if tried else 0)
+
+
+def show_likes(engine: Engine) -> None:
+    """A gauge cannot be taken back among workers, so a group that has grown too small is NaN."""
+    groups = {(it.by, it.group): it for it in likes.last_likes(engine)}
+    _groups_shown.update(groups)
+    for labels in _groups_shown:
+        it = groups.get(labels)
+        _WANTED.labels(*labels).set(it.wanted_share if it else math.nan)
+        _WANTED_ANSWERS.labels(*labels).set(it.answers if it else math.nan)
 
 
 def show_pipelines(engine: Engine) -> None:

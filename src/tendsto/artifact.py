@@ -3,7 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +35,8 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     lineage: dict[str, str] = {}
     layout_version: int = LAYOUT_VERSION
     format_version: int = FORMAT_VERSION
+    architecture: str | msgspec.UnsetType = msgspec.UNSET
+    """The entry point of the class that reads it, unless that is the model's usual one."""
 
     def config_as(self, kind: type[_Config]) -> _Config:
         """The configuration as a dataclass or struct, checked against its types."""
@@ -71,17 +74,30 @@ def save_artifact(folder: Path, description: Description, weights: Weights) -> N
         draft.rename(folder)
 
 
+def architecture_in(folder: Path) -> str | None:
+    with _reading(folder):
+        return _description_in(folder).architecture or None
+
+
 def load_artifact(folder: Path, model: str) -> tuple[Description, dict[str, NDArray[Any]]]:
     """Read a folder that must hold the named model, and be no newer than this code."""
-    try:
-        text = (folder / DESCRIPTION_FILE).read_bytes()
-        description = msgspec.json.decode(text, type=Description)
-        weights = load((folder / WEIGHTS_FILE).read_bytes())
-    except (OSError, msgspec.DecodeError, SafetensorError) as error:
-        raise InputError(f"{folder} is not a model folder: {error}") from None
+    with _reading(folder):
+        description, weights = _description_in(folder), load((folder / WEIGHTS_FILE).read_bytes())
     layout = min(max(description.layout_version, 1), LAYOUT_VERSION)
     expected = {"model": model, "layout_version": layout, "format_version": FORMAT_VERSION}
     for key, wanted in expected.items():
         if (found := getattr(description, key)) != wanted:
             raise InputError(f"{folder} has {key} {found!r}, and {wanted!r} is needed")
     return description, weights
+
+
+def _description_in(folder: Path) -> Description:
+    return msgspec.json.decode((folder / DESCRIPTION_FILE).read_bytes(), type=Description)
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, msgspec.DecodeError, SafetensorError) as error:
+        raise InputError(f"{folder} is not a model folder: {error}") from None

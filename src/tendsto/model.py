@@ -1,14 +1,16 @@
 """The verbs of every model that is trained, registered and served.
 
 A new model is a subclass of `Model` and a line in `tendsto.registry.kinds`. The pipelines, the
-registry and the contract suite in `tests/test_models.py` then take it up.
+registry and the contract suite in `tendsto.testing` then take it up.
 """
 
 import datetime as dt
+import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -16,7 +18,7 @@ import msgspec
 import numpy as np
 
 from tendsto.artifact import SHIPPED, Description, Weights, load_artifact, save_artifact
-from tendsto.catalog import Catalog, load_catalog
+from tendsto.catalog import LAYOUT_VERSION, Catalog, load_catalog
 from tendsto.errors import InputError, TendstoError
 
 Folder = str | os.PathLike[str]
@@ -80,6 +82,8 @@ class Model(ABC, Generic[_Row]):
     """A trained model. `metrics` say how good it is, and `lineage` what made it."""
 
     NAME: ClassVar[str]
+    ARCHITECTURE: ClassVar[str | None] = None
+    """The name of its entry point, for any class but the model's usual one."""
     metrics: Mapping[str, float] = field(default_factory=dict, repr=False)
     lineage: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -97,12 +101,27 @@ class Model(ABC, Generic[_Row]):
     def evaluate(self, rows: Sequence[_Row], /) -> Mapping[str, float]:
         """Figures by name, on rows that it was not trained on."""
 
+    @cached_property
+    def fingerprint(self) -> int:
+        """63 bits that depend on all that is saved. What a model has made fits one fingerprint."""
+        config, weights = self._contents()
+        about = msgspec.json.encode([self.ARCHITECTURE, LAYOUT_VERSION, config], order="sorted")
+        digest = hashlib.blake2b(about, digest_size=8)
+        for _, values in sorted(weights.items()):
+            digest.update(values.tobytes())
+        return int.from_bytes(digest.digest()) >> 1
+
     @classmethod
     def load(
         cls, folder: Folder | None = None, catalog: Catalog | None = None, **options: Any
     ) -> Self:
         """Read a model folder, by default the one that ships in the package."""
         about, weights = load_artifact(Path(folder or SHIPPED / cls.NAME), cls.NAME)
+        if (architecture := about.architecture or None) != cls.ARCHITECTURE:
+            raise InputError(
+                f"{cls.__name__} does not read the architecture {architecture or 'of tendsto'}: "
+                "load the folder with tendsto.registry.load"
+            )
         if not all(np.isfinite(it).all() for it in weights.values()):
             raise InputError(f"the {cls.NAME} model has weights that are not finite numbers")
         try:
@@ -128,6 +147,7 @@ class Model(ABC, Generic[_Row]):
             config=msgspec.to_builtins(config),
             metrics=dict(metrics or self.metrics),
             lineage=dict(lineage or self.lineage),
+            architecture=self.ARCHITECTURE or msgspec.UNSET,
         )
         save_artifact(Path(folder), about, weights)
 

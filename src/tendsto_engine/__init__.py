@@ -5,6 +5,7 @@ functions take it.
 """
 
 from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.training_set import answers_in, training_set
 from tendsto_engine.settings import Settings
 
-__all__ = ["Engine", "Settings"]
+__all__ = ["Engine", "Settings", "answers_in", "training_set"]

@@ -15,6 +15,7 @@ from tendsto.records import changes, open_records, units
 from tendsto.registry.lineage import source_digest
 from tendsto_engine.feed.showings import Showings
 from tendsto_engine.home import using
+from tendsto_engine.lifecycle.lineup import Trials
 from tendsto_engine.lifecycle.models import Models
 from tendsto_engine.people.erasures import Erasures
 from tendsto_engine.settings import Settings
@@ -43,6 +44,7 @@ class Engine:
             held.enter_context(using(self.settings))
             self.records = held.enter_context(closing(open_records(self.settings.records_url)))
             self.showings = Showings(self.records)
+            self.trials = Trials(self.records, self.models)
             self.erasures = Erasures(self.records, self.settings.ledger)
             self._recover()
             self._held = held.pop_all()

@@ -89,9 +89,8 @@ def test_an_operators_promotion_during_training_stands(contest, engine):
 def test_a_rollback_while_the_winner_loads_stands(contest, engine, monkeypatch):
     registry, first, second = engine.models.registry, contest(0.1), contest(0.1)
     operator = Models(engine.settings, engine.catalog).registry
-    monkeypatch.setattr(registry, "_check", lambda *_: operator.roll_back("preference"))
-    with pytest.raises(UnavailableError, match="rolled back"):
-        contest(0.1)
+    monkeypatch.setattr(registry, "load", lambda *_: operator.roll_back("preference"))
+    assert "changed meanwhile" in contest(0.1).reason
     assert second.promoted
     assert registry.standing("preference").champion == first.version
 

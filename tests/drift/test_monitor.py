@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy import stats
 
 from tendsto.catalog import positions_of
@@ -54,7 +55,7 @@ def test_signals_worked_out_by_hand():
 def test_the_test_is_scipys(seed, groups, shift):
     rng = np.random.default_rng(seed)
     before, changes = rng.random(groups), rng.normal(shift, 0.1, groups)
-    expected = stats.ttest_1samp(changes, 0.01, alternative="greater").pvalue
+    expected = stats.ttest_1samp(changes, 0.003, alternative="greater").pvalue
     assert p_value("error", before, before + changes) == pytest.approx(expected)
     up, down = (p_value("likes", before, before + way * changes) for way in (1, -1))
     assert up == pytest.approx(down)
@@ -87,6 +88,22 @@ def test_retraining_starts_a_cool_down_and_moves_the_reference():
     assert not check(
         again, DAY, retrained=DAY - dt.timedelta(8), rules=Rules(cool_down_days=9)
     ).retrain
+
+
+def test_a_change_stays_in_view_while_retraining_loses():
+    luck, verdicts = np.random.default_rng(0).random((100, 5, 40)), [None]
+    answers = table(lambda *at: bool(luck[at] < (0.9 if at[2] > 19 else 0.5)), days=40)
+    for ago in range(18, -1, -1):
+        verdict = check(answers, day := DAY - dt.timedelta(ago), previous=verdicts[-1])
+        verdicts.append(replace(verdict, challenged=day) if verdict.retrain else verdict)
+    assert all(it.shows("error") for it in verdicts[1:])
+    assert [n for n, it in enumerate(verdicts[1:]) if it.retrain] == [0, 7, 14]
+    assert verdicts[-1].reason.endswith("retraining lost; cooling down: day 4 of 7")
+    assert check(answers, DAY).reason == "tastes are steady"
+    promoted = DAY - dt.timedelta(10)
+    assert (
+        check(answers, DAY, retrained=promoted, previous=verdicts[-2]).reason == "tastes are steady"
+    )
 
 
 def test_showing_more_of_what_is_disliked_is_no_change_of_taste():

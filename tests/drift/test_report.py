@@ -36,8 +36,11 @@ def test_evidently_gives_the_verdict_and_its_ui_can_open_it(answers, tmp_path):
     assert [it.p_value for it in verdict.comparisons] == pytest.approx(
         [it.p_value for it in plain.comparisons]
     )
-    page = [reports.save(tmp_path) for _ in range(2)][-1]
-    assert "likes: sleep" in page.read_text()
+    page = [reports.save(tmp_path, verdict) for _ in range(2)][-1]
+    text = page.read_text()
+    assert (
+        text.index("tastes have changed") < text.index("drift detected") < text.index("drift not")
+    )
     for file in filter(os.path.isfile, tmp_path.rglob("*")):
         assert b"secret-" not in file.read_bytes()
         assert b"9876540" not in file.read_bytes()
@@ -47,9 +50,17 @@ def test_evidently_gives_the_verdict_and_its_ui_can_open_it(answers, tmp_path):
         [run] = ui.get(f"/api/projects/{PROJECT}/snapshots").json()
         assert run["timestamp"].startswith("2026-07-24")
         assert "likes: sleep" in ui.get(f"/api/projects/{PROJECT}/{run['id']}/data").text
+        top, *charts = ui.get(f"/api/v2/dashboards/{PROJECT}").json()["panels"]
+        assert top["title"] == verdict.headline
+        assert len(charts) == 4
+        for chart in charts:
+            asked = {"series_filter": chart["values"]}
+            assert ui.post(f"/api/v2/snapshots/{PROJECT}/data_series_batch", json=asked).json()[
+                "series"
+            ]
 
 
 def test_without_a_comparison_there_is_no_report(tmp_path):
     reports = Reports(DAY)
-    check(pl.DataFrame(schema=ANSWERS), DAY, compare=reports.compare)
-    assert reports.save(tmp_path) is None
+    verdict = check(pl.DataFrame(schema=ANSWERS), DAY, compare=reports.compare)
+    assert reports.save(tmp_path, verdict) is None

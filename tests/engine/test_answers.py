@@ -13,8 +13,9 @@ from tendsto.preference.belief import STATE
 from tendsto.records import backlog, feedback, open_records, people, schema
 from tendsto.records.database import Database
 from tendsto.records.feedback import Stored
-from tendsto_engine.feed.answers import Feedback, take_feedback, training_set
+from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.heads import level_head
+from tendsto_engine.lifecycle.training_set import joined_answers
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
 
@@ -55,7 +56,7 @@ def test_a_changed_answer_is_as_if_only_the_last_had_been_given(engine, historie
     yesterday = JULY - timedelta(1)
     for it in (tap(first, False, day=yesterday), tap(first, False), tap(second, False)):
         take_feedback(engine, [it])
-    with engine.records.writing() as connection:  # A canary's head has taken the first vote too.
+    with engine.records.writing() as connection:  # A trial's head has taken the first vote too.
         person, stored = feedback.people_with_heads(
             connection, ["person-1"], engine.models.preference.model.fingerprint
         )["person-1"]
@@ -70,7 +71,7 @@ def test_a_changed_answer_is_as_if_only_the_last_had_been_given(engine, historie
         )
     assert standing(engine) == {first: True, second: False}
     assert standing(engine, day=yesterday) == {first: False}
-    assert [it.liked for it in training_set(engine, JULY, JULY)] == [False, True] * 2
+    assert [it.liked for it in joined_answers(engine, JULY, JULY)] == [False, True] * 2
     with engine.records.reading() as connection:
         assert backlog.heads_behind(connection, 7, 0, 1) == [("person-1", 4), ("twin", 3)]
         [watched] = backlog.answers_of(connection, [person.id], 0, 10**6)

@@ -9,10 +9,11 @@ from tendsto.mining import mine
 from tendsto.records import feedback, people, schema
 from tendsto.simulation import Person
 from tendsto_engine.feed import refresh as refreshing
-from tendsto_engine.feed.answers import Feedback, take_feedback, training_set
+from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.digests import DigestRequest, build_digests
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
 from tendsto_engine.feed.heads import answer_of
+from tendsto_engine.lifecycle.training_set import joined_answers
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.privacy import export
@@ -92,7 +93,7 @@ def test_training_sees_the_features_as_they_were_shown(engine, histories, feed):
     assert then != now
     wanted = [("ana", first, before.made_at + shift) for shift in (-1, 0, 10**12)]
     assert engine.features.as_they_were(wanted) == [None, then, now]
-    [answer] = training_set(engine, JULY, JULY)
+    [answer] = joined_answers(engine, JULY, JULY)
     with engine.records.reading() as connection:
         [logged] = feedback.between(connection, 0, 10**6)
     assert answer == answer_of(*logged)

@@ -100,7 +100,6 @@ _OTHER_KINDS = [
     ("PodMonitor", "podmonitors", "monitoring.coreos.com"),
     ("PrometheusRule", "prometheusrules", "monitoring.coreos.com"),
     ("Prometheus", "prometheuses", "monitoring.coreos.com"),
-    ("HTTPRoute", "httproutes", "gateway.networking.k8s.io"),
 ]
 
 
@@ -134,7 +133,7 @@ def node(tmp_path_factory, images):
     need("redis-server")
     if not postgres_programs():
         pytest.skip("PostgreSQL is not installed")
-    objects = [*build("torchserve"), *build("canary"), *new_secrets()]
+    objects = [*build("torchserve"), *new_secrets()]
     node = Node(objects, tmp_path_factory, images)
     with ExitStack() as running:
         postgres = start_postgres(node, objects, running)

@@ -53,11 +53,7 @@ def pods_of(objects):
         spec = template["spec"] | {"volumes": volumes}
         pods[name] = _pod(name, template["metadata"]["labels"], spec)
     for name, service in of_kind(objects, "InferenceService").items():
-        stable = service["spec"]["predictor"]
-        pods[name] = _predictor(name, stable, objects)
-        for canary in service["spec"].get("canary", []):
-            full_name = f"{name}-{canary['predictor']['name']}"
-            pods[full_name] = _predictor(full_name, stable | canary["predictor"], objects)
+        pods[name] = _predictor(name, service["spec"]["predictor"], objects)
     return pods
 
 

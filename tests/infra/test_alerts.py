@@ -44,7 +44,7 @@ TROUBLES = [
     ("30m", {UP: "0x200"}, "Down"),
     ("30m", {f'{COUNT}{{{PROBE},status="503"}}': "0+24x200"}, "NotReady"),
     ("30m", {f'{COUNT}{{{FEED},status="500",app="stable"}}': "0+50x200"}, None),
-    ("30m", {f'{COUNT}{{{FEED},status="500",app="canary"}}': "0+50x200"}, "Errors"),
+    ("30m", {f'{COUNT}{{{FEED},status="500",app="other"}}': "0+50x200"}, "Errors"),
     ("30m", {f'{BUCKET}{{{FEED},le="0.25"}}': "0+980x200"}, "SlowFeeds"),
     ("30m", {REGISTRY_UP: "0x200", STALE: "1x200"}, "RegistryDown"),
     ("30m", {STALE: "1x200"}, "ModelStale"),

@@ -31,7 +31,7 @@ def test_the_api_server_takes_every_overlay(installed):
 
 def test_every_pod_is_valid_and_restricted(kubectl, installed):
     pods = {name: pod for overlay in OVERLAYS for name, pod in pods_of(build(overlay)).items()}
-    assert {"tendsto", "tendsto-canary", "tendsto-torchserve"} < set(pods)
+    assert {"tendsto", "tendsto-torchserve"} < set(pods)
     assert kubectl.apply(pods.values(), "--namespace=health", "--dry-run=server") == ""
 
 
@@ -59,16 +59,16 @@ def test_every_step_is_restricted(kubectl, installed):
 
 
 def test_the_api_server_refuses_mistakes(kubectl, installed):
-    too_much, misspelt = (
-        copy.deepcopy(of_kind(build("canary"), kind)["tendsto"])
+    mistyped, misspelt = (
+        copy.deepcopy(of_kind(build("standalone"), kind)["tendsto"])
         for kind in ("InferenceService", "ServingRuntime")
     )
-    too_much["spec"]["canary"][0]["trafficPercent"] = 250
+    mistyped["spec"]["predictor"]["scaleMetric"] = "mood"
     misspelt["spec"]["containers"][0]["readynessProbe"] = {}
-    as_root = copy.deepcopy(pods_of(build("canary"))["tendsto"])
+    as_root = copy.deepcopy(pods_of(build("standalone"))["tendsto"])
     as_root["spec"]["securityContext"]["runAsUser"] = 0
-    refusals = kubectl.apply([too_much, misspelt, as_root], "-n", "health", "--dry-run=server")
-    assert "trafficPercent: Invalid value: 250" in refusals
+    refusals = kubectl.apply([mistyped, misspelt, as_root], "-n", "health", "--dry-run=server")
+    assert 'scaleMetric: Unsupported value: "mood"' in refusals
     assert "readynessProbe: field not declared in schema" in refusals
     assert "violates PodSecurity" in refusals
 
@@ -85,18 +85,6 @@ def test_the_api_server_refuses_mistakes(kubectl, installed):
 def test_service_accounts_reach_only_their_jobs(kubectl, installed, account, question, answer):
     who = f"--as=system:serviceaccount:health:{account}"
     assert kubectl("auth", "can-i", *question.split(), "-n", "health", who).stdout.strip() == answer
-
-
-def test_the_canary_is_one_that_kserve_admits_and_routes_to():
-    """The rules of KServe's `validateCanarySpecs` and HTTPRoute reconciler, which cannot run."""
-    service = of_kind(build("canary"), "InferenceService")["tendsto"]
-    stable, [canary] = service["spec"]["predictor"], service["spec"]["canary"]
-    assert service["metadata"]["annotations"]["serving.kserve.io/deploymentMode"] == "Standard"
-    assert "networking.kserve.io/visibility" not in service["metadata"].get("labels", {})
-    assert "model" in stable
-    assert canary["trafficPercent"] > 0
-    assert set(canary["predictor"]) == {"name", "minReplicas", "model"}
-    assert 0 < canary["predictor"]["minReplicas"] <= stable["minReplicas"]
 
 
 def test_steps_find_their_settings_and_the_servers_tombstones():

@@ -8,6 +8,7 @@ import redis
 from tendsto.significance import Significance
 from tests.infra.manifests import need
 from tests.infra.node import torchserve_environment
+from tests.support.processes import wait_until
 
 A, B = [3] * 50 + [1] * 50, [2] * 100
 ASKED = {"instances": [{"user_id": "ana", "date": "2026-03-29", "peek": True}]}
@@ -38,14 +39,21 @@ def test_the_console_loads_files_that_the_server_then_serves(console, post):
     assert len(post("/v1/users:export", {"user_id": "cy"})["observations"]) == 28
 
 
-def test_the_canary_serves_its_pin_and_the_rest_the_champion(node, server, post, console):
+def test_a_trial_that_the_console_starts_reaches_the_server(post, console):
+    def versions():
+        asked = {"instances": [{"user_id": str(it)} for it in range(20)]}
+        return [
+            it["model_version"] for it in post("/v1/models/insights:predict", asked)["predictions"]
+        ]
+
     save = "from tendsto.preference import Preference; Preference.load().save('model')"
     console.run("python", "-c", save)
     console.run("tendsto", "models", "register", "model", "--model", "preference")
-    with node.containers("tendsto-canary")[0] as canary:
-        answers = [post("/v1/models/insights:predict", ASKED, to) for to in (server, canary)]
-        assert canary.stop() == 0
-    assert [it["predictions"][0]["model_version"] for it in answers] == ["1", "2"]
+    console.run("tendsto", "models", "trial", "start", "preference", "2", "--share=0.5", "--force")
+    wait_until(lambda: set(versions()) == {"1", "2"})
+    assert versions() == versions()
+    console.run("tendsto", "models", "trial", "stop")
+    wait_until(lambda: set(versions()) == {"1"})
 
 
 def test_the_registry_wants_its_password_and_its_service_name(node):

@@ -46,12 +46,6 @@ def same_namespace(selector):
     return thing("networking.k8s.io/v1", "NetworkPolicy", "default-allow-same-namespace", spec=spec)
 
 
-def route(**weights):
-    backends = [{"name": name.replace("_", "-"), "weight": it} for name, it in weights.items()]
-    spec = {"rules": [{"backendRefs": backends}]}
-    return thing("gateway.networking.k8s.io/v1", "HTTPRoute", "tendsto", spec=spec)
-
-
 def install_config(user):
     data = {"defaultSecurityContextRunAsUser": user}
     return thing("v1", "ConfigMap", "pipeline-install-config", data=data)
@@ -117,8 +111,8 @@ def test_each_fault_is_named_until_it_is_mended(kubectl, kubeflow, check, tmp_pa
     kubeflow.version = "2.17.0"
     (tmp_path / "status").write_text(json.dumps(STATUS | {"remedy": None}))
     monitoring = [it for it in build("managed") if it["apiVersion"].startswith("monitoring")]
-    apply(*new_secrets(), *build("canary"), *monitoring, kserve("0.20.0"), install_config(""))
-    apply(same_namespace({}), route(tendsto_predictor=1))
+    apply(*new_secrets(), *build("standalone"), *monitoring, kserve("0.20.0"), install_config(""))
+    apply(same_namespace({}))
     local = {"group": "metrics.k8s.io", "version": "v1beta1"}
     local |= {"groupPriorityMinimum": 1, "versionPriority": 1}
     apply(thing("apiregistration.k8s.io/v1", "APIService", "v1beta1.metrics.k8s.io", spec=local))
@@ -133,7 +127,6 @@ def test_each_fault_is_named_until_it_is_mended(kubectl, kubeflow, check, tmp_pa
         {
             "gpu driver": "550 on old",
             "volume": "ReadWriteMany",
-            "canary": "gets 0% of requests",
             "network": "default-allow-same-namespace opens mlflow, postgres, redis",
             "prometheus": '{"release": "watch"}',
         },
@@ -141,7 +134,6 @@ def test_each_fault_is_named_until_it_is_mended(kubectl, kubeflow, check, tmp_pa
 
     others = {"key": "app.kubernetes.io/part-of", "operator": "NotIn", "values": ["tendsto"]}
     apply(same_namespace({"matchExpressions": [others]}), prometheus("kube-prometheus-stack"))
-    apply(route(tendsto_predictor=90, tendsto_canary_predictor=10))
     kubectl("label", "namespace", "shop", "tendsto/monitoring=true")
     bound = json.dumps({"status": {"phase": "Bound", "accessModes": ["ReadWriteMany"]}})
     kubectl("-n", "shop", "patch", "pvc/tendsto-shared", "--subresource=status", "-p", bound)

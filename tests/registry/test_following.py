@@ -54,11 +54,11 @@ def test_a_registry_that_vanishes_unseats_no_champion(models, settings, other):
 
 def test_a_pin_holds_whatever_the_champion_is(models, other):
     models().registry.register("preference", other)
-    canary = models(pins="preference=2")
-    assert (canary.preference.version, canary.significance.version) == ("2", "1")
+    pinned = models(pins="preference=2")
+    assert (pinned.preference.version, pinned.significance.version) == ("2", "1")
     models().adopt("preference", other)
-    canary.follow()
-    assert canary.preference.version == "2"
+    pinned.follow()
+    assert pinned.preference.version == "2"
     with pytest.raises(NotFoundError, match="TENDSTO_PINS"):
         models(pins="preference=9").get("preference")
     for wrong in ("preference", "preference=0", "taste=2"):

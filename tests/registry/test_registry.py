@@ -2,6 +2,8 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from threading import Event, Thread
 
 import msgspec
 import numpy as np
@@ -10,7 +12,7 @@ from click.testing import CliRunner
 
 from tendsto.artifact import SHIPPED, load_artifact, save_artifact
 from tendsto.catalog import LAYOUT_VERSION
-from tendsto.errors import InputError, NotFoundError, UnavailableError
+from tendsto.errors import ConflictError, InputError, NotFoundError, UnavailableError
 from tendsto.registry import Registry
 from tendsto.review import Detector
 from tendsto.tagging import QUICK, Example, Tagger
@@ -161,3 +163,41 @@ def test_the_commands(tendsto, other):
     assert tendsto("release", "preference").stdout == "Released.\n"
     assert "on hold" not in tendsto("list").stdout
     assert tendsto("promote", "preference", 7).exit_code == 2
+
+
+@pytest.mark.parametrize("store", ["file", "server"])
+def test_a_rollback_stands_wherever_a_promotion_has_got_to(
+    store, settings, catalog, other, request, monkeypatch
+):
+    """The rollback begins just before each of the promotion's calls to MLflow in turn."""
+    url = request.getfixturevalue("mlflow_server").url if store == "server" else None
+    pipeline, operator = (Registry(settings.home / "registry", url, catalog) for _ in "12")
+    assert [pipeline.register("preference", other) for _ in "23"] == ["2", "3"]
+    writes = "create_registered_model", "set_registered_model_tag", "set_registered_model_alias"
+    for call in writes:
+        operator.release("preference")
+        operator.promote("preference", "2")
+        rollback, loaded = Thread(target=operator.roll_back, args=["preference"]), Event()
+        usual = getattr(pipeline._client, call)
+
+        def after_the_rollback(*arguments, usual=usual, rollback=rollback, loaded=loaded):
+            if not loaded.is_set():
+                rollback.start()
+                loaded.wait()
+                rollback.join(0.5)
+            return usual(*arguments)
+
+        with monkeypatch.context() as patch, suppress(ConflictError):
+            patch.setattr(operator, "load", lambda *_, loaded=loaded: loaded.set())
+            patch.setattr(pipeline._client, call, after_the_rollback)
+            pipeline.promote("preference", "3")
+        rollback.join()
+        assert operator.standing("preference") == ("1", (), True)
+
+
+def test_the_lock_of_a_process_that_died_runs_out(registry, other, monkeypatch):
+    monkeypatch.setattr("tendsto.registry.client.LEASE_SECONDS", 0.2)
+    registry.register("preference", other)
+    registry._client.create_registered_model("preference.lock")
+    registry.promote("preference", "2")
+    assert [it.name for it in registry._client.search_registered_models()] == ["preference"]

@@ -1,25 +1,31 @@
 """PostgreSQL as others run it: pooled, with few rights, with certificates, failing over."""
 
+import datetime as dt
 import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
+import numpy as np
 import pandas as pd
 import psycopg
 import pytest
 from feast import FeatureStore
 
 from tendsto.errors import UnavailableError
-from tendsto_engine import Engine, Settings
+from tendsto.simulation.taste import Taste
+from tendsto_engine import Engine, Settings, answers_in, training_set
+from tendsto_engine.lifecycle.training_set import joined_answers
 from tendsto_engine.people.privacy import erase
+from tests.support.feeds import answer_feeds
 from tests.support.processes import (
     Postgres,
     Process,
     Server,
     free_port,
     postgres_programs,
+    run_here,
     wait_until,
 )
 
@@ -148,3 +154,25 @@ def test_a_server_follows_a_failover(cluster, new_folder, tmp_path):
             assert upload() == 200
             assert execute(second, "SELECT FROM people") == 1
         primary.start()
+
+
+def test_a_role_reads_the_training_set_and_nothing_else(installed, tmp_path):
+    with installed() as engine:
+        answer_feeds(
+            engine,
+            {"person-1": Taste(("topic:sleep",))},
+            [day := dt.date(2026, 7, 1)],
+            np.random.default_rng(0),
+        )
+        engine.showings.flush()
+        assert "no role" in run_here(engine.settings, "models", "grant", "data: 100%").stderr
+        with psycopg.connect(engine.settings.database_url, autocommit=True) as owner:
+            owner.execute('CREATE ROLE "data: 100%" LOGIN')
+        assert run_here(engine.settings, "models", "grant", "data: 100%").exit_code == 0
+        url = engine.settings.database_url.replace("tendsto:x", "data%3A%20100%25:x")
+        table = training_set(settings=Settings(home=tmp_path / "laptop", database_url=url))
+        assert answers_in(table) == joined_answers(engine, day, day) != []
+    with psycopg.connect(url, autocommit=True) as reader:
+        for forbidden in ("TABLE secrets", "TABLE series", "TABLE people", "DELETE FROM feedback"):
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                reader.execute(forbidden)

@@ -65,19 +65,24 @@ def _until_morning(history: History, day: dt.date) -> History:
     return replace(history, values=values)
 
 
-@cache
-def life(seed: int) -> list[Stock]:
+def days_and_goals(seed: int, first_day: dt.date, mornings: int) -> tuple[History, list[str]]:
     """Someone with 2 to 20 measures, who brings between a day and a year of them."""
-    catalog, rng = load_catalog(), np.random.default_rng([seed, 4])
+    rng = np.random.default_rng([seed, 4])
     (history,) = simulate_people(
         1,
-        _DAYS_BEFORE[seed % len(_DAYS_BEFORE)] + MORNINGS,
-        end=FIRST_DAY + dt.timedelta(MORNINGS - 1),
+        _DAYS_BEFORE[seed % len(_DAYS_BEFORE)] + mornings,
+        end=first_day + dt.timedelta(mornings - 1),
         measures=_DEVICES[seed % len(_DEVICES)],
         events=rng.random() < 0.5,
         seed=seed,
     )
-    goals = [Goal.parse(it) for it in _GOALS if rng.random() < 0.25]
+    return history, [it for it in _GOALS if rng.random() < 0.25]
+
+
+@cache
+def life(seed: int) -> list[Stock]:
+    catalog, (history, wishes) = load_catalog(), days_and_goals(seed, FIRST_DAY, MORNINGS)
+    goals = [*map(Goal.parse, wishes)]
     reader, stocks = Reader(catalog.calendar, {it.measure: it for it in goals}), []
     for day in (FIRST_DAY + dt.timedelta(number) for number in range(MORNINGS)):
         said = compose(_until_morning(history, day), catalog, day, reader)

@@ -14,7 +14,7 @@ from tests.support.feed_readers import FIRST_DAY, Newsstand, life
 
 DAYS, CHANGE, TOP = 42, 36, 5
 """Whatever changes does so on day number `CHANGE`."""
-_INTERESTS = {"groups": ("topic", "measure", "summary", "valence"), "shares": (0.05, 0.6)}
+INTERESTS = {"groups": ("topic", "measure", "summary", "valence"), "shares": (0.05, 0.6)}
 
 
 @cache
@@ -28,12 +28,12 @@ def _named(slots):
 
 
 def _tastes(items, case, rng):
-    tastes = [Taste.draw(items, rng, rng.integers(1, 3), **_INTERESTS)]
+    tastes = [Taste.draw(items, rng, rng.integers(1, 3), **INTERESTS)]
     for number in range(1, DAYS):
         taste, own_turn = tastes[-1], case == "turnover" and rng.random() < 1 / 30
         if own_turn or (number == CHANGE and case == "own shifts"):
             old = taste.interests
-            taste = Taste.draw(items, rng, len(old), unlike=old, **_INTERESTS)
+            taste = Taste.draw(items, rng, len(old), unlike=old, **INTERESTS)
         if number == CHANGE and case in ("one shift", "very active"):
             taste = replace(taste, interests=("topic:sleep",))
         tastes.append(taste)

@@ -24,7 +24,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: Most servers cannot read and write PostgreSQL and Redis.
-        # By `app`, so that a canary's failures are not lost among the others' successes.
+        # By `app`, so that one InferenceService's failures are not lost among the others' successes.
         - alert: TendstoErrors
           expr: |
             sum by (namespace, app) (rate(tendsto_request_seconds_count{route!~"/v2/health/.*", status=~"5.."}[5m]))

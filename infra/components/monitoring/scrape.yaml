@@ -9,7 +9,7 @@ spec:
     matchLabels:
       app.kubernetes.io/part-of: tendsto
       app.kubernetes.io/component: server
-  # The alerts select job="tendsto". KServe's `app` label tells a canary from the rest.
+  # The alerts select job="tendsto". KServe's `app` label tells InferenceServices apart.
   jobLabel: app.kubernetes.io/part-of
   podTargetLabels: [app]
   podMetricsEndpoints:

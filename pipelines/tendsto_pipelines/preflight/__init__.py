@@ -24,7 +24,6 @@ def preflight(kubeflow: Kubeflow, cluster: Cluster) -> Iterator[Finding]:
         "volume": partial(installation.volume, kubectl),
         "backups": partial(installation.backups, kubectl),
         "kserve": partial(serving.controller, kubectl),
-        "canary": partial(serving.canary, kubectl),
         "autoscaling": partial(serving.autoscaling, kubectl),
         "gateway": partial(network.gateway, kubectl),
         "network": partial(network.policies, kubectl),

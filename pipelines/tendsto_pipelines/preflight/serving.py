@@ -8,7 +8,7 @@ from tendsto.errors import UnavailableError
 from tendsto_engine.operations.status import Finding
 from tendsto_pipelines.preflight.kubectl import Kubectl
 
-_SERVICES, _ROUTES = "inferenceservices.serving.kserve.io", "httproutes.gateway.networking.k8s.io"
+_SERVICES = "inferenceservices.serving.kserve.io"
 _LEAST_KSERVE = (0, 20)
 
 
@@ -27,20 +27,6 @@ def controller(kubectl: Kubectl) -> Iterator[Finding]:
         yield Finding("kserve", found[1], remedy if old else None)
     else:
         yield Finding("kserve", "installed, with no version in its image's name")
-
-
-def canary(kubectl: Kubectl) -> Iterator[Finding]:
-    """KServe 0.20 starts a canary and calls it ready, but leaves it out of the route."""
-    service = kubectl.knows(_SERVICES) and kubectl.one(_SERVICES, "tendsto")
-    if not service or not (canaries := service["spec"].get("canary")):
-        return
-    route = kubectl.one(_ROUTES, "tendsto") if kubectl.knows(_ROUTES) else None
-    rules = route["spec"]["rules"] if route else []
-    weights = {it["name"]: it.get("weight") for rule in rules for it in rule.get("backendRefs", [])}
-    remedy = "It takes KServe 0.21 or later, with enableGatewayApi, and a canary that is ready."
-    for name in (it["predictor"]["name"] for it in canaries):
-        weight = weights.get(f"tendsto-{name}-predictor") or 0
-        yield Finding("canary", f"{name} gets {weight}% of requests", None if weight else remedy)
 
 
 def autoscaling(kubectl: Kubectl) -> Iterator[Finding]:

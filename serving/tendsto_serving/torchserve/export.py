@@ -8,13 +8,13 @@ from model_archiver import ModelArchiverConfig
 from model_archiver.model_packaging_utils import ModelExportUtils
 
 from tendsto.errors import InputError
-from tendsto.significance.model import Significance
+from tendsto.significance.model import SignificanceModel
 
 _HANDLER = Path(__file__).with_name("handler.py")
 _CONFIG = Path(__file__).with_name("config.properties")
 
 
-def export(model: Significance, version: str, folder: Path) -> Path:
+def export(model: SignificanceModel, version: str, folder: Path) -> Path:
     """Write `model-store/significance.mar` and `config/config.properties`. Returns the first.
 
     An older archive is replaced in one step. A configuration that is there already is kept, as

@@ -1,13 +1,14 @@
 """What TorchServe runs. This file is copied into the archive, and needs only the base install."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from ts.utils.util import PredictionException
 
 from tendsto.errors import InputError
-from tendsto.significance import Significance
+from tendsto.registry import load
+from tendsto.significance import SignificanceModel
 from tendsto.statistics.two_sample import BINS
 
 
@@ -15,7 +16,8 @@ class Handler:
     """Stands behind the `kservev2` envelope, which passes it the tensors of one request."""
 
     def initialize(self, context: Any) -> None:
-        self._model = Significance.load(Path(context.system_properties["model_dir"]))
+        folder = Path(context.system_properties["model_dir"])
+        self._model = cast(SignificanceModel, load("significance", folder))
         self._model.p_values(np.ones(BINS), np.ones(BINS))  # Compiles before the first request.
 
     def handle(self, tensors: list[dict[str, Any]], context: Any) -> list[list[float]]:

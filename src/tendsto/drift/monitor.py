@@ -1,7 +1,7 @@
 """Decide from the answers alone whether to retrain.
 
-Nothing is counted from one run to the next. A run looks at the last few windows itself, so one
-that is repeated or missed changes no later verdict.
+Nothing is counted from one run to the next. A run looks at the last few windows itself: together,
+since a small change shows only in all their answers, and one by one, since it must also last.
 """
 
 import datetime as dt
@@ -20,7 +20,7 @@ Compare = Callable[[Sequence[PairedSignal], Sequence[float]], list[float]]
 
 
 class Comparison(Struct, frozen=True):
-    """One signal, or one topic of it, in the latest window."""
+    """One signal, or one topic of it, in the windows together."""
 
     signal: str
     topic: str | None
@@ -32,13 +32,28 @@ class Comparison(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """Whether to retrain. `streak` is how many of the latest windows all show one signal."""
+    """Whether to retrain. `streak` is how many of the latest windows all show one signal.
+
+    `lasting` says that they all do. `challenged` is the day of the last retraining that lost.
+    """
 
     day: dt.date
     retrain: bool
     reason: str
     streak: int = 0
     comparisons: tuple[Comparison, ...] = ()
+    lasting: bool = False
+    reference_end: dt.date | None = None
+    challenged: dt.date | None = None
+
+    @property
+    def headline(self) -> str:
+        return f"Up to {self.day}: {self.reason}" + ". This calls for retraining" * self.retrain
+
+    def reference_for(self, day: dt.date, rules: Rules) -> dt.date | None:
+        """The end of the reference for the next check, which stays put while a change lasts."""
+        end = self.reference_end if self.lasting or self.day == day else None
+        return end if end and (day - end).days <= rules.longest_hold else None
 
     @property
     def people(self) -> int:
@@ -58,36 +73,55 @@ def check(
     day: dt.date,
     *,
     retrained: dt.date | None = None,
+    previous: Verdict | None = None,
     rules: Rules | None = None,
     compare: Compare = p_values,
 ) -> Verdict:
     """Compare the windows that end on `day` with the days before them.
 
-    `answers` has the columns of `ANSWERS`. Those up to the day `retrained` are old news, so the
-    reference starts after it. `compare` is called for the latest window first.
+    `answers` has the columns of `ANSWERS`. Those up to the day `retrained`, when a retrained model
+    was promoted, are old news, so the reference starts after it. `previous` is the last verdict.
+    `compare` is called for the windows together.
     """
     rules, today = rules or Rules(), day.toordinal()
-    if retrained and (since := (day - retrained).days) < rules.cool_down_days:
-        return Verdict(day, False, f"cooling down: day {since} of {rules.cool_down_days}")
-    answers = Window(retrained.toordinal() + 1 if retrained else 0, today).of(answers)
-    windows = _windows(answers, today, rules)
-    start = windows[-1].first
+    if cooling := _cooling(day, retrained, rules):
+        return Verdict(day, False, cooling)
+    known = retrained.toordinal() if retrained else 0
+    windows = _windows(answers := Window(known + 1, today).of(answers), today, rules)
+    start, challenged = windows[-1].first, previous.challenged if previous else None
     answers = scored(answers, today - start + 1, rules.answers_a_day)
-    reference = Window(start - rules.reference_days, start - 1).of(answers)
+    kept = previous.reference_for(day, rules) if previous else None
+    end = kept.toordinal() if kept and known < kept.toordinal() < start else start - 1
+    reference = Window(end - rules.reference_days + 1, end).of(answers)
 
-    latest = _compare(reference, windows[0].of(answers), rules, compare)
-    if not latest:
+    def compared(window: Window, alpha: float, by: Compare) -> list[Comparison]:
+        return _compare(pairs_of(reference, window.of(answers), rules.min_people), alpha, by)
+
+    together = compared(Window(start, today), rules.alpha / len(SIGNALS), compare)
+    if not together:
         few = f"fewer than {rules.min_people} people have answered both then and now"
-        return Verdict(day, False, few)
-    lasting, streak = {it.signal for it in latest if it.drifted}, 0
-    while lasting and (streak := streak + 1) < len(windows):
-        earlier = _compare(reference, windows[streak].of(answers), rules, compare)
-        lasting &= {it.signal for it in earlier if it.drifted}
+        return Verdict(day, False, few, challenged=challenged)
+    lasting, streak = (shown := {it.signal for it in together if it.drifted}), 0
+    while lasting and streak < len(windows):
+        alone = compared(windows[streak], rules.window_alpha, p_values)
+        lasting = lasting & {it.signal for it in alone if it.drifted}
+        streak += bool(lasting)
+    cooling = _cooling(day, challenged, rules)
     if lasting:
         reason = f"tastes have changed ({', '.join(it for it in SIGNALS if it in lasting)})"
+        reason += f", and retraining lost; {cooling}" if cooling else ""
+    elif shown:
+        reason = "a change has yet to last" if streak else "a change has not lasted"
     else:
-        reason = "a change has yet to last" if streak else "tastes are steady"
-    return Verdict(day, bool(lasting), reason, streak, tuple(latest))
+        reason = "tastes are steady"
+    found = streak, tuple(together), bool(lasting), dt.date.fromordinal(end), challenged
+    return Verdict(day, bool(lasting) and not cooling, reason, *found)
+
+
+def _cooling(day: dt.date, trained: dt.date | None, rules: Rules) -> str | None:
+    if trained and (since := (day - trained).days) < rules.cool_down_days:
+        return f"cooling down: day {since} of {rules.cool_down_days}"
+    return None
 
 
 def _windows(answers: pl.DataFrame, last: int, rules: Rules) -> list[Window]:
@@ -105,13 +139,12 @@ def _windows(answers: pl.DataFrame, last: int, rules: Rules) -> list[Window]:
     return windows
 
 
-def _compare(
-    reference: pl.DataFrame, current: pl.DataFrame, rules: Rules, compare: Compare
-) -> list[Comparison]:
-    if not (pairs := pairs_of(reference, current, rules.min_people)):
+def _compare(pairs: Sequence[PairedSignal], alpha: float, compare: Compare) -> list[Comparison]:
+    """A signal's `alpha` is shared among its topics."""
+    if not pairs:
         return []
     topics = Counter(it.signal for it in pairs)
-    thresholds = [rules.alpha / len(SIGNALS) / topics[it.signal] for it in pairs]
+    thresholds = [alpha / topics[it.signal] for it in pairs]
     return [
         Comparison(*it[:3], float(it.reference.mean()), float(it.current.mean()), p, p < threshold)
         for it, p, threshold in zip(pairs, compare(pairs, thresholds), thresholds, strict=True)

@@ -21,7 +21,7 @@ class Allowance(NamedTuple):
 ALLOWANCES = {
     "likes": Allowance(0.05, falls_count=True),
     "mix": Allowance(0.1, falls_count=True),
-    "error": Allowance(0.01, falls_count=False),
+    "error": Allowance(0.003, falls_count=False),
     "reversals": Allowance(0.02, falls_count=False),
 }
 _LEAST_SPREAD = 0.01
@@ -31,7 +31,7 @@ def p_value(signal: str, reference: ArrayLike, current: ArrayLike) -> float:
     """The chance of such a change between the pairs, if the true one is within the allowance.
 
     >>> round(p_value("error", [0.2, 0.2, 0.2], [0.21, 0.31, 0.41]), 4)
-    0.1127
+    0.1025
     """
     from scipy.special import stdtr
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
+from tendsto.drift.monitor import Verdict
 from tendsto.drift.paired import ALLOWANCES, p_value
 from tendsto.drift.signals import PairedSignal
 from tendsto.errors import UnavailableError
@@ -19,11 +20,15 @@ os.environ["DO_NOT_TRACK"] = "1"
 with warnings.catch_warnings(record=True):  # It turns on warnings about its own dependencies.
     from evidently import DataDefinition, Dataset, Report
     from evidently.core.report import Snapshot
+    from evidently.core.serialization import SnapshotModel
     from evidently.legacy.calculations.stattests.registry import StatTest, register_stattest
     from evidently.legacy.core import ColumnType
-    from evidently.metrics import ValueDrift
+    from evidently.legacy.renderers.html_widgets import header_text, table_data
+    from evidently.metrics import MeanValue, ValueDrift
     from evidently.sdk.models import ProjectModel
     from evidently.ui.workspace import Workspace
+
+    from tendsto.drift.dashboard import change_of, with_our_tab
 
 PROJECT = uuid.uuid5(uuid.NAMESPACE_OID, "tendsto")
 
@@ -42,37 +47,42 @@ for _signal, _allowance in ALLOWANCES.items():
 
 
 class Reports:
-    """Compares each window of one day's check, and keeps the report on the latest."""
+    """Makes the comparisons of one day's check, and keeps the report on them."""
 
     def __init__(self, day: dt.date) -> None:
         self._day = day
-        self._latest: Snapshot | None = None
+        self._report: SnapshotModel | None = None
 
     def compare(self, pairs: Sequence[PairedSignal], thresholds: Sequence[float]) -> list[float]:
-        metrics = [
+        drifts = [
             ValueDrift(column=it.name, method=f"tendsto_{it.signal}", threshold=threshold)
             for it, threshold in zip(pairs, thresholds, strict=True)
         ]
-        columns = DataDefinition(numerical_columns=[it.name for it in pairs])
+        changes = {change_of(it.name): pd.Series(it.current - it.reference) for it in pairs}
+        columns = DataDefinition(numerical_columns=[*(it.name for it in pairs), *changes])
         current, reference = (
             Dataset.from_pandas(
-                pd.DataFrame({it.name: pd.Series(getattr(it, side)) for it in pairs}), columns
+                pd.DataFrame({it.name: pd.Series(getattr(it, side)) for it in pairs} | changes),
+                columns,
             )
             for side in ("current", "reference")
         )
+        metrics = [*drifts, *(MeanValue(column=it, tests=[]) for it in changes)]
         moment = dt.datetime.combine(self._day, dt.time())
         with warnings.catch_warnings(action="ignore"):  # Of charts on a column that is constant.
-            snapshot = Report([*metrics], include_tests=True).run(
-                current, reference, timestamp=moment
-            )
-        self._latest = self._latest or snapshot
-        found = {it["config"]["column"]: it["value"] for it in snapshot.dict()["metrics"]}
-        return [float(found[it.name]) for it in pairs]
+            snapshot = Report(metrics, include_tests=True).run(current, reference, timestamp=moment)
+        results = [snapshot.context.get_metric_result(it) for it in drifts]
+        self._report = snapshot.to_snapshot_model()
+        # The means are for the dashboard. The report has the tests, the clearest change first.
+        clearest = sorted(zip(results, thresholds, strict=True), key=lambda it: it[0].value / it[1])
+        self._report.widgets = [widget for it, _ in clearest for widget in it.get_widgets()]
+        return [float(it.value) for it in results]
 
-    def save(self, folder: Path) -> Path | None:
-        """Add the report to the workspace, in place of any earlier one of its day, and as HTML."""
-        if self._latest is None:
-            return None
+    def save(self, folder: Path, verdict: Verdict) -> Path | None:
+        """Put the verdict on the dashboard, and any report into the workspace and an HTML file.
+
+        The report replaces an earlier one of its day.
+        """
         page = folder / "reports" / f"{self._day}.html"
         try:
             page.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -80,9 +90,31 @@ class Reports:
                 workspace = Workspace.create(str(folder))
                 if workspace.get_project(PROJECT) is None:
                     workspace.add_project(ProjectModel(id=PROJECT, name="tendsto: tastes"))
+                dashboard = with_our_tab(workspace.get_dashboard(PROJECT), verdict)
+                workspace.save_dashboard(PROJECT, dashboard)
+                if self._report is None:
+                    return None
+                widgets = [*_summary(verdict), *self._report.widgets]
+                report = self._report.copy(update={"name": verdict.reason, "widgets": widgets})
                 run = uuid.uuid5(PROJECT, self._day.isoformat())
-                workspace.state.write_snapshot(PROJECT, run, self._latest.to_snapshot_model())
-                self._latest.save_html(str(page))
+                workspace.state.write_snapshot(PROJECT, run, report)
+                Snapshot.load_model(report).save_html(str(page))
         except OSError as error:
             raise UnavailableError(f"cannot write to the workspace ({error.strerror})") from None
         return page
+
+
+def _summary(verdict: Verdict) -> list[object]:
+    rows = [
+        [
+            f"{it.signal}: {it.topic}" if it.topic else it.signal,
+            "changed" if it.drifted else "steady",
+            f"{it.reference:.3f}",
+            f"{it.current:.3f}",
+            f"{it.p_value:.2g}",
+            it.people,
+        ]
+        for it in sorted(verdict.comparisons, key=lambda it: it.p_value)
+    ]
+    header = "Signal", "Verdict", "Reference", "Now", "p-value", "People"
+    return [header_text(label=verdict.headline), table_data(column_names=header, data=rows)]

@@ -16,9 +16,13 @@ class Rules:
     longest_window: int = 7
     reference_days: int = 14
     min_people: int = 40
-    alpha: float = 0.04
-    """The chance of a false alarm in one window, shared among the signals."""
+    alpha: float = 0.006
+    """The chance of a false alarm in the windows taken together, shared among the signals."""
+    window_alpha: float = 0.1
+    """The level at which each window by itself must show that signal too."""
     cool_down_days: int = 7
+    longest_hold: int = 60
+    """For how many days a reference is kept while a change lasts."""
 
     @property
     def days_needed(self) -> int:

@@ -1,10 +1,9 @@
 """The population model: a prior for each comparison. It names nobody."""
 
 import math
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -90,10 +89,6 @@ class Population(Model[Row]):
 
     def priors(self, ids: tuple[str, ...], groups: tuple[str, ...]) -> Priors:
         return _priors(self, ids, groups)
-
-    @cached_property
-    def fingerprint(self) -> int:
-        return zlib.crc32(repr(sorted(self.learned.items())).encode())
 
     @classmethod
     def of(cls, tally: Tally) -> Self:

@@ -4,9 +4,10 @@ PyTorch is imported only by `training`, `batch` and the published head.
 """
 
 from tendsto.preference.feed import NEVER, Feed, Policy
-from tendsto.preference.head import BeliefHead, Head, HeadModel
-from tendsto.preference.items import ITEM, Answer, Embedded, Item, StoredItem
-from tendsto.preference.model import Preference, StaleHeadError, hold_out
+from tendsto.preference.head import BeliefHead, Head, HeadModel, ServedHead
+from tendsto.preference.interface import PreferenceModel, hold_out, is_held_out
+from tendsto.preference.items import ITEM, SLOT_COUNT, Answer, Embedded, Item, StoredItem, outline
+from tendsto.preference.model import Preference, StaleHeadError
 from tendsto.preference.published.confusion import Confusion
 
 evaluate = HeadModel.evaluate
@@ -14,6 +15,7 @@ evaluate = HeadModel.evaluate
 __all__ = [
     "ITEM",
     "NEVER",
+    "SLOT_COUNT",
     "Answer",
     "BeliefHead",
     "Confusion",
@@ -24,8 +26,12 @@ __all__ = [
     "Item",
     "Policy",
     "Preference",
+    "PreferenceModel",
+    "ServedHead",
     "StaleHeadError",
     "StoredItem",
     "evaluate",
     "hold_out",
+    "is_held_out",
+    "outline",
 ]

@@ -16,6 +16,7 @@ from tendsto.preference.items import Answer, Embedded, Item, by_person, distinct
 from tendsto.statistics.compiled import Bools, Floats, Ints
 
 _ORDINARY_CHANCE = 0.4
+_LEAST_CHANCE = 1e-6
 
 
 class Head(ABC):
@@ -46,6 +47,14 @@ class Head(ABC):
     ) -> Feed:
         """The list to show. `tendsto.preference.feed.choose` gives the rules."""
         return choose(items, self.chances(items), last_shown, today, top, policy, self.keenness())
+
+
+class ServedHead(Head):
+    """A head that can be stored between requests."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """Plain numbers, which its model's `head_from` reads."""
 
 
 class HeadModel(ABC):
@@ -89,7 +98,7 @@ class HeadModel(ABC):
             liked, days = verdicts_of(log)
             if (scored := days >= since.toordinal()).any():
                 chances = self.replay(self.new_head(), log)
-                given = np.where(liked, chances, 1 - chances)[scored]
+                given = np.where(liked, chances, 1 - chances)[scored].clip(_LEAST_CHANCE)
                 scores.append(
                     [-np.log(given).mean(), ((1 - given) ** 2).mean(), (given > 0.5).mean()]
                 )
@@ -110,7 +119,7 @@ def checked_verdicts(items: Embedded, liked: ArrayLike, days: ArrayLike) -> tupl
         raise InputError("liked and days: give one for each item, and days as ordinals") from None
 
 
-class BeliefHead(Head):
+class BeliefHead(ServedHead):
     """The default head, of `tendsto.preference.belief`. Get one from a `Preference`."""
 
     def __init__(self, prior: Prior[Floats], state: States) -> None:
@@ -118,7 +127,6 @@ class BeliefHead(Head):
         self.state = state
 
     def to_bytes(self) -> bytes:
-        """Plain numbers, which `Preference.head_from` reads."""
         return self.state.tobytes()
 
     def chances(self, items: Embedded) -> Floats:

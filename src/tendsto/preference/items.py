@@ -18,6 +18,7 @@ from tendsto.statistics.two_sample import BINS
 ANYTHING = STATE_SIZE
 """A slot that every embedded item has. A person's stance on it is their general mood."""
 PADDING = STATE_SIZE + 1
+SLOT_COUNT = PADDING + 1
 MAX_SLOTS = 28
 
 ITEM = np.dtype(

@@ -1,9 +1,7 @@
 """The shared preference model: what people have in common. It runs without PyTorch."""
 
-import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from functools import cached_property
 from types import ModuleType
 from typing import Self
@@ -19,21 +17,25 @@ from tendsto.artifact import (
 from tendsto.catalog import SLOT_NAMES, STATE_SIZE, Catalog
 from tendsto.catalog.state import LAYOUT_1
 from tendsto.errors import InputError
-from tendsto.model import Model, Split, Terms, need
+from tendsto.model import Terms
 from tendsto.preference.belief import SLIP, STANCES, STATE, Prior
-from tendsto.preference.head import BeliefHead, HeadModel
-from tendsto.preference.items import PADDING, Answer, Embedded, Item, inputs_of, outline
+from tendsto.preference.head import BeliefHead
+from tendsto.preference.interface import PreferenceModel
+from tendsto.preference.items import (
+    PADDING,
+    Answer,
+    Embedded,
+    Item,
+    distinct,
+    inputs_of,
+    outline,
+    verdicts_of,
+)
 from tendsto.significance import FEATURES, Significance
 from tendsto.significance.model import check_weights
 from tendsto.significance.networks import Array, dense, shapes_of
 from tendsto.statistics.compiled import Floats
-from tendsto.statistics.holdout import lot_of, split_by_owner
 
-HELD_OUT = 0.25
-"""The share of people whom no trained version sees."""
-SCORED_DAYS = 7
-MIN_PEOPLE = 8
-"""On each side of a split."""
 HEAD_BYTES = STATE.itemsize
 
 
@@ -45,16 +47,22 @@ _SLOT_GROUPS = _groups_of(SLOT_NAMES)
 GROUPS = tuple(dict.fromkeys(_SLOT_GROUPS))
 _GROUP_OF = [GROUPS.index(group) for group in _SLOT_GROUPS]
 
-LAYERS = {"hidden": (FEATURES + STATE_SIZE, 16), "item": (16, 2)}
-SHAPES = {
-    **shapes_of(LAYERS),
-    "group_prior": (len(GROUPS), len(STANCES)),
-    "slot_prior": (PADDING, len(STANCES)),
-    "strengths": (len(STANCES) - 1,),
-    "rates": (4,),
-}
+HIDDEN = 16
+"""The width of the shipped model's hidden layer."""
+_HALF_LIFE = 10
+"""In days. A newcomer is to meet the taste of today."""
 _BASE = "base."
 _MARGIN = 1e-3
+
+
+def shapes_for(hidden: int) -> dict[str, tuple[int, ...]]:
+    return {
+        **shapes_of({"hidden": (FEATURES + STATE_SIZE, hidden), "item": (hidden, 2)}),
+        "group_prior": (len(GROUPS), len(STANCES)),
+        "slot_prior": (PADDING, len(STANCES)),
+        "strengths": (len(STANCES) - 1,),
+        "rates": (4,),
+    }
 
 
 class StaleHeadError(InputError):
@@ -62,7 +70,7 @@ class StaleHeadError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Preference(HeadModel, Model[Answer]):
+class Preference(PreferenceModel):
     """A newcomer's belief, the pace at which tastes change, and the appeal of each item.
 
     It holds its own frozen copy of the base model, so a new significance version changes no head.
@@ -76,39 +84,24 @@ class Preference(HeadModel, Model[Answer]):
     [1, 0]
     """
 
-    NAME = "preference"
     base: Significance
     weights: Weights = field(repr=False)
 
     def __post_init__(self) -> None:
-        check_weights(self.weights, SHAPES)
-
-    @classmethod
-    def split(cls, rows: Sequence[Answer], terms: Terms) -> Split[Answer]:
-        """Held-out people are scored on their last days. Earlier answers teach their heads."""
-        training, held_out = hold_out(rows)
-        since = terms.day - timedelta(SCORED_DAYS - 1)
-        scored = {answer.person for answer in held_out if answer.day >= since}
-        need(f"held-out people who answered since {since}", len(scored), MIN_PEOPLE)
-        need("people to train on", len({answer.person for answer in training}), MIN_PEOPLE)
-        held_out = [answer for answer in held_out if answer.person in scored]
-        lineage = {"held_out": f"a quarter of those people, from {since}"}
-        return Split(training, held_out, 0.001, lineage, lambda it: it.person, {"since": since})
+        check_weights(self.weights, shapes_for(self.hidden))
 
     @classmethod
     def train(cls, rows: Sequence[Answer], terms: Terms) -> "Preference":
         from tendsto.preference.training import QUICK, TrainConfig, train
 
-        config = replace(QUICK if terms.quick else TrainConfig(), seed=terms.seed)
+        hidden = terms.champion.hidden if isinstance(terms.champion, Preference) else None
+        config = QUICK if terms.quick else TrainConfig()
+        config = replace(config, seed=terms.seed, hidden=hidden, half_life=_HALF_LIFE)
         return train(rows, config, terms.device, start=cls.load(), base=terms.base)
 
-    @cached_property
-    def fingerprint(self) -> int:
-        """63 bits that depend on every weight. Heads and embedded items fit one fingerprint."""
-        digest = hashlib.blake2b(digest_size=8)
-        for _, values in sorted(self._contents()[1].items()):
-            digest.update(values.tobytes())
-        return int.from_bytes(digest.digest()) >> 1
+    @property
+    def hidden(self) -> int:
+        return self.weights["hidden_bias"].size
 
     @cached_property
     def prior(self) -> Prior[Floats]:
@@ -139,6 +132,17 @@ class Preference(HeadModel, Model[Answer]):
         self.replay(head, log)
         return head
 
+    def teach(
+        self, heads: Sequence[bytes | None], logs: Sequence[Sequence[Answer]], device: str = "auto"
+    ) -> list[bytes]:
+        from tendsto.preference.batch import learn_together
+
+        answers = [answer for log in logs for answer in log]
+        items, positions = distinct(answer.item for answer in answers)
+        owners = np.repeat(np.arange(len(logs)), [len(log) for log in logs])
+        embedded = self.embed(items)[positions]
+        return learn_together(self, heads, owners, embedded, *verdicts_of(answers), device)
+
     def _contents(self) -> tuple[object, Weights]:
         config = {"base_architecture": self.base.architecture, "slots": SLOT_NAMES}
         return config, {**self.weights, **nest(_BASE, self.base.weights)}
@@ -164,17 +168,6 @@ def _in_this_layout(weights: Weights, slots: tuple[str, ...]) -> Weights:
     hidden[FEATURES:] = hidden[FEATURES + rows] * known[:, None]
     moved = {"slot_prior": priors, "hidden_weight": hidden}
     return {**weights, **moved, "group_prior": weights["group_prior"][of_group]}
-
-
-def is_held_out(person: str) -> bool:
-    return lot_of(person) < HELD_OUT
-
-
-def hold_out(
-    answers: Iterable[Answer], share: float = HELD_OUT
-) -> tuple[list[Answer], list[Answer]]:
-    """The answers to train on, and those of `share` of the people to evaluate on."""
-    return split_by_owner(answers, lambda it: it.person, share)
 
 
 def _chance(logits: Array, xp: ModuleType) -> Array:

@@ -16,7 +16,7 @@ from tendsto.artifact import Weights
 from tendsto.errors import InputError
 from tendsto.preference.batch import rows_by_turn, take_turns, turns_of
 from tendsto.preference.items import Answer, by_person, distinct, inputs_of, outline, verdicts_of
-from tendsto.preference.model import SHAPES, Preference, appeal_of, prior_of
+from tendsto.preference.model import HIDDEN, Preference, appeal_of, prior_of, shapes_for
 from tendsto.significance import FEATURES, Significance
 from tendsto.training import Schedule, fit, pick_device
 
@@ -27,7 +27,8 @@ class TrainConfig:
 
     Each person's last `window` answers are learned from. Earlier ones only set up their head.
     Training takes about `steps` steps however many people there are. Where there are more than
-    those steps can meet, it draws a sample of them.
+    those steps can meet, it draws a sample of them. `hidden` widens the hidden layer of its start.
+    An answer counts half for each `half_life` days of its age.
     """
 
     window: int = 250
@@ -35,6 +36,8 @@ class TrainConfig:
     people_per_step: int = 32
     learning_rate: float = 0.12
     seed: int = 0
+    hidden: int | None = None
+    half_life: float = math.inf
 
     def __post_init__(self) -> None:
         if min(self.window, self.steps, self.people_per_step) < 1:
@@ -75,11 +78,12 @@ def train(
     sample = np.random.default_rng(config.seed).permutation(len(logs))
     logs = [logs[k] for k in sample[: config.steps * config.people_per_step]]
     start = start or untrained(base or Significance.load(), config.seed)
-    start = _on_base(start, base or start.base)
+    start = _widened(_on_base(start, base or start.base), config.hidden or 0, config.seed)
 
     recent = [answer for log in logs for answer in log[-config.window :]]
     counts = np.array([min(len(log), config.window) for log in logs])
     starts, (liked, days) = counts.cumsum() - counts, verdicts_of(recent)
+    recency = torch.tensor(0.5 ** ((days.max() - days) / config.half_life), device=place).float()
     items, positions = distinct(answer.item for answer in recent)
     outlines, inputs = outline(items), torch.tensor(inputs_of(items, start.base), device=place)
     earlier = np.concatenate([start.rebuild(log[: -config.window]).state for log in logs])
@@ -106,9 +110,10 @@ def train(
         *_, chances = take_turns(
             torch.tensor(states["weights"], device=place), beliefs, turns, prior
         )
-        log_loss = -torch.where(turns.liked, chances, 1 - chances).log()[turns.given].mean()
+        losses = -torch.where(turns.liked, chances, 1 - chances).log()[turns.given]
+        counted = recency[rows[given]]
         penalty = torch.stack([x.square().sum() for x in departures.values()]).sum() / 2
-        return log_loss + penalty / len(recent)
+        return (losses * counted).sum() / counted.sum() + penalty / recency.sum()
 
     fit(departures, loss, len(logs), config.schedule(len(logs)), label="preference")
     learned = {name: values.detach().cpu().numpy() for name, values in current().items()}
@@ -118,13 +123,26 @@ def train(
 
 def untrained(base: Significance, seed: int = 0) -> Preference:
     """A first guess: few interests, fewer aversions, a change a month, one slip in ten."""
-    weights = {name: np.zeros(shape, np.float32) for name, shape in SHAPES.items()}
-    weights["item_weight"][:] = np.random.default_rng(seed).normal(0, 0.25, SHAPES["item_weight"])
+    weights = {name: np.zeros(shape, np.float32) for name, shape in shapes_for(HIDDEN).items()}
+    weights["item_weight"][:] = np.random.default_rng(seed).normal(0, 0.25, (HIDDEN, 2))
     weights["item_bias"][:] = -3, 2.1
     weights["group_prior"][:] = 0, -4.5, -3.5, -4.5
     weights["strengths"][:] = -0.5, 4, 3
     weights["rates"][:] = -3.4, -0.5, -6, -1.4
     return Preference(base, weights)
+
+
+def _widened(model: Preference, hidden: int, seed: int) -> Preference:
+    """New units have no input yet, so the model gives what it gave."""
+    if (added := hidden - model.hidden) <= 0:
+        return model
+    old, outputs = model.weights, np.random.default_rng(seed).normal(0, 0.25, (added, 2))
+    wider = {
+        "hidden_weight": np.pad(old["hidden_weight"], [(0, 0), (0, added)]),
+        "hidden_bias": np.pad(old["hidden_bias"], (0, added)),
+        "item_weight": np.vstack([old["item_weight"], outputs], dtype=np.float32),
+    }
+    return replace(model, weights={**old, **wider})
 
 
 def _on_base(model: Preference, base: Significance) -> Preference:

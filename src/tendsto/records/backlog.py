@@ -1,6 +1,6 @@
 """What the pipelines have to do, and the answers that they look over."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import sqlalchemy as sa
 
@@ -34,9 +34,9 @@ def count_heads_behind(connection: sa.Connection, model: int) -> int:
     return connection.execute(count).scalar_one()
 
 
-def forget_heads(connection: sa.Connection, but: int, limit: int) -> int:
+def forget_heads(connection: sa.Connection, but: Collection[int | None], limit: int) -> int:
     """Delete up to `limit` heads of other models than `but`. Returns how many there were."""
-    keys = sa.select(heads.c.person, heads.c.model).where(heads.c.model != but).limit(limit)
+    keys = sa.select(heads.c.person, heads.c.model).where(heads.c.model.not_in(but)).limit(limit)
     return connection.execute(
         heads.delete().where(sa.tuple_(*heads.primary_key).in_(keys))
     ).rowcount
@@ -45,6 +45,19 @@ def forget_heads(connection: sa.Connection, but: int, limit: int) -> int:
 def count_answers(connection: sa.Connection, first: int, last: int) -> int:
     count = sa.select(sa.func.count()).where(feedback.c.day.between(first, last))
     return connection.execute(count).scalar_one()
+
+
+def liked_share(connection: sa.Connection, first: int, last: int) -> float | None:
+    query = sa.select(sa.func.avg(sa.case((feedback.c.liked, 1.0), else_=0.0)))
+    share = connection.scalar(query.where(feedback.c.day.between(first, last)))
+    return None if share is None else float(share)
+
+
+def last_day_answered(connection: sa.Connection, least: int) -> int | None:
+    """The last day with so many answers."""
+    days = sa.select(feedback.c.day).group_by(feedback.c.day).having(sa.func.count() >= least)
+    day: int | None = connection.scalar(days.order_by(feedback.c.day.desc()).limit(1))
+    return day
 
 
 def who_answered(connection: sa.Connection, first: int, last: int, limit: int) -> list[int]:
@@ -57,8 +70,8 @@ def who_answered(connection: sa.Connection, first: int, last: int, limit: int) -
 def answers_of(
     connection: sa.Connection, persons: list[int], first: int, last: int
 ) -> Iterator[list[tuple[int, str, bytes, int, bool, float]]]:
-    """In batches: each answer's person, insight id, item, day, liking and chance."""
-    columns = feedback.c["person", "insight_id", "item", "day", "liked", "chance"]
+    """In batches: each answer's person, model version, item, day, liking and chance."""
+    columns = feedback.c["person", "model_version", "item", "day", "liked", "chance"]
     query = sa.select(*columns).where(feedback.c.day.between(first, last))
     for start in range(0, len(persons), _PEOPLE_AT_ONCE):
         some = feedback.c.person.in_(persons[start : start + _PEOPLE_AT_ONCE])

@@ -76,6 +76,9 @@ _REFUSED = (
         sa.func.max(_DISLIKED_ON) > sa.func.coalesce(sa.func.max(_LIKED_ON), 0),
     )
 )
+_TAKEN = sa.select(taps.c.id).where(
+    taps.c.person == sa.bindparam("person"), taps.c.id.in_(sa.bindparam("ids", expanding=True))
+)
 _TIMES = (
     sa.select(feedback.c.day, feedback.c.insight_id, sa.func.coalesce(taps.c.answered_at, 0))
     .join(taps, (taps.c.person == feedback.c.person) & (taps.c.id == feedback.c.id))
@@ -89,8 +92,7 @@ def add_taps(connection: sa.Connection, new: Collection[Tap]) -> None:
 
 
 def ids_taken(connection: sa.Connection, person: int, ids: Collection[str]) -> set[str]:
-    query = sa.select(taps.c.id).where(taps.c.person == person, taps.c.id.in_(ids))
-    return set(connection.scalars(query))
+    return set(connection.scalars(_TAKEN, {"person": person, "ids": list(ids)}))
 
 
 def add(connection: sa.Connection, answers: Collection[Logged]) -> None:

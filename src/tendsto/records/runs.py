@@ -56,9 +56,11 @@ def put_check(
     connection.execute(put, {"day": day, "verdict": verdict, "retrained": False})
 
 
-def last_check(connection: sa.Connection, checks: sa.Table = drift_checks) -> str | None:
+def last_check(
+    connection: sa.Connection, checks: sa.Table = drift_checks, until: int = 2**31 - 1
+) -> str | None:
     newest = checks.c.day.desc()
-    query = sa.select(checks.c.verdict).order_by(newest).limit(1)
+    query = sa.select(checks.c.verdict).where(checks.c.day <= until).order_by(newest).limit(1)
     verdict: str | None = connection.scalar(query)
     return verdict
 
@@ -74,3 +76,16 @@ def last_retraining(
     done = checks.c.retrained, checks.c.day <= until
     day: int | None = connection.scalar(sa.select(sa.func.max(checks.c.day)).where(*done))
     return day
+
+
+def put_likes(connection: sa.Connection, day: int, groups: str) -> None:
+    """Only the latest count is kept, since two would differ by a few people's answers."""
+    connection.execute(likes.delete())
+    connection.execute(
+        insert(connection, likes).on_conflict_do_nothing(), {"day": day, "groups": groups}
+    )
+
+
+def last_likes(connection: sa.Connection) -> str | None:
+    groups: str | None = connection.scalar(sa.select(likes.c.groups).order_by(likes.c.day.desc()))
+    return groups

@@ -1,12 +1,12 @@
 """What people were shown. A row is one list, however often it was asked for that day."""
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from tendsto.records.database import insert
-from tendsto.records.schema import people, shown, told
+from tendsto.records.schema import people, shown, told, trial_visits
 
 
 class Showing(NamedTuple):
@@ -27,6 +27,8 @@ class Showing(NamedTuple):
     told: bytes | None = None
     propensities: bytes | None = None
     offered: bytes | None = None
+    trial: int | None = None
+    """The trial in which it counts as the day's visit."""
 
 
 _PEOPLE: sa.BindParameter[list[int]] = sa.bindparam("people", expanding=True)
@@ -34,6 +36,15 @@ _LATELY = sa.select(shown.c.person, shown.c.day, shown.c.told).where(
     shown.c.person.in_(_PEOPLE), shown.c.day.between(sa.bindparam("first"), sa.bindparam("last"))
 )
 _EVER = sa.select(told).where(told.c.person.in_(_PEOPLE))
+_LINES = "\n" + shown.c.insight_ids + "\n"
+# Not LIKE, which in SQLite ignores letter case.
+_LAST_HOLDING = (
+    sa.select(shown)
+    .where(shown.c.person == sa.bindparam("person"))
+    .where(sa.func.replace(_LINES, sa.bindparam("line", type_=sa.Text), "") != _LINES)
+    .order_by(shown.c.day > sa.bindparam("day"), shown.c.day.desc(), shown.c.features_at.desc())
+    .limit(1)
+)
 
 
 def add(connection: sa.Connection, showings: Mapping[Showing, Collection[int]]) -> None:
@@ -48,7 +59,13 @@ def add(connection: sa.Connection, showings: Mapping[Showing, Collection[int]]) 
     news = [
         {"person": it.person, "news": key, "day": it.day} for it in kept for key in showings[it]
     ]
-    for table, rows in ((shown, [it._asdict() for it in kept]), (told, news)):
+    lists = [{name: getattr(it, name) for name in shown.c.keys()} for it in kept]  # noqa: SIM118
+    visits = [
+        {"person": it.person, "trial": it.trial, "day": it.day, "model_version": it.model_version}
+        for it in kept
+        if it.trial
+    ]
+    for table, rows in (shown, lists), (told, news), (trial_visits, visits):
         if rows:
             connection.execute(insert(connection, table).on_conflict_do_nothing(), rows)
 
@@ -72,12 +89,36 @@ def last_holding(
     connection: sa.Connection, person: int, insight_id: str, day: int
 ) -> Showing | None:
     """The last list up to `day` that held this insight or, if there is none, the last of all."""
-    holds = ("\n" + shown.c.insight_ids + "\n").contains(f"\n{insight_id}\n", autoescape=True)
-    newest = shown.c.day > day, shown.c.day.desc(), shown.c.features_at.desc()
-    query = sa.select(shown).where(shown.c.person == person, holds).order_by(*newest).limit(1)
-    row = connection.execute(query).first()
-    # SQLite's LIKE ignores letter case.
-    return Showing(*row) if row and insight_id in row.insight_ids.split("\n") else None
+    asked = {"person": person, "line": f"\n{insight_id}\n", "day": day}
+    row = connection.execute(_LAST_HOLDING, asked).first()
+    return Showing(*row) if row else None
+
+
+def who_was_offered(connection: sa.Connection, first: int, last: int) -> list[str]:
+    """The held-out people who asked for a feed on these days."""
+    logged = sa.select(shown.c.person).where(
+        shown.c.day.between(first, last), shown.c.offered.is_not(None)
+    )
+    return list(connection.scalars(sa.select(people.c.user_id).where(people.c.id.in_(logged))))
+
+
+def between(
+    connection: sa.Connection, owners: Collection[int], first: int, last: int
+) -> list[Showing]:
+    query = sa.select(shown).where(shown.c.person.in_(owners), shown.c.day.between(first, last))
+    return [Showing(*row) for row in connection.execute(query.order_by(*shown.primary_key))]
+
+
+def propensities(
+    connection: sa.Connection, first: int, last: int, every: int
+) -> Iterable[Sequence[Any]]:
+    """The person, day, ids and propensities of the lists of one in `every` people, latest first."""
+    query = sa.select(*shown.c["person", "day", "insight_ids", "propensities"]).where(
+        shown.c.day.between(first, last),
+        shown.c.propensities.is_not(None),
+        shown.c.person % every == 0,
+    )
+    return connection.execute(query.order_by(shown.c.features_at.desc()))
 
 
 def forget_before(connection: sa.Connection, day: int) -> None:

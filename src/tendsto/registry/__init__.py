@@ -4,6 +4,6 @@ MLflow takes seconds to import, so that waits until a registry is first asked so
 """
 
 from tendsto.registry.kinds import KINDS, SHIPPED_VERSION, kind_of, load
-from tendsto.registry.versions import Registry, Version
+from tendsto.registry.versions import Registry, Standing, Version
 
-__all__ = ["KINDS", "SHIPPED_VERSION", "Registry", "Version", "kind_of", "load"]
+__all__ = ["KINDS", "SHIPPED_VERSION", "Registry", "Standing", "Version", "kind_of", "load"]

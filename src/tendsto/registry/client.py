@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -27,6 +28,7 @@ from mlflow.exceptions import MlflowException  # noqa: E402
 from mlflow.tracking.client import MlflowClient  # noqa: E402
 
 _MISSING = "RESOURCE_DOES_NOT_EXIST"
+LEASE_SECONDS = 60
 
 
 def connect(place: str | Path) -> MlflowClient:
@@ -75,3 +77,26 @@ def unless_there() -> Iterator[None]:
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":
             raise
+
+
+@contextmanager
+def locked(mlflow: MlflowClient, name: str) -> Iterator[None]:
+    """One holder at a time, of all who share the registry and perhaps nothing else.
+
+    MLflow has no compare-and-swap, but only one caller can create a model of a given name. A lock
+    that is seen to stand for `LEASE_SECONDS` was left by a process that died.
+    """
+    lock, first_seen = f"{name}.lock", dict[int | None, float]()
+    while True:
+        with unless_there():
+            mlflow.create_registered_model(lock)
+            break
+        with suppress(NotFoundError), our_errors():
+            made = mlflow.get_registered_model(lock).creation_timestamp
+            if time.monotonic() - first_seen.setdefault(made, time.monotonic()) > LEASE_SECONDS:
+                mlflow.delete_registered_model(lock)
+        time.sleep(0.1)
+    try:
+        yield
+    finally:
+        mlflow.delete_registered_model(lock)

@@ -1,11 +1,14 @@
 """The models that can be registered. Each is imported only when it is needed."""
 
+from collections.abc import Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from tendsto.artifact import architecture_in
 from tendsto.catalog import Catalog
-from tendsto.errors import NotFoundError
+from tendsto.errors import InputError, NotFoundError
 from tendsto.model import Model
 
 SHIPPED_VERSION = "1"
@@ -27,6 +30,12 @@ class Kind(NamedTuple):
     """Whether a version 1 comes with the package."""
     weekly: bool = True
     """Whether `train` takes it when no model is named."""
+    floor: float | None = None
+    """The least `metric` with which a version is promoted, also where there is no champion."""
+    interface: str | None = None
+    """The class that another architecture subclasses, if others are taken."""
+    architectures: Mapping[str, str] = {}
+    """Those that come with the package, as their entry points would name them."""
 
     @property
     def model(self) -> type[Model[Any]]:
@@ -35,18 +44,31 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "significance": Kind("tendsto.significance:Significance", "agreement", gpu=True, weekly=False),
+    "significance": Kind(
+        "tendsto.significance:Significance",
+        "agreement",
+        gpu=True,
+        weekly=False,
+        interface="tendsto.significance:SignificanceModel",
+    ),
     "preference": Kind(
         "tendsto.preference:Preference",
         "log_loss",
         lower_is_better=True,
         gpu=True,
         base="significance",
+        interface="tendsto.preference:PreferenceModel",
+        architectures={"paper": "tendsto.preference.paper:PaperModel"},
     ),
     "summaries": Kind("tendsto.summaries.neural:Writer", "exact_match", gpu=True),
-    "population": Kind("tendsto.population:Population", "later_log_loss", lower_is_better=True),
+    "population": Kind(
+        "tendsto.population:Population",
+        "later_log_loss",
+        lower_is_better=True,
+        interface="tendsto.population:Population",
+    ),
     "reviews": Kind("tendsto.review:Detector", "log_loss", lower_is_better=True),
-    "tagger": Kind("tendsto.tagging:Tagger", "micro_auc", shipped=False),
+    "tagger": Kind("tendsto.tagging:Tagger", "micro_auc", shipped=False, floor=0.7),
 }
 
 
@@ -56,6 +78,27 @@ def kind_of(name: str) -> Kind:
     return KINDS[name]
 
 
-def load(name: str, folder: Path | None, catalog: Catalog) -> Model[Any]:
-    """The model in a folder, ready to serve. Without a folder, the shipped one."""
-    return kind_of(name).model.load(folder, catalog)
+def load(name: str, folder: Path | None, catalog: Catalog | None = None) -> Model[Any]:
+    """The model in a folder, of whatever architecture. Without a folder, the shipped one."""
+    kind = kind_of(name)
+    architecture = folder and architecture_in(Path(folder))
+    return (_class_of(name, architecture) if architecture else kind.model).load(folder, catalog)
+
+
+def _class_of(name: str, architecture: str) -> type[Model[Any]]:
+    """A folder can only name what an installed package offers, so it brings no code of its own."""
+    kind, group = KINDS[name], f"tendsto.{name}"
+    if kind.interface is None:
+        raise InputError(f"{name} takes no other architecture, and this is {architecture!r}")
+    paths = {it.name: it.value for it in entry_points(group=group)} | dict(kind.architectures)
+    if architecture not in paths:
+        raise InputError(
+            f"no installed package has the entry point {architecture!r} in the group {group}"
+        )
+    try:
+        found: type[Model[Any]] = resolve_name(paths[architecture])
+    except Exception as error:  # The package is anyone's work, and must not stop a server.
+        raise InputError(f"{paths[architecture]} cannot be imported: {error!r}") from None
+    if not (isinstance(found, type) and issubclass(found, resolve_name(kind.interface))):
+        raise InputError(f"{paths[architecture]} is not a subclass of {kind.interface}")
+    return found

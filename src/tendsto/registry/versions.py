@@ -10,13 +10,14 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
 from tendsto.artifact import DESCRIPTION_FILE, SHIPPED, WEIGHTS_FILE, Description, load_artifact
 from tendsto.catalog import LAYOUT_VERSION, Catalog
-from tendsto.errors import InputError, NotFoundError, UnavailableError
+from tendsto.errors import ConflictError, InputError, NotFoundError, UnavailableError
+from tendsto.model import Model
 from tendsto.registry.kinds import KINDS, SHIPPED_VERSION, kind_of, load
 from tendsto.registry.lineage import LAYOUT, code_lineage
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _CHAMPION, _EARLIER, _HELD = "champion", "earlier_champions", "held"
 _REMEMBERED = 100
 _MAX_TAG = 5000
+_LAYOUT_TAG = {"layout_version": str(LAYOUT_VERSION)}
 
 
 class Version(msgspec.Struct, frozen=True, kw_only=True):
@@ -76,9 +78,9 @@ class Registry:
                 return Standing(champion, earlier, model.tags.get(_HELD) == "true")
         return Standing(first)
 
-    def versions(self) -> list[Version]:
-        """Every version of every model, the oldest first."""
-        return [version for name in KINDS for version in self._versions_of(name)]
+    def versions(self, *names: str) -> list[Version]:
+        """Every version of these models, by default of all, the oldest first."""
+        return [version for name in names or KINDS for version in self._versions_of(name)]
 
     def register(
         self,
@@ -87,14 +89,17 @@ class Registry:
         metrics: Mapping[str, float] | None = None,
         lineage: Mapping[str, str] | None = None,
     ) -> str:
-        """Check a model folder, and store it as the next version. The champion stays as it is."""
+        """Check a model folder, and store it as the next version. The champion stays as it is.
+
+        The version has these `metrics`, and none of those that the folder claims.
+        """
         load(name, folder, self._catalog)
         about = load_artifact(folder, name)[0]
-        metrics = about.metrics | dict(metrics or {})
         lineage = about.lineage | dict(lineage or {}) | code_lineage(self._catalog)
+        lineage |= {"architecture": about.architecture} if about.architecture else {}
         with self._mlflow() as mlflow:
             self._begin(mlflow, name)
-            return self._add(mlflow, name, folder, metrics, lineage)
+            return self._add(mlflow, name, folder, metrics or {}, lineage)
 
     @contextmanager
     def fetched(self, name: str, version: str) -> Iterator[Path | None]:
@@ -111,28 +116,55 @@ class Registry:
                 mlflow.download_artifacts(run, "model", scratch)
             yield Path(scratch, "model")
 
-    def promote(self, name: str, version: str) -> None:
-        """Make a version the champion, if it loads. Running servers follow within seconds."""
-        before = self.standing(name)
-        self._check(name, version)
-        champion, earlier, held = now = self.standing(name)
-        if held and now != before:  # Loading takes seconds, and a pipeline has asked only before.
-            raise UnavailableError(f"{name} has just been rolled back, so nothing is promoted")
-        if version != champion:
-            earlier = (*earlier, champion)[-_REMEMBERED:] if champion else earlier
-            with self._mlflow() as mlflow:
-                mlflow.set_registered_model_tag(name, _EARLIER, " ".join(earlier))
-                mlflow.set_registered_model_alias(name, _CHAMPION, version)
+    def load(self, name: str, version: str) -> Model[Any]:
+        with self.fetched(name, version) as folder:
+            return load(name, folder, self._catalog)
+
+    def record(
+        self, name: str, version: str, metrics: Mapping[str, float], lineage: Mapping[str, str]
+    ) -> None:
+        """Put a new measurement in the place of a version's metrics. Its run keeps them all."""
+        if kind_of(name).shipped and version == SHIPPED_VERSION:
+            return
+        run = self._run_of(name, version)
+        with self._mlflow() as mlflow:
+            for key in _under("metrics.", mlflow.get_model_version(name, version).tags):
+                if key not in metrics:
+                    mlflow.delete_model_version_tag(name, version, f"metrics.{key}")
+            for key, text in _tags(metrics, lineage).items():
+                mlflow.set_model_version_tag(name, version, key, text)
+            for key, value in metrics.items():
+                mlflow.log_metric(run, key, value)
+
+    def promote(self, name: str, version: str, over: Standing | None = None) -> None:
+        """Make a version the champion, if it loads. Running servers follow within seconds.
+
+        Raises `ConflictError` if the model's standing is no longer `over`, which the caller judged
+        by. The default is the standing of this moment.
+        """
+        champion, earlier, _ = over = over or self.standing(name)
+        self.load(name, version)
+        if version == champion:
+            return
+        earlier = (*earlier, champion)[-_REMEMBERED:] if champion else earlier
+        with self._alone(name) as mlflow:
+            if self.standing(name) != over:
+                raise ConflictError(f"the {name} champion or its hold has changed meanwhile")
+            mlflow.set_registered_model_tag(name, _EARLIER, " ".join(earlier))
+            mlflow.set_registered_model_alias(name, _CHAMPION, version)
 
     def roll_back(self, name: str) -> str:
-        """Go back to the champion before this one, and hold automatic promotion."""
+        """Go back to the champion before this one, and hold automatic promotion.
+
+        It also undoes a promotion that is made while that version is being loaded.
+        """
         champion, earlier, _ = self.standing(name)
         while earlier and earlier[-1] == champion:  # A promotion was cut short.
             earlier = earlier[:-1]
         if not earlier:
             raise InputError(f"{name} has had no other champion to go back to")
-        self._check(name, earlier[-1])
-        with self._mlflow() as mlflow:
+        self.load(name, earlier[-1])
+        with self._alone(name) as mlflow:
             mlflow.set_registered_model_tag(name, _HELD, "true")
             mlflow.set_registered_model_alias(name, _CHAMPION, earlier[-1])
             mlflow.set_registered_model_tag(name, _EARLIER, " ".join(earlier[:-1]))
@@ -141,13 +173,16 @@ class Registry:
     def release(self, name: str) -> bool:
         """Let the pipelines promote this model again. False if it was not on hold."""
         if held := self.standing(name).held:
-            with self._mlflow() as mlflow:
+            with self._alone(name) as mlflow:
                 mlflow.set_registered_model_tag(name, _HELD, "false")
         return held
 
-    def _check(self, name: str, version: str) -> None:
-        with self.fetched(name, version) as folder:
-            load(name, folder, self._catalog)
+    @contextmanager
+    def _alone(self, name: str) -> Iterator["MlflowClient"]:
+        from tendsto.registry.client import locked
+
+        with self._mlflow() as mlflow, locked(mlflow, name):
+            yield mlflow
 
     def _run_of(self, name: str, version: str) -> str:
         if self._exists() and version.isdecimal() and len(version) < 10:
@@ -165,7 +200,7 @@ class Registry:
                     created = dt.datetime.fromtimestamp(it.creation_timestamp // 1000, dt.UTC)
                     found[str(it.version)] = created, it.tags
         if KINDS[name].shipped:
-            found[SHIPPED_VERSION] = None, _tags(*_shipped(name))
+            found[SHIPPED_VERSION] = None, _LAYOUT_TAG | _tags(*_shipped(name))
         return [
             Version(
                 model=name,
@@ -206,7 +241,7 @@ class Registry:
         for key, value in metrics.items():
             mlflow.log_metric(run.run_id, key, value)
         mlflow.set_terminated(run.run_id)
-        source, tags = f"{run.artifact_uri}/model", _tags(metrics, lineage)
+        source, tags = f"{run.artifact_uri}/model", _LAYOUT_TAG | _tags(metrics, lineage)
         return str(mlflow.create_model_version(name, source, run.run_id, tags).version)
 
     def _experiment_id(self, mlflow: "MlflowClient") -> str:
@@ -244,7 +279,6 @@ def _shipped(name: str) -> tuple[dict[str, float], dict[str, str]]:
 
 def _tags(metrics: Mapping[str, float], lineage: Mapping[str, str]) -> dict[str, str]:
     return {
-        "layout_version": str(LAYOUT_VERSION),
         **{f"metrics.{key}": repr(float(value)) for key, value in metrics.items()},
         **{f"lineage.{key}": text[:_MAX_TAG] for key, text in lineage.items()},
     }

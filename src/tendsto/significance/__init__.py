@@ -3,7 +3,7 @@
 Nothing here imports PyTorch but `tendsto.significance.training`.
 """
 
-from tendsto.significance.model import MAX_COUNT, Significance, binned_p_values
+from tendsto.significance.model import MAX_COUNT, Significance, SignificanceModel, binned_p_values
 from tendsto.significance.networks import FEATURES
 from tendsto.significance.pairs import FAMILIES, Pairs, generate_pairs, held_out_pairs
 
@@ -15,6 +15,7 @@ __all__ = [
     "MAX_COUNT",
     "Pairs",
     "Significance",
+    "SignificanceModel",
     "binned_p_values",
     "evaluate",
     "generate_pairs",

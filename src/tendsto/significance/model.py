@@ -1,6 +1,7 @@
 """A trained significance model, which runs without PyTorch."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,27 +26,10 @@ MAX_COUNT = 10**9
 
 
 @dataclass(frozen=True, eq=False)
-class Significance(Model[Pairs]):
-    """Estimates the Kolmogorov-Smirnov test of two samples from their histograms alone.
-
-    Both histograms hold 100 counts over the same bins. Pass one pair, or a row for each pair.
-
-    >>> a, b = np.zeros((2, 100))
-    >>> a[[10, 20, 30]] = b[[40, 50, 60]] = 1
-    >>> Significance.load().p_values(a, b).round(6)
-    array([0.1])
-    """
+class SignificanceModel(Model[Pairs]):
+    """Of any architecture. A subclass writes `train`, `_p_values`, `_contents` and `_restored`."""
 
     NAME = "significance"
-    architecture: Architecture
-    weights: Weights = field(repr=False)
-
-    def __post_init__(self) -> None:
-        if self.architecture not in LAYERS:
-            raise InputError(
-                f"architecture: {self.architecture!r} is not one of {', '.join(LAYERS)}"
-            )
-        check_weights(self.weights, shapes_of(LAYERS[self.architecture]))
 
     @classmethod
     def split(cls, rows: Sequence[Pairs], terms: Terms) -> Split[Pairs]:
@@ -53,14 +37,6 @@ class Significance(Model[Pairs]):
         margin = 0.25 / math.sqrt(pairs)  # About two standard errors, between two good models.
         lineage = {"held_out": f"{pairs} generated pairs"}
         return Split((), held_out_pairs(pairs, terms.seed), margin, lineage)
-
-    @classmethod
-    def train(cls, rows: Sequence[Pairs], terms: Terms) -> "Significance":
-        from tendsto.significance.training import QUICK, TrainConfig, train
-
-        config = QUICK if terms.quick else TrainConfig()
-        schedule = replace(config.schedule, seed=terms.seed)
-        return train(replace(config, schedule=schedule), terms.device)
 
     def evaluate(self, by_family: Sequence[Pairs] = ()) -> dict[str, float]:
         """Agreement with the exact test at 0.05, on `held_out_pairs`: overall and by family."""
@@ -72,10 +48,48 @@ class Significance(Model[Pairs]):
 
     def p_values(self, a: ArrayLike, b: ArrayLike) -> Floats:
         """The two-sided p-value of each pair."""
+        return self._p_values(*_checked(a, b))
+
+    @abstractmethod
+    def _p_values(self, a: Ints, b: Ints) -> Floats:
+        """For counts that have been checked, with a row for each pair."""
+
+
+@dataclass(frozen=True, eq=False)
+class Significance(SignificanceModel):
+    """Estimates the Kolmogorov-Smirnov test of two samples from their histograms alone.
+
+    Both histograms hold 100 counts over the same bins. Pass one pair, or a row for each pair.
+
+    >>> a, b = np.zeros((2, 100))
+    >>> a[[10, 20, 30]] = b[[40, 50, 60]] = 1
+    >>> Significance.load().p_values(a, b).round(6)
+    array([0.1])
+    """
+
+    architecture: Architecture
+    weights: Weights = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.architecture not in LAYERS:
+            raise InputError(
+                f"architecture: {self.architecture!r} is not one of {', '.join(LAYERS)}"
+            )
+        check_weights(self.weights, shapes_of(LAYERS[self.architecture]))
+
+    @classmethod
+    def train(cls, rows: Sequence[Pairs], terms: Terms) -> "Significance":
+        from tendsto.significance.training import QUICK, TrainConfig, train
+
+        config = QUICK if terms.quick else TrainConfig()
+        schedule = replace(config.schedule, seed=terms.seed)
+        return train(replace(config, schedule=schedule), terms.device)
+
+    def _p_values(self, a: Ints, b: Ints) -> Floats:
         if self.architecture != "walk":
             output: Floats = dense(self._doubles, "out", self.features(a, b))[:, 0]
             return output.clip(0, 1)
-        inputs, bounds = describe(*_checked(a, b))
+        inputs, bounds = describe(a, b)
         excess = dense(self._doubles, "out", f5("walk", self._doubles, inputs))[:, 0]
         return p_values_at(bounds, excess.copy())
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _METHODS = ["auto", "blend", "linear", "transformer", "svm", "cnn", "lstm", "forest"]
 
+_TEXTS_TO_JUDGE_BY = 25
 _file = click.argument("file", type=click.Path())
 _json = click.option("--json", "as_json", is_flag=True, help="Print lines of JSON.")
 _device = click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto")
@@ -88,7 +89,7 @@ def train(file: str, folder: str | None, quick: bool, device: str, **settings: A
         tagger = Tagger.fit(examples, config, device=device)
         with tempfile.TemporaryDirectory() as scratch:
             tagger.save(draft := Path(scratch, "tagger"), lineage={"origin": "tagger train"})
-            click.echo(f"The tagger champion is version {models.adopt('tagger', draft)}.")
+            click.echo(_adopted(models, tagger, draft))
     rare = sum(count <= 5 for count in tagger.labels.values())
     click.echo(f"{len(tagger.labels):,} labels, {rare:,} of them with five texts or fewer.")
     click.echo(f"By cross-validation:\n{_report(tagger.validation)}")
@@ -184,6 +185,22 @@ def quiz(file: str, questions: str, as_json: bool) -> None:
         else:
             lines = [f"  {t.score:6.1%}  {t.label} ({t.correct} of {t.answered})" for t in topics]
             click.echo("\n".join([tidy(person or "The group"), *lines]))
+
+
+def _adopted(models: "Models", tagger: "Tagger", folder: Path) -> str:
+    from tendsto.errors import InputError
+    from tendsto.registry import KINDS
+
+    auc, floor = tagger.validation.micro_auc, KINDS["tagger"].floor or 0
+    if tagger.validation.texts >= _TEXTS_TO_JUDGE_BY and auc is not None and auc < floor:
+        reason = f"micro_auc {auc:.4f} is under the floor of {floor}"
+        champion = models.registry.standing("tagger").champion or ""
+        verdict = {"verdict": f"worse: {reason}", "compared_with": champion}
+        version = models.registry.register("tagger", folder, tagger.metrics, verdict)
+        raise InputError(
+            f"{reason}. Check the labels, or: tendsto models promote tagger {version} --force"
+        )
+    return f"The tagger champion is version {models.adopt('tagger', folder, tagger.metrics)}."
 
 
 def _models() -> "Models":

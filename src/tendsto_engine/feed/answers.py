@@ -1,4 +1,4 @@
-"""Take feedback, and give it back as a training set."""
+"""Take feedback."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,14 +7,12 @@ from typing import NamedTuple
 import msgspec
 import sqlalchemy as sa
 
-from tendsto.catalog import LAYOUT_VERSION
 from tendsto.errors import NotFoundError
-from tendsto.preference import Answer, StoredItem
 from tendsto.records import feedback, people, shown
 from tendsto.records.feedback import Logged, Stored, Tap
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.heads import answer_of, level_head
+from tendsto_engine.feed.heads import answer_of, level_head, store_heads, stored_heads
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import (
     Instant,
@@ -63,16 +61,15 @@ class _Sent(NamedTuple):
 
 def take_feedback(engine: Engine, batch: Sequence[Feedback]) -> int:
     """Store the taps and teach the heads, in one transaction. Returns how many taps were new."""
-    model = engine.models.preference.model
+    lineup = engine.trials.lineup()
     fresh = _new_taps(engine, batch)
     taps: list[Tap] = []
     answers: list[Logged] = []
-    states: dict[int, Stored] = {}
+    states: dict[Person, Stored] = {}
     with engine.records.writing() as connection:
         locked = people.find(connection, fresh, lock=True)
-        found = feedback.people_with_heads(connection, locked, model.fingerprint)
-        for user_id, (person, state) in found.items():
-            own = fresh[user_id]
+        for user_id, (person, state) in stored_heads(connection, lineup, locked).items():
+            own, model = fresh[user_id], lineup.of(user_id).model
             taken = feedback.ids_taken(connection, person.id, own)  # Another worker may have.
             sent = [it for id_, it in own.items() if id_ not in taken]
             before = feedback.answered_at(connection, person.id, {it.day for it in sent})
@@ -90,12 +87,12 @@ def take_feedback(engine: Engine, batch: Sequence[Feedback]) -> int:
             ]
             chances = model.replay(head, [answer_of(user_id, it) for it in log]).tolist()
             answers += [it._replace(chance=p) for it, p in zip(log, chances, strict=True)]
-            states[person.id] = Stored(log[-1].number, head.to_bytes())
+            states[person] = Stored(log[-1].number, head.to_bytes())
         feedback.add_taps(connection, taps)
         if answers:
             feedback.add(connection, answers)
-            people.count_answers(connection, {id_: it.answers for id_, it in states.items()})
-            feedback.put_heads(connection, model.fingerprint, states)
+            people.count_answers(connection, {who.id: it.answers for who, it in states.items()})
+            store_heads(connection, lineup, states)
     return len(taps)
 
 
@@ -159,29 +156,11 @@ def _seen(
     for row in _rows(engine, person, dt.date.fromordinal(day)):
         for entry in row.entries:
             if entry.id == insight_id:
-                return _Seen(
-                    row.made_at, engine.models.preference.version, bytes(entry.packed_item)
-                )
+                version = engine.trials.lineup().of(person.user_id).version
+                return _Seen(row.made_at, version, bytes(entry.packed_item))
     raise NotFoundError("insight_id: this person has no such insight")
 
 
 def _rows(engine: Engine, person: Person, date: dt.date) -> Iterator[Row]:
     yield from engine.features.online.read([person.user_id]).values()
     yield from current_rows(engine, [(person, date)], wait=True).values()
-
-
-def training_set(engine: Engine, first: dt.date, last: dt.date, every: int = 1) -> list[Answer]:
-    """The answers of these days, each joined in Feast to the features that the person saw.
-
-    Where Feast's history has been dropped or rebuilt since, or is in an earlier layout, the
-    answer's own copy stands in. With `every`, only one in so many people is taken.
-    """
-    with engine.records.reading() as connection:
-        log = feedback.between(connection, first.toordinal(), last.toordinal(), every)
-    wanted = [(user_id, it.insight_id, it.features_at) for user_id, it in log]
-    return [
-        Answer(user_id, dt.date.fromordinal(it.day), item, it.liked)
-        if item and StoredItem.unpack(it.item).layout == LAYOUT_VERSION
-        else answer_of(user_id, it)
-        for (user_id, it), item in zip(log, engine.features.as_they_were(wanted), strict=True)
-    ]

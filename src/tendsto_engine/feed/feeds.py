@@ -6,23 +6,21 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
-import numpy as np
 
 from tendsto.feed import Memory, Offered, Scheduled, schedule
 from tendsto.findings import Card
-from tendsto.preference import ITEM, Head, Preference
-from tendsto.preference.model import is_held_out
-from tendsto.records import feedback, people
+from tendsto.preference import Head, is_held_out
+from tendsto.records import people
 from tendsto.records.feedback import Stored
 from tendsto.records.people import Person
 from tendsto.records.shown import Showing
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.advice import Adviser, Tip, current_adviser
-from tendsto_engine.feed.heads import level_head
+from tendsto_engine.feed.heads import level_head, store_heads, stored_heads
 from tendsto_engine.feed.memories import memories_of
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Request, UserId, check_day
-from tendsto_engine.lifecycle.models import Versioned
+from tendsto_engine.lifecycle.lineup import Lineup
 from tendsto_engine.people.profiles import profile_of
 from tendsto_features.row import Row
 
@@ -75,12 +73,11 @@ def build_feeds(
 
     Without `wait`, anyone whose features or head would first have to be made gets None.
     """
-    shared = engine.models.preference
+    lineup = engine.trials.lineup()
     with engine.records.reading() as connection:
-        user_ids = {request.user_id for request in requests}
-        found = feedback.people_with_heads(connection, user_ids, shared.model.fingerprint)
+        found = stored_heads(connection, lineup, {request.user_id for request in requests})
         heads = {
-            user_id: level_head(connection, shared.model, person, stored)
+            user_id: level_head(connection, lineup.of(user_id).model, person, stored)
             for user_id, (person, stored) in found.items()
             if wait or stored.answers == person.answers
         }
@@ -92,11 +89,11 @@ def build_feeds(
         memories = memories_of(engine, connection, asked.values())
         adviser = current_adviser(engine, connection)
     if behind := [p for p, stored in found.values() if wait and stored.answers < p.answers]:
-        states = {p.id: Stored(p.answers, heads[p.user_id].to_bytes()) for p in behind}
+        states = {p: Stored(p.answers, heads[p.user_id].to_bytes()) for p in behind}
         with engine.records.writing() as connection:
-            present = people.find(connection, [p.user_id for p in behind], lock=True).values()
-            feedback.put_heads(
-                connection, shared.model.fingerprint, {p.id: states[p.id] for p in present}
+            present = people.find(connection, [p.user_id for p in behind], lock=True)
+            store_heads(
+                connection, lineup, {p: it for p, it in states.items() if p.user_id in present}
             )
     rows = current_rows(engine, asked.values(), wait=wait)
 
@@ -106,18 +103,20 @@ def build_feeds(
             person, date = asked[k]
             memory = memories[person.id, date]
             return _feed(
-                engine, shared, adviser, request, date, person, row, heads[user_id], memory
+                engine, lineup, adviser, request, date, person, row, heads[user_id], memory
             )
         note = engine.catalog.language.say("notes.no_data")
         unknown = wait or user_id not in found
-        return FeedLine(user_id, None, None, note, shared.version, []) if unknown else None
+        return (
+            FeedLine(user_id, None, None, note, lineup.of(user_id).version, []) if unknown else None
+        )
 
     return [feed(k, request) for k, request in enumerate(requests)]
 
 
 def _feed(
     engine: Engine,
-    shared: Versioned[Preference],
+    lineup: Lineup,
     adviser: Adviser,
     request: FeedRequest,
     date: dt.date,
@@ -126,8 +125,9 @@ def _feed(
     head: Head,
     memory: Memory,
 ) -> FeedLine:
+    shared = lineup.of(person.user_id)
     if row.model == shared.model.fingerprint:
-        items = np.frombuffer(row.embedded, ITEM)
+        items = shared.model.embedded_from(row.embedded)
     else:
         items = shared.model.embed([entry.item for entry in row.entries])
     offers, day = [entry.offer for entry in row.entries], date.toordinal()
@@ -140,6 +140,8 @@ def _feed(
         not memory.visited or any((day, it) not in memory.lately for it in told)
     ):
         showing = _showing(person, day, row, shared.version, placed)
+        if not memory.visited and lineup.trial:
+            showing = showing._replace(trial=lineup.trial.number)
         if not memory.visited and is_held_out(person.user_id):
             packed = [entry.packed_item for entry in row.entries]
             offered = Offered(request.top, offers, packed, placed.propensities)

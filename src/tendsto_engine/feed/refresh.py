@@ -7,13 +7,12 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
 from tendsto.experiments import Plan
 from tendsto.feed import Memory, Offer, schedule
 from tendsto.findings import render
 from tendsto.history import History
-from tendsto.preference import ITEM, Answer, StoredItem
+from tendsto.preference import Answer, StoredItem
 from tendsto.records import cases, experiments, news, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
@@ -133,7 +132,7 @@ def warm_up(engine: Engine) -> None:
     history, someone = next(simulate_people(1)), Person(0, "", profile, 0, 0)
     row = _row(engine, someone, history, history.end + dt.timedelta(1), 0)
     model = engine.models.preference.model
-    head, items = model.new_head(), np.frombuffer(row.embedded, ITEM)
+    head, items = model.new_head(), model.embedded_from(row.embedded)
     model.replay(head, [Answer("", dt.date.max, row.entries[0].item, True)])
     for it in (head, model.head_from(head.to_bytes())):  # Numba compiles anew for read-only arrays.
         schedule(

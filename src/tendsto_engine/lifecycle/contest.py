@@ -1,18 +1,19 @@
 """Train a challenger, register it, and promote it only if it beats the champion."""
 
-import math
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tendsto.model import Model, Split, Terms, TooLittleDataError
+from tendsto.errors import ConflictError
+from tendsto.model import Split, Terms, TooLittleDataError
 from tendsto.registry import kind_of
-from tendsto.statistics.holdout import chance_margin
 from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.assessment import assess
 from tendsto_engine.lifecycle.models import Versioned
 from tendsto_engine.lifecycle.training_data import TRAINING_DATA
+from tendsto_engine.lifecycle.trials import look
 
 
 class Outcome(NamedTuple):
@@ -38,7 +39,8 @@ def _enter(
     kind = kind_of(name)
     lineage = {"origin": "train", "preset": terms.preset, "day": str(terms.day)}
     terms = replace(terms, catalog=engine.catalog, champion=champion and champion.model)
-    if kind.base and (base := engine.models.get(kind.base)):
+    base = engine.models.get(kind.base) if kind.base else None
+    if base and not base.model.ARCHITECTURE:  # Another has no layers to build on.
         terms, lineage[f"{kind.base}_version"] = replace(terms, base=base.model), base.version
     rows: Sequence[Any] = ()
     if name in TRAINING_DATA:
@@ -50,9 +52,8 @@ def _enter(
 
 
 def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
-    """Register a challenger, win or lose. It and the champion are scored on the same rows."""
-    kind, registry = kind_of(name), engine.models.registry
-    before = registry.standing(name).champion
+    """Register a challenger, win or lose. It has the champion's architecture."""
+    registry = engine.models.registry
     if terms.device == "cuda":
         from tendsto.training import pick_device
 
@@ -61,38 +62,26 @@ def run_contest(engine: Engine, name: str, terms: Terms) -> Outcome:
     if isinstance(entry := _enter(engine, name, terms, champion), Outcome):
         return entry
     split, terms, lineage = entry
-    model = kind.model.train(split.training, terms)
-
-    def score(model: Model[Any], rows: Sequence[Any]) -> float:
-        return model.evaluate(rows, **split.options).get(kind.metric, math.nan)
-
-    metrics = dict(model.evaluate(split.held_out, **split.options))
-    own, margin = metrics.get(kind.metric, math.nan), split.margin
-    wins, against = True, "with no champion"
-    if champion:
-        theirs = metrics[f"champion_{kind.metric}"] = score(champion.model, split.held_out)
-        if split.owner:
-            by_chance = chance_margin(
-                lambda it: score(model, it) - score(champion.model, it), split.held_out, split.owner
-            )
-            margin = max(margin, by_chance)
-        wins = (theirs - own if kind.lower_is_better else own - theirs) >= margin
-        against, lineage["compared_with"] = f"against {theirs:.4f}", champion.version
+    model = (type(champion.model) if champion else kind_of(name).model).train(split.training, terms)
+    found = assess(engine, model, champion, split, terms.day)
     with tempfile.TemporaryDirectory() as scratch:
         model.save(folder := Path(scratch, name))
-        version = registry.register(name, folder, metrics, {**lineage, **split.lineage})
+        lineage |= {**split.lineage, **found.lineage}
+        version = registry.register(name, folder, found.metrics, lineage)
 
-    standing = registry.standing(name)
-    if not wins:
-        obstacle = f"it does not beat the champion by the {margin:.4f} that it takes"
+    standing, obstacle = registry.standing(name), None
+    if found.verdict != "better":
+        obstacle = "it does not beat the champion" if champion else "it is not good enough"
     elif standing.held:
         obstacle = f"a rollback holds promotion until `tendsto models release {name}`"
-    elif standing.champion != before:
+    elif standing.champion != found.compared_with:
         obstacle = "the champion has changed meanwhile"
+    elif name == "preference" and (trial := look(engine)) and trial.ended is None:
+        obstacle = f"version {trial.version} is on trial against the champion"
     else:
-        registry.promote(name, version)
-        obstacle = None
+        try:
+            registry.promote(name, version, over=standing)
+        except ConflictError as error:
+            obstacle = str(error)
     result = f"is not promoted: {obstacle}" if obstacle else "is promoted"
-    return Outcome(
-        version, not obstacle, f"version {version} ({kind.metric} {own:.4f} {against}) {result}"
-    )
+    return Outcome(version, not obstacle, f"version {version} ({found.reason}) {result}")

@@ -4,6 +4,7 @@ import logging
 import re
 import threading
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
@@ -18,15 +19,15 @@ from tendsto_engine.settings import Settings
 
 if TYPE_CHECKING:
     from tendsto.population import Population
-    from tendsto.preference import Preference
+    from tendsto.preference import PreferenceModel
     from tendsto.review import Detector
-    from tendsto.significance import Significance
+    from tendsto.significance import SignificanceModel
     from tendsto.summaries.neural import Writer
     from tendsto.tagging import Tagger
 
 _Model = TypeVar("_Model")
 _log = logging.getLogger("tendsto")
-_SECONDS_BETWEEN_TRIES = 60
+SECONDS_BETWEEN_TRIES = 60
 """For a champion that does not load."""
 
 
@@ -52,8 +53,8 @@ class Models:
     Where the champion cannot be had, the last good model stays in use and its name is in `stale`.
     """
 
-    preference: "_InUse[Preference]" = _InUse()
-    significance: "_InUse[Significance]" = _InUse()
+    preference: "_InUse[PreferenceModel]" = _InUse()
+    significance: "_InUse[SignificanceModel]" = _InUse()
     population: "_InUse[Population]" = _InUse()
     summaries: "_InUse[Writer]" = _InUse()
     reviews: "_InUse[Detector]" = _InUse()
@@ -99,9 +100,9 @@ class Models:
                 self.stale |= names
                 return
 
-    def adopt(self, name: str, folder: Path) -> str:
+    def adopt(self, name: str, folder: Path, metrics: Mapping[str, float] | None = None) -> str:
         """Register a model folder, promote it and use it. Returns its version."""
-        version = self.registry.register(name, folder)
+        version = self.registry.register(name, folder, metrics)
         self.registry.promote(name, version)
         self._update(name)
         return version
@@ -140,7 +141,7 @@ class Models:
         with self.registry.fetched(name, version) as folder:
             if name in self.pins:
                 return Versioned(load(name, folder, self._catalog), version)
-            self._not_before[name, version] = time.monotonic() + _SECONDS_BETWEEN_TRIES
+            self._not_before[name, version] = time.monotonic() + SECONDS_BETWEEN_TRIES
             model = load(name, folder, self._catalog)
             del self._not_before[name, version]
             self._keep(name, version, folder)

@@ -46,9 +46,17 @@ def population_rows(engine: Engine, day: dt.date) -> tuple[list[Member | Tally],
         total += unpack(*packed) if packed else _tally(engine, shard, shards, day, Done())
     with engine.records.writing() as connection:
         population.forget_tallies(connection)
-    held_out = drawn(filter(_is_held_out, ids_of(engine)), MAX_HELD_OUT)
-    members = _members(engine, held_out, day, Done())
-    return [total, *members], f"the days of {total.people} people up to {day}"
+    return [total, *_held_out(engine, day)], f"the days of {total.people} people up to {day}"
+
+
+def population_sample(engine: Engine, day: dt.date) -> tuple[list[Member | Tally], str]:
+    """Those who are held out, and only a few of the others."""
+    others = drawn((it for it in ids_of(engine) if not _is_held_out(it)), 5 * LEAST_SHARD)
+    return [*_members(engine, others, day, Done()), *_held_out(engine, day)], f"days up to {day}"
+
+
+def _held_out(engine: Engine, day: dt.date) -> Iterator[Member]:
+    return _members(engine, drawn(filter(_is_held_out, ids_of(engine)), MAX_HELD_OUT), day, Done())
 
 
 def _tally(engine: Engine, shard: int, shards: int, day: dt.date, done: Done) -> Tally:

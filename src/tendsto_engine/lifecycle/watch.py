@@ -25,27 +25,37 @@ def check_tastes(engine: Engine, day: dt.date) -> tuple[Verdict, Path | None]:
     with engine.records.reading() as connection:
         last = runs.last_retraining(connection, day.toordinal())
     retrained, reports = dt.date.fromordinal(last) if last else None, Reports(day)
-    verdict = check(_answers(engine, day), day, retrained=retrained, compare=reports.compare)
-    page = reports.save(engine.settings.workspace or engine.home / "workspace")
-    with engine.records.writing() as connection:
-        runs.put_check(connection, day.toordinal(), msgspec.json.encode(verdict).decode())
+    previous = last_verdict(engine, day)
+    answers = _answers(engine, day, previous.reference_for(day, Rules()) if previous else None)
+    verdict = check(answers, day, retrained=retrained, previous=previous, compare=reports.compare)
+    page = reports.save(engine.settings.workspace or engine.home / "workspace", verdict)
+    _keep(engine, verdict)
     return verdict, page
 
 
-def move_reference(engine: Engine, day: dt.date) -> None:
-    """The change that the check of `day` found has been trained on. The cool-down begins."""
-    with engine.records.writing() as connection:
-        runs.note_retraining(connection, day.toordinal())
+def note_retraining(engine: Engine, day: dt.date, promoted: bool) -> None:
+    """The cool-down begins. Only a promotion answers the change, and so moves the reference."""
+    if promoted:
+        with engine.records.writing() as connection:
+            runs.note_retraining(connection, day.toordinal())
+    elif verdict := last_verdict(engine, day):
+        _keep(engine, msgspec.structs.replace(verdict, challenged=day))
 
 
-def last_verdict(engine: Engine) -> Verdict | None:
+def last_verdict(engine: Engine, until: dt.date = dt.date.max) -> Verdict | None:
     with engine.records.reading() as connection:
-        stored = runs.last_check(connection)
+        stored = runs.last_check(connection, until=until.toordinal())
     return msgspec.json.decode(stored, type=Verdict) if stored else None
 
 
-def _answers(engine: Engine, day: dt.date) -> pl.DataFrame:
+def _keep(engine: Engine, verdict: Verdict) -> None:
+    with engine.records.writing() as connection:
+        runs.put_check(connection, verdict.day.toordinal(), msgspec.json.encode(verdict).decode())
+
+
+def _answers(engine: Engine, day: dt.date, reference_end: dt.date | None) -> pl.DataFrame:
     rules, last = Rules(), day.toordinal()
+    first = (reference_end or day).toordinal() - rules.days_needed + 1
 
     @cache
     def named(slots: tuple[str, ...]) -> tuple[str, str]:
@@ -56,7 +66,7 @@ def _answers(engine: Engine, day: dt.date) -> pl.DataFrame:
     with engine.records.reading() as connection:
         lately = last - rules.persistence * rules.longest_window + 1
         persons = backlog.who_answered(connection, lately, last, MAX_PEOPLE)
-        for batch in backlog.answers_of(connection, persons, last - rules.days_needed + 1, last):
+        for batch in backlog.answers_of(connection, persons, first, last):
             rows = [
                 (who, *named(StoredItem.unpack(it).slots), *rest) for who, _, it, *rest in batch
             ]

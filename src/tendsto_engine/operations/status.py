@@ -12,6 +12,7 @@ from tendsto.records import FORMAT_VERSION, changes, erasure, people, runs
 from tendsto.registry import KINDS
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.signs import last_sign_verdict
+from tendsto_engine.lifecycle.trials import latest_trial
 from tendsto_engine.lifecycle.watch import last_verdict
 from tendsto_engine.operations.lost_features import share_lost
 from tendsto_engine.operations.upkeep import count_to_mine
@@ -95,6 +96,9 @@ def _models(engine: Engine) -> Iterator[Finding]:
             state += f", but pinned to {pin} here"
         remedy = f"Once the cause is mended: tendsto models release {name}" if held else None
         yield Finding(f"model {name}", state + ", promotion on hold" * held, remedy)
+    if trial := latest_trial(engine):
+        state = "running" if trial.ended is None else trial.ended
+        yield Finding("trial", f"preference {trial.version} on {trial.share:.0%}: {state}")
 
 
 def _runs(engine: Engine) -> Iterator[Finding]:

@@ -13,8 +13,7 @@ import numpy as np
 
 from tendsto.errors import UnavailableError
 from tendsto.preference import Answer
-from tendsto.preference.items import distinct, verdicts_of
-from tendsto.records import backlog, feedback, news, people, shown
+from tendsto.records import backlog, feedback, news, people, shown, trials
 from tendsto.records.feedback import Stored
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of
@@ -67,7 +66,6 @@ def teach_shard(engine: Engine, shard: int = 0, shards: int = 1, device: str = "
 
     A server teaches a head as each answer arrives, so heads fall behind when the model changes.
     """
-    from tendsto.preference.batch import learn_together
     from tendsto.training import pick_device
 
     pick_device(device)
@@ -89,18 +87,7 @@ def teach_shard(engine: Engine, shard: int = 0, shards: int = 1, device: str = "
                     done.failures[person.id] = type(error).__name__
                 else:
                     logs[user_id] = answers
-        answers = [answer for log in logs.values() for answer in log]
-        items, positions = distinct(answer.item for answer in answers)
-        owners = np.repeat(np.arange(len(logs)), [len(log) for log in logs.values()])
-        before = [found[user_id][1] for user_id in logs]
-        after = learn_together(
-            model,
-            [stored.state for stored in before],
-            owners,
-            model.embed(items)[positions],
-            *verdicts_of(answers),
-            device,
-        )
+        after = model.teach([found[it][1].state for it in logs], [*logs.values()], device)
         states = {
             found[user_id][0].id: Stored(found[user_id][0].answers, state)
             for user_id, state in zip(logs, after, strict=True)
@@ -127,15 +114,16 @@ def forget_old_history(engine: Engine) -> None:
 
 
 def forget_old_records(engine: Engine) -> int:
-    """Forget old samples and shown lists, and other models' heads. Returns how many heads went."""
+    """Forget old samples and shown lists, and unused models' heads. Returns how many heads went."""
     settle_old_days(engine)
     with engine.records.writing() as connection:
         shown.forget_before(connection, _horizon(engine).toordinal())
         news.forget_before(connection, int(_horizon(engine).timestamp()) * 10**6)
-    model, count = _champion(engine), 0
-    while model is not None:
+        trials.forget_visits(connection)
+    in_use, count = [_champion(engine), *engine.trials.fingerprints()], 0
+    while None not in in_use:
         with engine.records.writing() as connection:
-            count += (gone := backlog.forget_heads(connection, model, _HEADS_AT_ONCE))
+            count += (gone := backlog.forget_heads(connection, in_use, _HEADS_AT_ONCE))
         if not gone:
             break
     return count

@@ -5,18 +5,25 @@ chance of a like. After each day a copy is trained on the training pool, and rep
 it validates.
 """
 
+import threading
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+import safetensors.numpy
 import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
-from tendsto.catalog import STATE_SIZE
-from tendsto.preference.head import Head, HeadModel, checked_verdicts
-from tendsto.preference.items import ITEM, Embedded, Item, inputs_of, outline
+from tendsto.artifact import Description, Weights, nest, part_of
+from tendsto.catalog import STATE_SIZE, Catalog
+from tendsto.model import Terms
+from tendsto.preference.head import ServedHead, checked_verdicts
+from tendsto.preference.interface import PreferenceModel
+from tendsto.preference.items import ITEM, Answer, Embedded, Item, inputs_of, outline
 from tendsto.preference.published.pools import Pool, Pools
 from tendsto.significance import FEATURES, Significance
 from tendsto.significance.networks import dense, relu
@@ -27,10 +34,17 @@ from tendsto.training import Schedule, fit, pick_device
 LAYERS = {"f6": (STATE_SIZE, 100), "f7": (FEATURES + 100, 100), "out": (100, 1)}
 REPLACE_ABOVE = 0.7
 _ITEM = np.dtype([*ITEM.descr, ("inputs", "<f4", FEATURES + STATE_SIZE)])
+_SETTINGS: dict[str, Any] = {
+    "accelerated_steps": int,
+    "normal_steps": int,
+    "learning_rate": float,
+    "seed": int,
+}
+_SEEDING = threading.Lock()
 
 
-@dataclass(frozen=True, kw_only=True)
-class PaperModel(HeadModel):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PaperModel(PreferenceModel):
     """What published heads share: the frozen base, and how long each trains a day.
 
     >>> model = PaperModel()
@@ -40,12 +54,19 @@ class PaperModel(HeadModel):
     array([0., 1.])
     """
 
+    ARCHITECTURE = "paper"
     base: Significance = field(default_factory=Significance.load)
     accelerated_steps: int = 40
     normal_steps: int = 10
     learning_rate: float = 3e-3
     device: str = "cpu"
     seed: int = 0
+
+    @classmethod
+    def train(cls, rows: Sequence[Answer], terms: Terms) -> Self:
+        """Each head starts from chance, so nothing is learned across people."""
+        settings = terms.champion if isinstance(terms.champion, cls) else cls()
+        return replace(settings, base=terms.base or settings.base, metrics={}, lineage={})
 
     def embed(self, items: Sequence[Item]) -> Embedded:
         rows = outline(items, _ITEM)
@@ -55,17 +76,53 @@ class PaperModel(HeadModel):
     def new_head(self) -> "PaperHead":
         return PaperHead(self)
 
+    def head_from(self, data: bytes) -> "PaperHead":
+        return PaperHead.of(self, safetensors.numpy.load(data))
 
-class PaperHead(Head):
+    @cached_property
+    def first_layers(self) -> nn.ParameterDict:
+        """Where every head starts. Heads train copies."""
+        with _SEEDING, torch.random.fork_rng([]):
+            torch.manual_seed(self.seed)
+            return new_layers(LAYERS).to(pick_device(self.device))
+
+    def _contents(self) -> tuple[object, Weights]:
+        settings = {name: getattr(self, name) for name in _SETTINGS}
+        return {"base_architecture": self.base.architecture, **settings}, self.base.weights
+
+    @classmethod
+    def _restored(cls, about: Description, weights: Weights, catalog: Catalog | None) -> Self:
+        base = Significance(about.config["base_architecture"], weights)
+        return cls(
+            base=base, **{name: kind(about.config[name]) for name, kind in _SETTINGS.items()}
+        )
+
+
+class PaperHead(ServedHead):
     """One person's F6, F7 and output layer, and their pools."""
 
     def __init__(self, model: PaperModel) -> None:
         self.model, self.pools = model, Pools(np.random.default_rng(model.seed))
         self._device, self._day = pick_device(model.device), 0
-        with torch.random.fork_rng([]):
-            torch.manual_seed(model.seed)
-            self._morning = new_layers(LAYERS).to(self._device)
+        self._morning = model.first_layers
         self._evening: nn.ParameterDict | None = self._morning
+
+    @classmethod
+    def of(cls, model: PaperModel, arrays: Weights) -> Self:
+        head = cls(model)
+        head.pools, head._day = Pools.of(part_of(arrays, "pools.")), arrays["day"].item()
+        head._morning, head._evening = (
+            nn.ParameterDict({k: head._tensor(it) for k, it in part_of(arrays, when).items()})
+            for when in ("morning.", "evening.")
+        )
+        return head
+
+    def to_bytes(self) -> bytes:
+        """With the day's training done, so that no request for a feed waits for it."""
+        arrays = {"day": np.array([self._day]), **nest("pools.", self.pools.arrays())}
+        for when, layers in ("morning.", self._morning), ("evening.", self._latest()):
+            arrays |= nest(when, {k: it.detach().cpu().numpy() for k, it in layers.items()})
+        return safetensors.numpy.save(arrays)
 
     def chances(self, items: Embedded) -> Floats:
         return self._chances(self._latest(), items["inputs"])

@@ -1,9 +1,13 @@
 """The training and validation pools of the paper's head, with its switch and its maintenance."""
 
+import json
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tendsto.artifact import Weights
 
 ACCELERATED_DAYS = 10
 POOL_DAYS = 14
@@ -49,6 +53,24 @@ class Pools:
     training: Pool = field(default_factory=Pool)
     validation: Pool = field(default_factory=Pool)
     day: int = 0
+
+    @classmethod
+    def of(cls, arrays: Weights) -> Self:
+        state, coin = json.loads(arrays["state"].tobytes()), np.random.default_rng(0)
+        coin.bit_generator.state = state["coin"]
+        training, validation = (
+            Pool(state[name]["days"], list(arrays[name]), state[name]["liked"])
+            for name in ("training", "validation")
+        )
+        return cls(coin, training, validation, state["day"])
+
+    def arrays(self) -> Weights:
+        """What `of` reads."""
+        pools = {"training": self.training, "validation": self.validation}
+        state = {name: {"days": it.days, "liked": it.liked} for name, it in pools.items()}
+        text = json.dumps({"coin": self.coin.bit_generator.state, "day": self.day, **state})
+        inputs = {name: np.array(it.inputs, np.float32) for name, it in pools.items()}
+        return {"state": np.frombuffer(text.encode(), np.uint8), **inputs}
 
     @property
     def accelerated(self) -> bool:

@@ -1,0 +1,87 @@
+"""Which preference model serves whom: the champion, or the version that is on trial."""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tendsto.errors import TendstoError
+from tendsto.feed.trial import is_tried
+from tendsto.preference import PreferenceModel
+from tendsto.records import Database, trials
+from tendsto.records.trials import Trial
+from tendsto_engine.lifecycle.models import SECONDS_BETWEEN_TRIES, Models, Versioned
+
+_log = logging.getLogger("tendsto")
+
+
+class Lineup(NamedTuple):
+    """The models of one moment."""
+
+    champion: Versioned[PreferenceModel]
+    trial: Trial | None = None
+    tried: Versioned[PreferenceModel] | None = None
+
+    def of(self, user_id: str) -> Versioned[PreferenceModel]:
+        if self.trial and self.tried and is_tried(user_id, self.trial.number, self.trial.share):
+            return self.tried
+        return self.champion
+
+    def by_fingerprint(self, user_ids: Iterable[str]) -> dict[int, list[str]]:
+        groups = defaultdict(list)
+        for user_id in user_ids:
+            groups[self.of(user_id).model.fingerprint].append(user_id)
+        return groups
+
+
+class Trials:
+    """Follows the trial in the records, from the first use on.
+
+    A process that is pinned, has another champion than the trial's, or cannot load the trial's
+    version serves its own model to everyone, and counts no visit in the trial.
+    """
+
+    def __init__(self, records: Database, models: Models) -> None:
+        self._records, self._models = records, models
+        self._running: tuple[Trial, Versioned[PreferenceModel] | None] | None = None
+        self._followed, self._not_before, self._following = False, 0.0, threading.Lock()
+
+    def lineup(self) -> Lineup:
+        if not self._followed:
+            self.follow()
+        champion, (trial, tried) = self._models.preference, self._running or (None, None)
+        if trial and tried and trial.champion == champion.version:
+            return Lineup(champion, trial, tried)
+        return Lineup(champion)
+
+    def fingerprints(self) -> list[int | None]:
+        """That of the version on trial, if there is one. None where it cannot be had."""
+        self.follow()
+        if (running := self._running) is None:
+            return []
+        return [running[1].model.fingerprint if running[1] else None]
+
+    def follow(self) -> None:
+        """A version is ready before it serves anyone."""
+        with self._following:
+            with self._records.reading() as connection:
+                trial = trials.running(connection)
+            known, tried = self._running or (None, None)
+            again = time.monotonic() >= self._not_before
+            if trial is None or "preference" in self._models.pins:
+                self._running = None
+            elif not known or known.number != trial.number or (again and not tried):
+                self._running = trial, self._load(trial.version)
+            self._followed = True
+
+    def _load(self, version: str) -> Versioned[PreferenceModel] | None:
+        try:
+            model = self._models.registry.load("preference", version)
+        except TendstoError as error:
+            _log.warning("The version on trial is not in use: %s", error)
+            self._not_before = time.monotonic() + SECONDS_BETWEEN_TRIES
+            return None
+        assert isinstance(model, PreferenceModel)
+        return Versioned(model, version)

@@ -1,0 +1,142 @@
+"""People's answers, each joined in Feast to the features that they saw."""
+
+import datetime as dt
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from tendsto.catalog import LAYOUT_VERSION, SLOT_NAMES, STATE_SIZE, positions_of
+from tendsto.errors import InputError
+from tendsto.preference import Answer, Item, StoredItem, is_held_out
+from tendsto.preference.interface import MIN_PEOPLE
+from tendsto.records import Database, backlog, feedback, open_records, shown
+from tendsto.records.feedback import Logged
+from tendsto.statistics.two_sample import BINS
+from tendsto_engine.engine import Engine
+from tendsto_engine.home import using
+from tendsto_engine.settings import Settings
+
+if TYPE_CHECKING:
+    from tendsto_features.store import Features
+
+TRAINING_DAYS = 90
+_ANSWERS_AT_ONCE = 50_000
+_COLUMNS: dict[str, Any] = {
+    "user_id": pl.String,
+    "date": pl.Date,
+    "insight_id": pl.String,
+    "liked": pl.Boolean,
+    "held_out": pl.Boolean,
+    "model_version": pl.String,
+    "chance": pl.Float64,
+    "propensity": pl.Float64,
+    "slots": pl.List(pl.String),
+}
+
+
+def training_set(
+    first: dt.date | None = None,
+    last: dt.date | None = None,
+    *,
+    every: int = 1,
+    settings: Settings | None = None,
+) -> pl.DataFrame:
+    """A row for each answer from `first` to `last`, by default the last 90 days with answers.
+
+    With `every`, only one in so many people is taken. It writes nothing to the records.
+    """
+    with _stores(settings or Settings.from_environment()) as (records, features):
+        last = last or last_day_answered(records, least=1)
+        first = first or last - dt.timedelta(TRAINING_DAYS - 1)
+        if first > last or every < 1:
+            raise InputError(f"first must not be after {last}, and every must be at least 1")
+        days = first.toordinal(), last.toordinal()
+        with records.reading() as connection:
+            log = feedback.between(connection, *days, every)
+            propensities = {
+                (person, day, id_): propensity
+                for person, day, ids, packed in shown.propensities(connection, *days, every)
+                for id_, propensity in zip(
+                    ids.splitlines(), msgspec.msgpack.decode(packed), strict=True
+                )
+            }
+        items = _as_seen(features, log)
+    rows = [
+        (
+            user_id,
+            dt.date.fromordinal(it.day),
+            it.insight_id,
+            it.liked,
+            is_held_out(user_id),
+            it.model_version,
+            it.chance,
+            propensities.get((it.person, it.day, it.insight_id)),
+            [SLOT_NAMES[slot] for slot in item.slots],
+        )
+        for (user_id, it), item in zip(log, items, strict=True)
+    ]
+    states = np.zeros((len(items), STATE_SIZE), np.uint8)
+    for state, item in zip(states, items, strict=True):
+        state[list(item.slots)] = 1
+    counts = b"".join(item.counts or bytes(4 * BINS) for item in items)
+    a, b = np.frombuffer(counts, "<u2").reshape(-1, 2, BINS).swapaxes(0, 1)
+    arrays = {"state_vector": states, "histogram_a": a, "histogram_b": b}
+    return pl.DataFrame(rows, _COLUMNS, orient="row").hstack(pl.DataFrame(arrays))
+
+
+def last_day_answered(records: Database, least: int = MIN_PEOPLE) -> dt.date:
+    """The last day with so many answers, so that one wrong clock does not count. Else today."""
+    with records.reading() as connection:
+        last = backlog.last_day_answered(connection, least)
+    return dt.date.fromordinal(last) if last else dt.datetime.now(dt.UTC).date()
+
+
+def answers_in(table: pl.DataFrame) -> list[Answer]:
+    """A training set as the rows that a preference model's verbs take."""
+    counts = np.hstack([table[f"histogram_{side}"].to_numpy() for side in "ab"]).astype("<u2")
+    rows = table.select("user_id", "date", "slots", "liked").iter_rows()
+    return [
+        Answer(user_id, date, Item(positions_of(slots), own.tobytes() if own.any() else b""), liked)
+        for (user_id, date, slots, liked), own in zip(rows, counts, strict=True)
+    ]
+
+
+def joined_answers(engine: Engine, first: dt.date, last: dt.date, every: int = 1) -> list[Answer]:
+    """The same answers for a pipeline, which has no use for the table."""
+    with engine.records.reading() as connection:
+        log = feedback.between(connection, first.toordinal(), last.toordinal(), every)
+    return [
+        Answer(user_id, dt.date.fromordinal(it.day), item, it.liked)
+        for (user_id, it), item in zip(log, _as_seen(engine.features, log), strict=True)
+    ]
+
+
+def _as_seen(features: "Features", log: Sequence[tuple[str, Logged]]) -> list[Item]:
+    """The answer's own copy stands in where Feast's history is gone, or in an earlier layout."""
+    items = []
+    for start in range(0, len(log), _ANSWERS_AT_ONCE):
+        some = log[start : start + _ANSWERS_AT_ONCE]
+        joined = features.as_they_were([(who, it.insight_id, it.features_at) for who, it in some])
+        for (_, it), item in zip(some, joined, strict=True):
+            copy = StoredItem.unpack(it.item)
+            items.append(item if item and copy.layout == LAYOUT_VERSION else copy.item)
+    return items
+
+
+@contextmanager
+def _stores(settings: Settings) -> Iterator[tuple[Database, "Features"]]:
+    """Not an `Engine`, which finishes what others left undone, and so needs the right to write."""
+    from tendsto_features.store import Features
+
+    with using(settings), closing(open_records(settings.records_url)) as records:
+        if url := settings.offline_url or (None if records.is_sqlite else settings.database_url):
+            with tempfile.TemporaryDirectory() as repository:
+                yield records, Features(Path(repository), None, url)
+        else:
+            yield records, Features(settings.home / "features", settings.redis_url)

@@ -1,0 +1,121 @@
+"""Start a trial of a preference version, look at it, and end it."""
+
+import datetime as dt
+import logging
+import time
+
+import msgspec
+
+from tendsto.errors import ConflictError, InputError, NotFoundError
+from tendsto.feed.trial import Comparison, compare
+from tendsto.records import trials
+from tendsto.records.trials import Trial
+from tendsto_engine.engine import Engine
+from tendsto_engine.lifecycle.assessment import refuse_if_worse
+
+MAX_DAYS = 365
+_LEAST_SECONDS_BETWEEN_LOOKS = 10
+_REST_PER_SECOND_OF_LOOKING = 100
+_log = logging.getLogger("tendsto")
+
+
+class Report(msgspec.Struct, frozen=True):
+    """`ended` says why the trial is over, and is None while it runs."""
+
+    trial: int
+    version: str
+    champion_version: str
+    share: float
+    began: dt.datetime
+    ends: dt.datetime
+    ended: str | None
+    comparison: Comparison
+
+
+def start_trial(
+    engine: Engine, version: str, share: float, days: int, *, force: bool = False
+) -> Report:
+    """Running servers give the version to its share of people within seconds."""
+    if not 0 < share <= 0.5:
+        raise InputError("share: give more than 0 and at most 0.5")
+    if not 1 <= days <= MAX_DAYS:
+        raise InputError(f"days: give from 1 to {MAX_DAYS}")
+    if (last := look(engine)) and last.ended is None:
+        raise ConflictError(f"version {last.version} is on trial: tendsto models trial stop")
+    champion = engine.models.registry.standing("preference").champion
+    if version == champion or champion is None:
+        raise InputError(f"version {version} is the champion, which a trial compares with")
+    if force:
+        engine.models.registry.load("preference", version)
+    else:
+        refuse_if_worse(engine, "preference", version)
+    number, now = last.trial + 1 if last else 1, int(time.time())
+    trial = Trial(number, version, champion, share, now, now + days * 86_400, now)
+    with engine.records.writing() as connection:
+        if not trials.add(connection, trial):
+            raise ConflictError("someone else has just started a trial")
+    engine.trials.follow()
+    return _report(engine, trial)
+
+
+def latest_trial(engine: Engine) -> Report | None:
+    """The trial that runs or, if none does, the last. Nothing is changed."""
+    with engine.records.reading() as connection:
+        trial = trials.latest(connection)
+    return _report(engine, trial) if trial else None
+
+
+def look(engine: Engine) -> Report | None:
+    """The latest trial, which is ended first if it does harm or has no more to tell."""
+    engine.showings.flush()
+    if (report := latest_trial(engine)) is None or report.ended is not None:
+        return report
+    if harmed := report.comparison.harmed:
+        _log.warning("The trial of preference %s is stopped, as it does harm", report.version)
+        return _end(engine, report, f"stopped, as it lowered {' and '.join(harmed)}")
+    if report.ends.timestamp() <= time.time():
+        return _end(engine, report, "its days are over")
+    champion = engine.models.registry.standing("preference").champion
+    if champion != report.champion_version:
+        return _end(engine, report, f"version {champion} became the champion")
+    return report
+
+
+def look_when_due(engine: Engine) -> None:
+    """A server's chore. One worker looks, and so seldom that it takes a hundredth of its time."""
+    with engine.records.reading() as connection:
+        trial = trials.running(connection)
+    if trial is None or trial.look_at > (began := time.time()):
+        return
+    claimed = trial._replace(look_at=int(began) + _LEAST_SECONDS_BETWEEN_LOOKS)
+    with engine.records.writing() as connection:
+        if not trials.put_off_look(connection, trial, claimed.look_at):
+            return
+    look(engine)
+    until = int(began + (time.time() - began) * _REST_PER_SECOND_OF_LOOKING)
+    if until > claimed.look_at:
+        with engine.records.writing() as connection:
+            trials.put_off_look(connection, claimed, until)
+
+
+def stop_trial(engine: Engine) -> Report:
+    if (report := latest_trial(engine)) is None or report.ended is not None:
+        raise NotFoundError("no trial is running")
+    return _end(engine, report, "stopped by hand")
+
+
+def _end(engine: Engine, report: Report, why: str) -> Report:
+    report = msgspec.structs.replace(report, ended=why)
+    with engine.records.writing() as connection:
+        trials.end(connection, report.trial, msgspec.json.encode(report).decode())
+    engine.trials.follow()
+    return report
+
+
+def _report(engine: Engine, trial: Trial) -> Report:
+    if trial.report:
+        return msgspec.json.decode(trial.report, type=Report)
+    with engine.records.reading() as connection:
+        tallies = trials.tallies(connection, trial)
+    began, ends = (dt.datetime.fromtimestamp(it, dt.UTC) for it in (trial.began_at, trial.ends_at))
+    return Report(*trial[:4], began, ends, None, compare(tallies))
