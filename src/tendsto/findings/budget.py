@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from tendsto.statistics.compiled import Floats
 
-RATES = {21: 0.001, 56: 0.003, 112: 0.006, 147: 0.012, 168: 0.04, 182: 0.04, 210: 0.012, 365: 0.006}
+RATES = {21: 0.001, 56: 0.003, 112: 0.006, 147: 0.012, 168: 0.05, 182: 0.05, 210: 0.012, 365: 0.006}
 """The chance of any false claim that one look may take, by days. In between it is a line."""
 
 CHANGE_RATE = 0.03
