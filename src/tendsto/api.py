@@ -170,7 +170,8 @@ def summarize(
     from tendsto import summaries
 
     catalog = _catalog(catalog).localised(locale, units, clock)
-    aims = goals_by_measure(goals, catalog).values()
+    people = read(table, catalog, **reading)
+    aims = goals_by_measure(goals, people.catalog_of_all(catalog)).values()
     check_safe(aims, catalog)
     summarise = partial(
         summaries.summarize,
@@ -181,7 +182,6 @@ def summarize(
         top=1 if top is None else top,
         everything=top is None,
     )
-    people = read(table, catalog, **reading)
 
     def job(history: History) -> "Summaries":
         return summarise(history, catalog=people.catalog_of(history, catalog))

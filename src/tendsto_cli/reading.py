@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +48,11 @@ class Files:
     options: dict[str, str]
 
     def read(self) -> "Reading":
-        """Read them, and say on standard error what was found and what was left out."""
+        """Read them once, and say on standard error what was found and what was left out."""
+        return self._reading
+
+    @cached_property
+    def _reading(self) -> "Reading":
         from tendsto.readers import read
 
         reading = read(self.paths, self.catalog, **self.options)

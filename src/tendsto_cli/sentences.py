@@ -173,8 +173,11 @@ def follows_goals(command: Callable[..., None]) -> Callable[..., None]:
     def with_goals(*, files: Files, goals: tuple[str, ...], **others: Any) -> None:
         from tendsto.catalog.goal import check_safe, goals_by_measure
 
-        aims = goals_by_measure(goals, files.catalog)
-        check_safe(aims.values(), files.catalog)
+        catalog = files.catalog
+        if any("own:" in it.casefold() for it in goals):  # Only the files know its unit.
+            catalog = files.read().catalog_of_all(catalog)
+        aims = goals_by_measure(goals, catalog)
+        check_safe(aims.values(), catalog)
         command(files=files, goals=aims, **others)
 
     return with_goals

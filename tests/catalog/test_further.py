@@ -1,17 +1,22 @@
 """The further measures and contexts."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 
-from tendsto.catalog import Goal, load_catalog
+import tendsto
+from tendsto.catalog import Goal, OwnMeasure, load_catalog, own_name
 from tendsto.feed import Reader, compose
 from tendsto.findings.cycle import luteal_days
 from tendsto.mining import mine
-from tendsto.mining.comparisons import plan_for
+from tendsto.mining.comparisons import is_tautology, plan_for
+from tendsto.readers import read
 from tendsto.simulation import Link, Person
+from tests.support.paths import ROOT
 
 CATALOG = load_catalog()
 
@@ -92,3 +97,89 @@ def test_an_operators_own_definition_stands(tmp_path):
     assert (glucose.plausible[0] < 5, glucose.min_effect, glucose.sensitive) == (True, 0, True)
     assert (catalog.find_measure("Systolic").name, catalog.event("WFH").name) == ("bp", "wfh")
     assert (pain.min_effect, pain.healthy) == (1, "lower")
+
+
+def catalog_of(tmp_path, text):
+    (path := tmp_path / "own.toml").write_text(text)
+    return load_catalog(path)
+
+
+def test_an_operators_own_definition_keeps_its_words_and_takes_nothing_from_exports(tmp_path):
+    catalog = catalog_of(
+        tmp_path,
+        '[measures.water]\nlabel = "glasses"\n'
+        '[measures.caffeine]\nlabel = "coffees"\nunit = "cups"\n'
+        '[measures.deep_sleep]\nlabel = "depth"\nstyle = "duration"\n'
+        '[measures.sleep_score]\nlabel = "stars"\nunit = "stars"\n',
+    )
+    for locale in "en", "de":
+        words = catalog.localised(locale).language.measure(catalog.measures["water"])
+        assert words["label"] == "glasses"
+        assert not re.search("water|Wasser", str(words))
+    record = (
+        '<Record type="HKQuantityTypeIdentifier{}" sourceName="a" unit="{}" value="500" '
+        'startDate="2026-01-05 09:00:00 +0000" endDate="2026-01-05 09:00:00 +0000"/>'
+    )
+    kinds = ("StepCount", "count"), ("DietaryWater", "mL"), ("DietaryCaffeine", "mg")
+    records = "\n".join(record.format(*it) for it in kinds)
+    (apple := tmp_path / "export.xml").write_text(f"<HealthData>\n{records}\n</HealthData>")
+    assert read(apple).measures == ("steps", "caffeine", "water")
+    assert read(apple, catalog).measures == ("steps",)
+    oura = ROOT / "tests/readers/exports/oura-2025/input"
+    assert "deep_sleep" in read(oura).measures
+    assert "deep_sleep" not in read(oura, catalog).measures
+
+
+def test_glucose_may_be_kept_and_aimed_at_in_mmol(tmp_path):
+    glucose = catalog_of(tmp_path, '[measures.blood_glucose]\nunit = "mmol/L"\n').measure(
+        "blood_glucose"
+    )
+    assert (round(glucose.plausible[0], 1), glucose.decimals) == (1.1, 1)
+    assert round(Goal.parse("glucose<=7.8 mmol/L").high) == 141
+    assert round(Goal.parse("temperature_deviation<=0.9 °F").high, 6) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("measure", "other", "related"),
+    [
+        ("caffeine", "own:coffee_cups", False),
+        ("pain", "own:back_pain", False),
+        ("alcohol", "event:red wine", False),
+        ("pain", "event:headaches", False),
+        ("energy", "event:energy drink", True),
+        ("pain", "own:piano", True),
+    ],
+)
+def test_what_a_person_names_may_restate_a_measure(measure, other, related):
+    driver = CATALOG.measures.get(other) or CATALOG.event(other.removeprefix("event:"))
+    assert is_tautology(CATALOG.measures[measure], driver, 0, CATALOG) != related
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "cheered"),
+    [("body weight", "kg", 0), ("morning", "mg/dL", 0), ("Kalorien", "", 0), ("typos", "", 1)],
+)
+def test_an_own_measure_of_weight_food_or_blood_is_not_cheered(name, unit, cheered):
+    history = Person(days=60, measures=(own_name(name),), gaps=0).simulate(0)
+    history.values[0, -1] = 1
+    catalog = CATALOG.with_own({name: OwnMeasure(unit=unit, better="lower")})
+    found = compose(history, catalog, history.end + timedelta(1), Reader(CATALOG.calendar)).findings
+    assert sum(it.type == "record" for it in found) == cheered
+
+
+def test_an_amount_and_its_event_are_muted_together():
+    assert CATALOG.silenced(["alcohol"]) == {"alcohol", "event:alcohol"}
+    assert CATALOG.silenced(["event:caffeine"]) == {"caffeine", "event:coffee"}
+
+
+def test_a_diary_keeps_its_units_and_takes_goals_in_them():
+    days = pl.date_range(pl.date(2026, 1, 5), pl.date(2026, 2, 1), eager=True)
+    rng = np.random.default_rng(0)
+    names = "Push-ups (count)", "Tea (cups)", "Alcohol (units)", "Piano (min)", "Mood"
+    diary = pl.DataFrame({"Date": days} | {it: rng.integers(2, 9, len(days)) for it in names})
+    [me] = tendsto.summarize(diary, None, goals=["own:piano>=5 min", "own:tea<=4 cups"])
+    text = " ".join(it.text for it in me.summaries)
+    assert re.search(r"push-ups count averaged [\d.]+, which", text)
+    assert "goal of at most 4 cups" in text
+    assert "goal of at least 5 minutes" in text
+    assert "alcohol intake averaged" in text

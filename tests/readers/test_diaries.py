@@ -82,7 +82,7 @@ def test_what_measures_nothing_is_left_out_and_named(diary, save):
         ),
         ("Work (h:mm)", ("7:30", "8:00"), {"own:work": [450, 480]}, OwnMeasure(unit="minutes")),
         ("Reading (pages)", (12, 1), {"own:reading": [12, 1]}, OwnMeasure(unit="pages")),
-        ("own:Tea (cups)", (2, 0), {"own:tea": [2, 0]}, OwnMeasure(unit="cup")),
+        ("own:Tea (cups)", (2, 0), {"own:tea": [2, 0]}, OwnMeasure(unit="cups")),
         ("Coffee", (2, 0), {"own:coffee": [2, 0], "event:coffee": [1]}, OwnMeasure()),
         ("Water", (6, 8), {"own:water": [6, 8]}, OwnMeasure()),
         ("Water (glasses)", (6, 8), {"own:water": [6, 8]}, OwnMeasure(unit="glasses")),

@@ -128,6 +128,14 @@ class Catalog:
             return self.event(name.removeprefix(EVENT_PREFIX)).lead
         return name
 
+    def silenced(self, muted: Iterable[str]) -> set[str]:
+        """What is muted by these names. An amount and its event go together."""
+        names = set(map(self.renamed, muted))
+        for it in self.measures.values() if names else ():
+            if it.amount_of and (pair := {it.name, EVENT_PREFIX + it.amount_of}) & names:
+                names |= pair
+        return names
+
     def is_sensitive(self, name: str) -> bool:
         """Of a measure or an `event:NAME`. Whatever the catalogue does not define is sensitive."""
         if name.startswith(EVENT_PREFIX):
@@ -207,17 +215,18 @@ def _language_files(extension: str) -> tuple[str, ...]:
 def _build(extension: str, *language_files: str) -> Catalog:
     texts = [files(__package__).joinpath(it).read_text(encoding="utf-8") for it in _FILES]
     core, further, own = map(tomllib.loads, (*texts, extension))
-    built_in = overlay(core, _unless_defined(further, own))
+    redefined = _redefined(further, own)
+    built_in = overlay(core, further)
     contents = iter(language_files)
     tables = {
         code: tomllib.loads(next(contents)) if isinstance(it, str) else it
         for code, it in own.pop("languages", {}).items()
     }
-    languages = Languages(_take_words(own), tables)
+    languages = Languages(_take_words(own), tables, redefined)
     language = languages.of(Choices())
     file = msgspec.convert(overlay(built_in, own), _File)
     for name in built_in["measures"].keys() & own.get("measures", {}).keys():
-        file.measures[name] |= in_own_unit(built_in["measures"][name], own["measures"][name])
+        file.measures[name] |= in_own_unit(built_in["measures"][name], own["measures"][name], name)
     measures = _entries(file.measures, language.words.get("measures", {}), Measure)
     events = _entries(file.events, language.words.get("events", {}), Event)
     for measure in measures.values():
@@ -243,18 +252,18 @@ def _build(extension: str, *language_files: str) -> Catalog:
     )
 
 
-def _unless_defined(further: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Of an entry that the operator defines, with its label or phrase, only its privacy is left."""
+def _redefined(further: dict[str, Any], own: dict[str, Any]) -> dict[str, set[str]]:
+    """The further measures and events that an operator defines, with a label or a phrase.
 
-    def kept(sort: str, name: str, table: dict[str, Any]) -> dict[str, Any]:
-        theirs = msgspec.convert(own.get(sort, {}), dict[str, dict[str, Any]]).get(name, {})
-        defined = "label" in theirs if sort == "measures" else "phrase" in theirs
-        return {"sensitive": table.get("sensitive", False)} if defined else table
-
-    return {
-        sort: {name: kept(sort, name, table) for name, table in tables.items()}
-        for sort, tables in further.items()
-    }
+    All but their privacy is taken out of `further`.
+    """
+    found = {}
+    for sort, key, left in ("measures", "label", {"redefined": True}), ("events", "phrase", {}):
+        theirs = msgspec.convert(own.get(sort, {}), dict[str, dict[str, Any]])
+        found[sort] = {name for name in further[sort] if key in theirs.get(name, {})}
+        for name in found[sort]:
+            further[sort][name] = left | {"sensitive": further[sort][name].get("sensitive", False)}
+    return found
 
 
 def _take_words(own: dict[str, Any]) -> dict[str, Any]:

@@ -184,7 +184,7 @@ def _amount(written: str, measure: Measure, goal: str) -> float:
         amount = float(number[0].replace(",", ""))
         target = "minutes" if measure.style == "duration" else measure.unit
         try:
-            amount = amount if unit in ("", own) else converted(amount, unit, target)
+            amount = amount if unit in ("", own) else converted(amount, unit, target, measure.name)
         except InputError:
             raise InputError(f"goal {goal!r}: {unit!r} is not a unit of {measure.name}") from None
     else:

@@ -1,7 +1,7 @@
 """The languages that a catalogue speaks, and what a reader's locale and choices make of them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple, get_args
 
@@ -85,16 +85,24 @@ class Languages:
     """The built-in languages and an operator's.
 
     `words` are those at the top of the operator's catalogue. They lie over the default language,
-    which their `locale` names. `own` are the operator's tables by language.
+    which their `locale` names. `own` are the operator's tables by language. The built-in words
+    for the measures and events that they have `redefined` are left out.
     """
 
-    def __init__(self, words: Table, own: Mapping[str, Table]) -> None:
+    def __init__(
+        self, words: Table, own: Mapping[str, Table], redefined: Mapping[str, Set[str]]
+    ) -> None:
         if not isinstance(locale := words.pop("locale", ENGLISH), str):
             raise InputError("locale: expected a text such as de-DE")
         self._default = _Tag.parse(locale)
         self.codes = tuple(sorted({*BUILT_IN, *own}))
         self.code_of(locale)
         self._words: dict[str, Table] = {}
+        for code in BUILT_IN if any(redefined.values()) else ():
+            self._words[code] = built_in(code) | {
+                sort: {name: it for name, it in built_in(code)[sort].items() if name not in names}
+                for sort, names in redefined.items()
+            }
         for code, table in own.items():
             try:
                 self._lay(code, table)

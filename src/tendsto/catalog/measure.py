@@ -1,7 +1,9 @@
 """What is known about a measure or an event."""
 
 import math
+import re
 import statistics
+from itertools import permutations
 from typing import Annotated, Literal
 
 import numpy as np
@@ -33,12 +35,14 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     families: frozenset[str] = frozenset()
     same_as: str | None = None
     amount_of: str | None = None
+    restated_by: frozenset[str] = frozenset()
     follows: frozenset[str] = frozenset()
     night: bool = False
     needs_wear: bool = False
     ranks_events: bool = False
     vital: bool = False
     minor: bool = False
+    redefined: bool = False
     milestones: tuple[Annotated[float, Meta(gt=0)], ...] = ()
     min_effect: Annotated[float, Meta(ge=0)] = 0.0
     style: Literal["number", "duration", "clock"] = "number"
@@ -91,7 +95,16 @@ class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def is_kin(self, other: "Measure") -> bool:
         """Whether to relate the two would be a tautology, as with steps and distance."""
-        return bool(self.families & other.families) or self.lead == other.lead
+        alike = bool(self.families & other.families) or self.lead == other.lead
+        return alike or any(
+            b.own and a.is_restated_by(b.name) for a, b in permutations((self, other))
+        )
+
+    def is_restated_by(self, name: str) -> bool:
+        """Whether something that a person has named is much the same, as a headache is pain."""
+        words = [it.removesuffix("s") for it in re.split(r"[\W_]+", name)]
+        others = (it.removesuffix("s") for it in (self.amount_of, *self.restated_by) if it)
+        return words[-1] == self.name.removesuffix("s") or any(it in words for it in others)
 
     def unsafe_side(self, value: float) -> int:
         """-1 for a value under the safe range, 1 for one over it, and otherwise 0."""

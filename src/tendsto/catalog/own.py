@@ -18,6 +18,17 @@ MAX_NAME = 60
 
 _SEPARATORS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _ADDED_UP = frozenset({"minutes", "hours", "seconds"})
+_WRITTEN_BY_LOCALE = _ADDED_UP | {"km", "mi", "kg", "lb", "g", "mg", "ml", "fl oz", "kcal", "%"}
+
+# Praise could do harm, so a word in its name, label or unit is enough to withhold it.
+_OF_THE_BODY = re.compile(r"weigh|\bbmi\b|\bfat\b|waist|\bmass|gewicht|taille|\bpeso|cintura|poids")
+_OF_FOOD = re.compile(
+    r"[ck]alor|kcal|\beat|food|meal|\bfast|carb|diet|essen|comida|ayuno|repas|jeûne"
+)
+_CLINICAL = re.compile(
+    r"blood|glu[ck]os|glyc|insulin|keto|hba1c|systol|diastol|\bbp\b|oxygen|spo2|fever|\bdose"
+    r"|mmol|mg/dl|mmhg|blut|fieber|sangre|fiebre|arterial|artérielle|sanguin|fièvre"
+)
 
 Label = Annotated[str, Meta(min_length=1, max_length=MAX_NAME, pattern=ONE_LINE)]
 Unit = Annotated[str, Meta(max_length=20, pattern=f"^$|{ONE_LINE}")]
@@ -50,16 +61,35 @@ def own_name(name: str) -> str:
     return OWN_PREFIX + bare
 
 
+def own_unit(unit: str) -> str:
+    """As the person spells it, unless each language has its own spelling. A count has none.
+
+    >>> [own_unit(it) for it in ("mins", "cups", "count")]
+    ['minutes', 'cups', '']
+    """
+    if unit.strip().casefold() == "count":
+        return ""
+    return plain if (plain := plain_unit(unit)) in _WRITTEN_BY_LOCALE else unit.strip()
+
+
 @lru_cache(maxsize=4096)
 def own_measure(name: str, about: OwnMeasure = OwnMeasure()) -> Measure:  # noqa: B008
     """Nothing is known of its scale, so it is written to three digits. Times are added up."""
-    unit = plain_unit(about.unit or "")
+    unit = own_unit(about.unit or "")
+    words = f"{name} {about.label or ''} {unit}".casefold().replace("_", " ")
+    clinical = bool(_CLINICAL.search(words))
     return Measure(
         name=name,
         label=about.label or name.removeprefix(OWN_PREFIX).replace("_", " "),
         unit=unit,
         aggregate="sum" if unit in _ADDED_UP else "mean",
-        healthy=about.better or "neither",
+        topic="body"
+        if _OF_THE_BODY.search(words)
+        else "nutrition"
+        if _OF_FOOD.search(words)
+        else "other",
+        healthy="neither" if clinical else about.better or "neither",
+        clinical=clinical,
         sensitive=True,
         style="duration" if unit == "minutes" else "number",
         decimals=0 if unit == "minutes" else 3,

@@ -65,6 +65,29 @@ _IN_PINT = {
     "Δ°C": "delta_degC",
     "Δ°F": "delta_degF",
 }
+_GLUCOSE_FACTOR, _GRAMS_A_DRINK = 18.0156, 14
+_OF_ONE_MEASURE: dict[tuple[str, ...], dict[str, tuple[float, str]]] = {
+    ("blood_glucose",): {
+        "mmol/L": (_GLUCOSE_FACTOR, "mg/dL"),
+        "mg/dL": (1 / _GLUCOSE_FACTOR, "mmol/L"),
+    },
+    ("breathing_rate",): dict.fromkeys(("bpm", "rpm"), (1, "breaths/min")),
+    ("water",): {"g": (1, "ml"), "oz": (1, "fl oz")},
+    ("alcohol",): {
+        "steps": (1, "drinks"),
+        "units": (1, "drinks"),
+        "g": (1 / _GRAMS_A_DRINK, "drinks"),
+    },
+    ("temperature_deviation",): {"°C": (1, "Δ°C"), "°F": (1, "Δ°F")},
+    ("sleep_score", "readiness_score"): {"%": (1, "points")},
+}
+"""What a unit is worth in another for these measures alone. A bare count is spelled `steps`."""
+_WORTH = {
+    (name, unit.casefold()): worth
+    for names, units in _OF_ONE_MEASURE.items()
+    for name in names
+    for unit, worth in units.items()
+}
 _US = {"km": "mi", "kg": "lb", "°C": "°F", "Δ°C": "Δ°F", "ml": "fl oz"}
 _SHOWN = {"us": _US, "metric": {us: metric for metric, us in _US.items()}}
 
@@ -81,8 +104,8 @@ def plain_unit(unit: str) -> str:
     return _UNITS.get(unit.casefold(), unit)
 
 
-def converted(values: _Values, source: str, target: str) -> _Values:
-    """`values`, which are in the unit `source`, in the unit `target`.
+def converted(values: _Values, source: str, target: str, of: str = "") -> _Values:
+    """`values` `of` a measure, which are in the unit `source`, in the unit `target`.
 
     >>> round(converted(100.0, "lbs", "kg"), 2)
     45.36
@@ -90,6 +113,8 @@ def converted(values: _Values, source: str, target: str) -> _Values:
     names = plain_unit(source), plain_unit(target)
     if names[0] == names[1]:
         return values
+    if worth := _WORTH.get((of, names[0].casefold())):
+        return converted(values * worth[0], worth[1], target)
     try:
         registry = _registry()
         old, new = (registry.Unit(registry.get_name(_IN_PINT.get(it, it))) for it in names)
@@ -99,8 +124,8 @@ def converted(values: _Values, source: str, target: str) -> _Values:
     return result
 
 
-def scale_between(source: str, target: str) -> Scale:
-    zero, one = (float(converted(it, source, target)) for it in (0.0, 1.0))
+def scale_between(source: str, target: str, of: str = "") -> Scale:
+    zero, one = (float(converted(it, source, target, of)) for it in (0.0, 1.0))
     return Scale(target, factor=one - zero, offset=zero)
 
 
@@ -110,7 +135,7 @@ def scale_in(system: str, unit: str) -> Scale:
     return scale_between(unit, shown) if shown else Scale(unit)
 
 
-def in_own_unit(built_in: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def in_own_unit(built_in: dict[str, Any], own: dict[str, Any], name: str = "") -> dict[str, Any]:
     """The keys of a measure that follow its unit, unless the operator has set them too.
 
     A unit that Pint cannot convert to is another word for the same one, such as "Schritte".
@@ -121,9 +146,10 @@ def in_own_unit(built_in: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]
     if "unit" not in built_in or own.get("unit", built_in["unit"]) == built_in["unit"]:
         return {}
     try:
-        scale = scale_between(built_in["unit"], own["unit"]).as_fine_as(built_in.get("decimals", 1))
+        scale = scale_between(built_in["unit"], own["unit"], name)
     except InputError:
         return {}
+    scale = scale.as_fine_as(built_in.get("decimals", 1))
     changed: dict[str, Any] = {
         "decimals": min(max(scale.decimals, -3), 6),
         "min_effect": round(built_in["min_effect"] * scale.factor, 6),

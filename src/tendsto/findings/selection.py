@@ -42,7 +42,7 @@ def unmuted(findings: Iterable[Finding], catalog: Catalog, muted: Collection[str
     An id stands for its whole subject.
     """
     silenced = {
-        *map(catalog.renamed, muted),
+        *catalog.silenced(muted),
         *(subject_of(id, catalog) for id in muted if ":" in id),
     }
     return [it for it in findings if not muted or silenced.isdisjoint(_names(it, catalog))]
@@ -81,8 +81,6 @@ def _without_stale(findings: list[Finding], catalog: Catalog) -> list[Finding]:
 def _names(it: Finding, catalog: Catalog) -> list[str]:
     """Whatever would mute a finding."""
     events = [EVENT_PREFIX + it.facts[key] for key in ("event", "other_event") if key in it.facts]
-    amounts = (catalog.measures[name].amount_of for name in it.measures)
-    events += [EVENT_PREFIX + name for name in amounts if name]
     topics = [f"topic:{catalog.measures[name].topic}" for name in it.measures]
     # To mute a comparison also mutes what is said about it, such as that it is ruled out.
     about = [subject_of(compared_in(it.id), catalog)] if "comparison" in it.facts else []

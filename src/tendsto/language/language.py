@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -163,6 +164,9 @@ class Language:
 
     def _words_for(self, name: str, label: str) -> Table:
         own = self.words.get("measures", {}).get(name, {})
+        counted = self.words["summaries"].get("nouns", {}).get("own:plural")
+        if counted and name.startswith("own:") and re.search("[^isu]s$", label):
+            label = f"{label} {counted}"
         return dict(self.words["wording"]["measure"] | {"label": label} | own)
 
     def _scale_of(self, unit: str, decimals: int) -> Scale:

@@ -234,6 +234,7 @@ def is_tautology(measure: Measure, driver: Measure | Event, delay: int, catalog:
     if isinstance(driver, Measure):
         return measure.is_kin(driver)
     name = measure.name.removeprefix(OWN_PREFIX)
-    words = {measure.amount_of, *(catalog.event(word).name for word in (name, *name.split("_")))}
+    words = {catalog.event(word).name for word in (name, *name.split("_"))}
     related = bool(measure.families & driver.families) or driver.name in words
+    related |= measure.is_restated_by(driver.name)
     return related and delay == 0  # A run is steps, but the steps of the day after are news.

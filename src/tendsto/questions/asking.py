@@ -114,7 +114,7 @@ def answered(
     last_day = as_of or (history.end if history.days else None)
     named = [it.name for it in question if isinstance(it, Measure)]
     named += [driver.lead] if isinstance(driver, Event) else []
-    if any(name in muted for name in named):
+    if catalog.silenced(muted).intersection(named):
         return Replies(history.user_id, last_day, catalog.language.say("notes.all_muted"), []), []
     asked = driver if isinstance(driver, Measure | Event) else None
     examination = examine(history, catalog, calendar, population, asked=asked)

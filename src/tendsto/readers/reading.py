@@ -62,6 +62,10 @@ class Reading:
         """The catalogue with a person's own measures as their files describe them."""
         return catalog.with_own(self.own.get(history.user_id, {}))
 
+    def catalog_of_all(self, catalog: Catalog) -> Catalog:
+        """The same for what applies to everyone, as goals do."""
+        return catalog.with_own({n: it for own in self.own.values() for n, it in own.items()})
+
     def described(self) -> Iterator[Described]:
         """Each history, with what is said of the own measures that it has."""
         for history in self.histories():

@@ -6,6 +6,7 @@ from datetime import date
 
 from tendsto.catalog import Catalog, load_catalog
 from tendsto.findings import Finding
+from tendsto.history import OWN_PREFIX
 from tendsto.summaries.quality import Quality
 from tendsto.summaries.quantifier import select
 from tendsto.summaries.summary import Summaries, Summary
@@ -34,8 +35,8 @@ def summarize_group(
     """Pool people's summaries, made with `everything=True`, by type and measure.
 
     A sentence needs `MIN_PEOPLE` people who have that type for that measure. Each person counts
-    once, with their own latest week. The result names nobody. With `top`, it holds only the
-    sentences that cover the largest shares of people, one for each measure.
+    once, with their own latest week. The result names nobody, and no own measure. With `top`, it
+    holds only the sentences that cover the largest shares of people, one for each measure.
     """
     catalog = catalog or load_catalog()
     pools: defaultdict[tuple[str, str], Counter[_Verdict]] = defaultdict(Counter)
@@ -47,7 +48,8 @@ def summarize_group(
         seen.add(person.user_id)
         as_of = max(as_of, person.as_of)
         for summary in person.summaries:
-            if summary.type in _LABELS and "week" in summary.facts:
+            shared = not summary.measures[0].startswith(OWN_PREFIX)
+            if summary.type in _LABELS and "week" in summary.facts and shared:
                 finding = summary.facts[_LABELS[summary.type]], summary.facts.get("quantifier", "")
                 pools[summary.type, summary.measures[0]][finding] += 1
     summaries = tuple(

@@ -30,7 +30,7 @@ def history_for(
     The days `left_out` have no measurements, and those of the `plans` are marked as assigned.
     """
     renamed, known = engine.catalog.renamed, engine.catalog.measures
-    muted = set(map(renamed, profile_of(person.profile).muted))
+    muted = engine.catalog.silenced(profile_of(person.profile).muted)
     if plans:  # Illness must pause an experiment even if no card may speak of it.
         muted -= {EVENT_PREFIX + it for it in engine.catalog.experiments.set_aside}
     names = {name for name, _, _ in blocks if name in known or name.startswith(EVENT_PREFIX)}

@@ -71,7 +71,7 @@ class Profile(msgspec.Struct, frozen=True, kw_only=True):
         """Of a measure or an `event:NAME`."""
         name = catalog.renamed(name)
         allowed = name in self.shared_with_coach or not catalog.is_sensitive(name)
-        return allowed and name not in map(catalog.renamed, self.muted)
+        return allowed and name not in catalog.silenced(self.muted)
 
     def reader(self, catalog: Catalog) -> Reader:
         goals = goals_by_measure(self.goals, catalog.with_own(self.measures))

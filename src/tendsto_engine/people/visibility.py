@@ -13,15 +13,13 @@ Rule = Callable[[str], bool]
 
 
 def unmuted_by(profile: Profile, catalog: Catalog) -> Rule:
-    """A measure is also muted with its topic, and with the event of which it is the amount."""
-    muted = set(map(catalog.renamed, profile.muted))
+    """A measure is also muted with its topic."""
+    muted = catalog.silenced(profile.muted)
 
     def rule(name: str) -> bool:
         if (measure := catalog.measures.get(name)) is None:
             return catalog.renamed(name) not in muted
-        return muted.isdisjoint(
-            (name, f"topic:{measure.topic}", f"{EVENT_PREFIX}{measure.amount_of}")
-        )
+        return muted.isdisjoint((name, f"topic:{measure.topic}"))
 
     return rule
 

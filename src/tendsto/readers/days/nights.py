@@ -85,7 +85,8 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
     days, rows = Days(catalog, user_id, dates), np.arange(len(by_day))
     for name in dict.fromkeys(name for night in details for name in night):
         measure, values = catalog.measures[name], np.array([it.get(name) for it in details], float)
-        days.add(measure, convert(values, standard_unit(measure), measure), rows)
+        if not measure.redefined:
+            days.add(measure, convert(values, standard_unit(measure), measure), rows)
     for name in ("bedtime", "wake_time"):
         times = pl.Series([getattr(night, name) for night in by_day.values()], dtype=pl.Datetime)
         days.add(catalog.measures[name], minutes_of_day(times), rows)

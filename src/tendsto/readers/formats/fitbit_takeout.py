@@ -203,7 +203,8 @@ def _days(series: dict[str, pl.DataFrame], catalog: Catalog, user_id: str) -> Pa
     for name, unit in dict.fromkeys(_SERIES[kind] for kind in series if kind != "exercise"):
         kinds = [kind for kind in _SERIES if _SERIES[kind][0] == name]
         rows, measure = np.flatnonzero(frame["kind"].is_in(kinds)), catalog.measures[name]
-        days.add(measure, convert(frame["value"].to_numpy()[rows], unit, measure), rows)
+        if not measure.redefined:
+            days.add(measure, convert(frame["value"].to_numpy()[rows], unit, measure), rows)
     if "steps" in series:
         daily = frame["kind"].is_in(["steps", "distance", "calories"])
         daily |= frame["kind"].str.ends_with("_minutes")

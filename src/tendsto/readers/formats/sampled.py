@@ -31,6 +31,9 @@ def part_of_samples(
 ) -> Part:
     clock = clock or Clock(reader.options.time_zone)
     with blaming(file.name):
+        for it in reader.catalog.measures.values():
+            if it.redefined:
+                samples.pop(it.name, None)
         part = days_of(samples, reader.catalog, person or reader.options.user_id, clock)
     return replace(part, name=file.name, kind=label, origin=label)
 

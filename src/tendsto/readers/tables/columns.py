@@ -130,7 +130,8 @@ class Columns:
         """A wide column's values. A unit beside a value beats the one above it."""
         unit = unit or self._units.get(column.name)
         name = split_unit(column.name, self.catalog)[0]
-        if beside := self.header.find(*(f"{name} {word}" for word in UNIT), *UNIT):
+        found = self.header.all([*(f"{name} {word}" for word in UNIT), *UNIT])
+        if beside := next((it for it in found if it != column.name), None):  # "Alcohol (units)".
             codes, spellings = words.distinct(self[beside])
             units = words.text(spellings)
             # A column that is named only "unit" belongs to the measures that it can describe.

@@ -5,7 +5,8 @@ import re
 from msgspec.structs import replace
 
 from tendsto.catalog import Catalog, Measure, OwnMeasure, fold
-from tendsto.catalog.units import is_unit, plain_unit
+from tendsto.catalog.own import own_unit
+from tendsto.catalog.units import is_unit
 from tendsto.history import EVENT_PREFIX
 from tendsto.readers.cells.units import can_convert, standard_unit
 from tendsto.readers.tables.layout import Column, Header, Layout, Long, Sleeps, each
@@ -46,7 +47,7 @@ def completed(layout: Layout, header: Header, catalog: Catalog) -> Layout:
             place = Column(column=column, unit=unit)
             measures[measure.name] = (*measures.get(measure.name, ()), place)
             if measure.own and unit:
-                own.setdefault(measure.name, OwnMeasure(unit=plain_unit(unit)[:20]))
+                own.setdefault(measure.name, OwnMeasure(unit=own_unit(unit)[:20]))
     if "weight" in measures and not measures.keys() & _EATEN:
         shares = (it for it in header.names if re.fullmatch(r"(?i)fat ?[(\[]?%[)\]]?", it))
         for it in shares:
@@ -93,9 +94,22 @@ def _of_the_body(measures: dict[str, tuple[Column, ...]], header: Header) -> dic
     }
 
 
-def without_ratings(layout: Layout, export: Layout) -> Layout:
+def without_redefined(export: Layout, catalog: Catalog) -> Layout:
+    """An export's layout knows our measures, and not what an operator means by their names."""
+    if not (theirs := {name for name, it in catalog.measures.items() if it.redefined}):
+        return export
+    sleeps = export.sleeps and replace(
+        export.sleeps,
+        measures={name: it for name, it in export.sleeps.measures.items() if name not in theirs},
+    )
+    measures = {name: it for name, it in export.measures.items() if name not in theirs}
+    return replace(export, measures=measures, sleeps=sleeps)
+
+
+def without_ratings(layout: Layout, export: Layout, catalog: Catalog) -> Layout:
     """What a vendor calls stress or sleep quality is its own score, unless its layout says so."""
-    theirs = {*RATINGS} - export.measures.keys() if export.recognise else set()
+    ratings = {name for name in RATINGS if not catalog.measures[name].redefined}
+    theirs = ratings - export.measures.keys() if export.recognise else set()
     return replace(layout, measures={n: it for n, it in layout.measures.items() if n not in theirs})
 
 

@@ -9,8 +9,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from tendsto.catalog import Catalog, Measure, OwnMeasure, fold, own_name
-from tendsto.catalog.own import own_measure
-from tendsto.catalog.units import plain_unit
+from tendsto.catalog.own import own_measure, own_unit
 from tendsto.errors import InputError
 from tendsto.readers.cells import words
 from tendsto.readers.cells.conventions import Conventions
@@ -232,4 +231,4 @@ def _description(heading: str, unit: str | None) -> OwnMeasure:
     is_ordinary = label[1:].islower() or label.istitle() or (label.isupper() and len(label) > 4)
     label = label.lower() if is_ordinary else label
     is_plain = label == own_measure(own_name(heading)).label
-    return checked(None if is_plain else label, unit and plain_unit(unit))
+    return checked(None if is_plain else label, (unit and own_unit(unit)) or None)

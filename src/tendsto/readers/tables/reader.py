@@ -19,7 +19,12 @@ from tendsto.readers.files.rows import AmbiguousError, Rows, UnrecognisedError
 from tendsto.readers.files.sheets import tables_in
 from tendsto.readers.options import Options
 from tendsto.readers.tables.columns import Columns, units_row
-from tendsto.readers.tables.completion import completed, in_standard_units, without_ratings
+from tendsto.readers.tables.completion import (
+    completed,
+    in_standard_units,
+    without_ratings,
+    without_redefined,
+)
 from tendsto.readers.tables.diary import with_meanings, with_own
 from tendsto.readers.tables.doubts import added_people, refuse_guesses, refuse_log
 from tendsto.readers.tables.layout import Header, Layout, built_in_layouts, each
@@ -140,9 +145,11 @@ class TableReader:
         names = rows.frame.columns
         if known and (spelled := known.respelled(names)) != names:
             rows = replace(rows, frame=rows.frame.rename(dict(zip(names, spelled, strict=True))))
-        layout = completed(known or Layout(), Header(rows.frame.columns), self.catalog)
-        if known and known not in self.layouts:
-            layout = in_standard_units(without_ratings(layout, known), self.catalog)
+        export = known if known and known not in self.layouts else None
+        given = without_redefined(export, self.catalog) if export else known or Layout()
+        layout = completed(given, Header(rows.frame.columns), self.catalog)
+        if export:
+            layout = in_standard_units(without_ratings(layout, export, self.catalog), self.catalog)
         if layout.recognise and not layout.person:
             layout = with_fields(layout, person=added_people(rows, layout))
         is_plain_table = self.plain_too and (self.only_own_too or _has_content(layout))

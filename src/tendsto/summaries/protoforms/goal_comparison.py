@@ -1,4 +1,7 @@
-"""The week comparison, read through the direction of a goal. A range has none, and is left out."""
+"""The week comparison, read through the direction of a goal.
+
+A range has none, and a clinical measure is never better or worse, so they are left out.
+"""
 
 from collections.abc import Iterator
 
@@ -14,7 +17,7 @@ _OUTCOMES = {1: "better", -1: "worse", 0: "same"}
 
 def claims(diary: Diary) -> Iterator[Claim]:
     for series in diary.series:
-        goal = series.goal
+        goal = None if series.measure.clinical else series.goal
         if goal and goal.towards and (claim := compare(series, diary)) and not _harmful(series):
             outcome = _OUTCOMES[_SIGNS[claim.facts["direction"]] * goal.towards]
             facts = claim.facts | {"goal": str(goal), "outcome": outcome}
