@@ -5,13 +5,14 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from tendsto.catalog import OwnMeasure
+from tendsto.catalog import SLOT_NAMES, OwnMeasure
 from tendsto.errors import InputError, LimitError
 from tendsto.mining import effects_of
 from tendsto.records import series, units
 from tendsto.simulation import Link, Person, WeekdayEffect
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.questions import QuestionRequest, answer_question
+from tendsto_engine.feed.refresh import refresh
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.profiles import Profile, ProfileChange, change_profile
 
@@ -79,12 +80,14 @@ def test_it_can_be_muted(engine, feed, muted, gone):
 
 def test_it_takes_feedback_apart_from_another_own_measure(engine, feed):
     send(engine)
-    before = cards(feed)
     take_feedback(engine, [Feedback("a", "ana", WEEKENDS, liked=False)])
-    after = cards(feed)
-    assert after[WEEKENDS]["answer"] is not None
-    drop = {id: before[id]["score"] - after[id]["score"] for id in (WEEKENDS, PAGES)}
-    assert drop[WEEKENDS] > drop[PAGES]
+    assert cards(feed)[WEEKENDS]["answer"] is not None
+    items = {it.id: it.item for it in refresh(engine, ["ana"]).rows["ana"].entries}
+    piano, pages = (
+        {SLOT_NAMES[k] for k in items[id].slots if SLOT_NAMES[k].startswith("measure:own_")}
+        for id in (WEEKENDS, PAGES)
+    )
+    assert len(piano) == len(pages) == len(piano | pages) - 1
 
 
 @pytest.mark.parametrize("driver", ["own:Piano practice", "piano practice"])

@@ -203,3 +203,15 @@ def test_a_newcomer_is_welcomed_once_whichever_measure_leads(catalog):
         if card["text"].startswith("Your first day is in")
     ]
     assert subjects == ["baseline/welcome"] * 2
+
+
+@pytest.mark.parametrize(
+    ("muted", "told"), [("standout:resting_heart_rate", True), ("topic:heart", False)]
+)
+def test_muting_a_measures_days_does_not_hide_a_worrying_one(catalog, muted, told):
+    values = np.array([[*np.resize([57, 58, 59], 40), 88]], float)
+    history = History("ana", MONDAY, ("resting_heart_rate",), values, (), values[:0] > 0)
+    it = compose(
+        history, catalog, history.end + timedelta(1), Reader(catalog.calendar, {}, [muted])
+    )
+    assert any("worrying" in finding.facts for finding in it.findings) == told

@@ -82,6 +82,10 @@ def _names(it: Finding, catalog: Catalog) -> list[str]:
     """Whatever would mute a finding."""
     events = [EVENT_PREFIX + it.facts[key] for key in ("event", "other_event") if key in it.facts]
     topics = [f"topic:{catalog.measures[name].topic}" for name in it.measures]
+    if (
+        "worrying" in it.facts
+    ):  # To be tired of a measure's good and bad days is not to refuse this.
+        return [*it.measures, *topics]
     # To mute a comparison also mutes what is said about it, such as that it is ruled out.
     about = [subject_of(compared_in(it.id), catalog)] if "comparison" in it.facts else []
     return [
