@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 
+from tendsto_engine import Settings
 from tendsto_pipelines.cluster import USER
 from tendsto_pipelines.preflight.nodes import LEAST_DRIVER
 from tests.infra.manifests import INFRA, build, pods_of
@@ -60,3 +61,28 @@ def test_a_container_takes_its_kernels_from_a_copy_of_the_images(tmp_path):
     )
     assert building == f"0 {tmp_path}/image\n"
     assert running == f"1 {tmp_path}/kernels\n"
+
+
+def test_a_first_feed_needs_no_kernel_that_warming_up_has_not_compiled(tmp_path):
+    program = """
+import gc
+from numba.core.dispatcher import Dispatcher
+from tendsto.simulation import simulate_people
+from tendsto_engine import Engine
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
+from tendsto_engine.feed.refresh import warm_up
+from tendsto_engine.people.ingest import ingest
+
+def compiled():
+    kernels = [it for it in gc.get_objects() if issubclass(type(it), Dispatcher)]
+    return {(it.__name__, types) for it in kernels for types in it.signatures}
+
+with Engine() as engine:
+    warm_up(engine)
+    before, [history] = compiled(), simulate_people(1)
+    ingest(engine, [history])
+    build_feeds(engine, [FeedRequest(history.user_id, 3, history.end)])
+assert before and compiled() == before, [name for name, _ in compiled() - before]
+"""
+    environment = Settings(home=tmp_path).environment()
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)

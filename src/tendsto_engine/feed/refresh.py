@@ -134,10 +134,9 @@ def warm_up(engine: Engine) -> None:
     model = engine.models.preference.model
     head, items = model.new_head(), model.embedded_from(row.embedded)
     model.replay(head, [Answer("", dt.date.max, row.entries[0].item, True)])
+    offers = [entry.offer for entry in row.entries]
     for it in (head, model.head_from(head.to_bytes())):  # Numba compiles anew for read-only arrays.
-        schedule(
-            [entry.offer for entry in row.entries], items, it, it.chances(items), Memory(), 1, 5
-        )
+        schedule(offers, items, it, model.yardsticks(items), Memory(), 1, 5)
 
 
 def current_rows(
