@@ -16,6 +16,7 @@ from tendsto.mining import mine
 from tendsto.mining.comparisons import is_tautology, plan_for
 from tendsto.readers import read
 from tendsto.simulation import Link, Person
+from tendsto.summaries import summarize
 from tests.support.paths import ROOT
 
 CATALOG = load_catalog()
@@ -70,6 +71,9 @@ def test_a_clinical_measure_gets_no_verdict():
     assert "summary:standout" in said
     assert not [it for it in said if it.startswith(("valence", "worrying", "summary:rec"))]
     assert "summary:streak" not in said
+    every = summarize(history, goals=reader.goals.values(), everything=True).summaries
+    assert {"week_comparison", "goal_evaluation"} <= {it.type for it in every}
+    assert not [it.text for it in every if re.search(r"\b(high|low|better|worse)\b", it.text)]
 
 
 def test_the_phase_of_the_cycle_follows_from_the_periods():

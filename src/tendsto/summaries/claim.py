@@ -32,6 +32,12 @@ class Claim(Struct, frozen=True, kw_only=True):
     interest: float
     by_levels: bool = True
 
+    @property
+    def sounds_clinical(self) -> bool:
+        """A blood pressure that is "very high for you" would be read as a diagnosis."""
+        names_level = any(key.endswith(("level", "levels")) for key in self.facts)
+        return names_level and any(it.measure.clinical for it in self.series)
+
     def finding(self, diary: Diary) -> Finding:
         names, last = tuple([series.measure.name for series in self.series]), self.series[-1]
         usual = {"usual": last.usual} if "usual" in self.facts else {}
