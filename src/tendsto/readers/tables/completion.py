@@ -15,7 +15,7 @@ from tendsto.readers.tables.meanings import BLOOD_PRESSURE, RATINGS
 UNIT = ("unit", "units", "uom")
 _ROLES = ("user", "person", "participant", "subject", "patient", "member", "client", "athlete")
 _PERSON = (*(f"{role} id" for role in _ROLES), *_ROLES, "user name")
-_SCALE = r"(?i)-?\d+ ?(-|\u2013|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h|hhmm"
+_SCALE = r"(?i)-?\d+ ?([-\u2013 _]|to) ?\+?\d+|(/|out of )\d+|h\w*:m\w*(:s\w*)?|\d\d ?h|hhmm"
 _DATE = ("date", "day", "local date", "calendar date", "date time", "timestamp", "time", "datum")
 _SOURCE = ("source", "source name", "data source", "device")
 _EATEN = {"calorie_intake", "carbohydrate"}
