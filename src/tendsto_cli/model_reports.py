@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from tendsto.registry import Version
     from tendsto_engine.lifecycle.assessment import Assessment
     from tendsto_engine.lifecycle.likes import Group
-    from tendsto_engine.lifecycle.trials import Report
+    from tendsto_engine.lifecycle.trial_reports import Report
 
 _FIGURES = {
     "wanted_share": "wanted share",

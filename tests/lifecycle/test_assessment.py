@@ -1,3 +1,4 @@
+import datetime as dt
 import json
 import random
 import stat
@@ -5,15 +6,18 @@ import stat
 import polars as pl
 import pytest
 
+from tendsto.drift import Verdict
 from tendsto.model import Terms
 from tendsto.preference import Preference, is_held_out
 from tendsto.tagging import sample_advice
 from tendsto_engine import Engine, Settings, answers_in
 from tendsto_engine.content.library import Draft, put_texts
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.lifecycle import watch
 from tendsto_engine.lifecycle.assessment import evaluate
 from tendsto_engine.lifecycle.contest import run_contest
-from tendsto_engine.lifecycle.likes import count_likes
-from tendsto_engine.lifecycle.training_set import joined_answers
+from tendsto_engine.lifecycle.likes import _large, count_likes
+from tendsto_engine.lifecycle.training_set import joined_answers, last_day_answered
 from tendsto_engine.people.privacy import export
 from tests.support.audience import day, liked_share
 from tests.support.broken_models import broken_models
@@ -78,6 +82,11 @@ def test_the_first_tagger_has_a_floor(tmp_path):
             in run_here(engine.settings, "tagger", "train", file, "--quick").stderr
         )
         assert "--force" in run_here(engine.settings, "models", "promote", "tagger", 1).stderr
+        with engine.models.registry.fetched("tagger", "1") as folder:
+            assert run_here(
+                engine.settings, "models", "register", folder, "--model", "tagger"
+            ).stdout
+        assert "floor" in run_here(engine.settings, "models", "promote", "tagger", 2).stderr
         put_texts(engine, drafts)
         outcome = run_contest(engine, "tagger", Terms(day=day(0), preset="quick"))
         assert "under the floor" in outcome.reason
@@ -110,8 +119,36 @@ def test_likes_are_counted_in_groups_of_ten_or_more(engine):
     groups = {(it.by, it.group): it for it in count_likes(engine, day(9), days=1)}
     assert {by for by, _ in groups} == {"type", "measure", "status", "version"}
     everyone = groups["version", "1"]
-    assert (everyone.answers, everyone.people) == (len(answers), len({it.person for it in answers}))
-    assert everyone.wanted_share == pytest.approx(liked_share(answers))
+    assert (everyone.answers, everyone.people) == tuple(
+        it // 10 * 10 for it in (len(answers), len({it.person for it in answers}))
+    )
+    assert everyone.wanted_share == round(liked_share(answers), 2)
     assert min(it.people for it in groups.values()) >= 10
     assert sum(it.answers for it in groups.values() if it.by == "measure") < everyone.answers
     assert "standout" in run_here(engine.settings, "models", "likes", "--by", "type").stdout
+
+
+def test_a_small_group_cannot_be_had_by_subtraction():
+    people = {("type", "a"): {*range(50)}, ("type", "b"): {*range(12)}, ("type", "c"): {1, 2, 3}}
+    assert _large(people) == [("type", "a")]
+    assert len(_large(people | {("type", "c"): {*range(10)}})) == 3
+
+
+def test_one_wrong_clock_does_not_move_the_days_that_are_measured(engine):
+    [answer, *_] = joined_answers(engine, day(9), day(9))
+    card, ahead = (
+        export(engine, answer.person)["feedback"][-1]["insight_id"],
+        dt.datetime.now(dt.UTC).date(),
+    )
+    take_feedback(engine, [Feedback("x", answer.person, card, True, ahead + dt.timedelta(200))])
+    assert last_day_answered(engine.records, least=1) == day(9)
+
+
+@pytest.mark.parametrize(("trained", "answered"), [(2, False), (8, True)])
+def test_a_champion_trained_on_a_lasting_change_answers_it(engine, trained, answered):
+    watch._keep(
+        engine, Verdict(day(8), False, "", lasting=True, reference_end=day(4), challenged=day(7))
+    )
+    engine.models.registry.record("preference", "2", {}, {"day": str(day(trained))})
+    engine.models.registry.promote("preference", "2")
+    assert watch.check_tastes(engine, day(9))[0].reason.startswith("cooling down") == answered

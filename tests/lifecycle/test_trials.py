@@ -45,6 +45,26 @@ def test_a_harmful_version_keeps_its_people_until_it_is_stopped(engine, read_on)
     assert latest_trial(engine) == report
 
 
+def test_a_version_that_raises_is_stopped_and_then_needs_force(engine, read_on, monkeypatch):
+    start_trial(engine, "2", 0.5, 60, force=True)
+    tried, yardsticks = engine.trials.lineup().tried.model, Preference.yardsticks
+    monkeypatch.setattr(
+        Preference, "yardsticks", lambda it, items: 1 / 0 if it is tried else yardsticks(it, items)
+    )
+    assert {it.version for it in next(read_on)} == {"1"}
+    assert latest_trial(engine).ended == "stopped, as it failed with ZeroDivisionError"
+    assert (
+        "its trial was stopped"
+        in run_here(engine.settings, "models", "promote", "preference", 2).stderr
+    )
+
+
+def test_one_wrong_clock_does_not_lower_returns():
+    usual = [Tally(k % 2 == 0, 0, 9, 8, 10, 5) for k in range(40)]
+    for tallies in usual, [*usual, Tally(False, 0, 300, 8, 10, 5)]:
+        assert compare(tallies).champion.figures["returns"].value == pytest.approx(7 / 9)
+
+
 def test_the_commands_and_what_a_trial_holds_back(engine, read_on, monkeypatch):
     def trial(*words):
         return run_here(engine.settings, "models", "trial", *words)

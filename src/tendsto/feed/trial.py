@@ -74,11 +74,14 @@ def compare(tallies: Sequence[Tally]) -> Comparison:
     table = np.array(tallies, float).reshape(-1, len(Tally._fields))
     tried, first, last, visits, answers, likes = table.T[:6]
     arms = tried == 1, tried == 0
+    # The latest day that many have reached, so that one wrong clock does not set it.
+    horizon = np.sort(last)[-LEAST_PEOPLE:].min(initial=last.max(initial=0))
+    days_since = (horizon - first).clip(0)
     counts = {
         "wanted_share": (likes, answers),
         "answers": (answers, visits),
         "likes": (likes, visits),
-        "returns": (visits - 1, last.max(initial=0) - first),
+        "returns": (np.minimum(visits - 1, days_since), days_since),
     }
     figures: tuple[dict[str, Interval], ...] = {}, {}
     gains, kept = {}, {}

@@ -53,9 +53,10 @@ def liked_share(connection: sa.Connection, first: int, last: int) -> float | Non
     return None if share is None else float(share)
 
 
-def last_day_answered(connection: sa.Connection, least: int) -> int | None:
-    """The last day with so many answers."""
-    days = sa.select(feedback.c.day).group_by(feedback.c.day).having(sa.func.count() >= least)
+def last_day_answered(connection: sa.Connection, least: int, until: int) -> int | None:
+    """The last day up to `until` on which so many people answered."""
+    enough = sa.func.count(feedback.c.person.distinct()) >= least
+    days = sa.select(feedback.c.day).where(feedback.c.day <= until).group_by("day").having(enough)
     day: int | None = connection.scalar(days.order_by(feedback.c.day.desc()).limit(1))
     return day
 

@@ -37,6 +37,12 @@ def running(connection: sa.Connection) -> Trial | None:
     return trial if (trial := latest(connection)) and trial.report is None else None
 
 
+def last_ended(connection: sa.Connection, version: str, champion: str | None) -> Trial | None:
+    same = trials.c.version == version, trials.c.champion == champion, ~_RUNNING
+    query = sa.select(trials).where(*same).order_by(trials.c.number.desc()).limit(1)
+    return Trial(*row) if (row := connection.execute(query).first()) else None
+
+
 def add(connection: sa.Connection, trial: Trial) -> bool:
     """False if someone else has taken its number."""
     put = insert(connection, trials).on_conflict_do_nothing().returning(trials.c.number)

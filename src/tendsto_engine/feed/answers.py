@@ -24,6 +24,7 @@ from tendsto_engine.fields import (
     check_day,
     time_of_answer,
 )
+from tendsto_engine.lifecycle.lineup import Lineup
 from tendsto_engine.people.profiles import profile_of
 from tendsto_features.row import Row
 
@@ -61,7 +62,10 @@ class _Sent(NamedTuple):
 
 def take_feedback(engine: Engine, batch: Sequence[Feedback]) -> int:
     """Store the taps and teach the heads, in one transaction. Returns how many taps were new."""
-    lineup = engine.trials.lineup()
+    return engine.trials.serve(lambda lineup: _take(engine, lineup, batch))
+
+
+def _take(engine: Engine, lineup: Lineup, batch: Sequence[Feedback]) -> int:
     fresh = _new_taps(engine, batch)
     taps: list[Tap] = []
     answers: list[Logged] = []

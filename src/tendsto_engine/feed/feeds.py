@@ -73,7 +73,12 @@ def build_feeds(
 
     Without `wait`, anyone whose features or head would first have to be made gets None.
     """
-    lineup = engine.trials.lineup()
+    return engine.trials.serve(lambda lineup: _feeds(engine, lineup, requests, wait))
+
+
+def _feeds(
+    engine: Engine, lineup: Lineup, requests: Sequence[FeedRequest], wait: bool
+) -> list[FeedLine | None]:
     with engine.records.reading() as connection:
         found = stored_heads(connection, lineup, {request.user_id for request in requests})
         heads = {

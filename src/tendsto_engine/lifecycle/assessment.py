@@ -3,13 +3,12 @@
 import datetime as dt
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from tendsto.errors import InputError
+from tendsto.errors import InputError, UnavailableError
 from tendsto.feed.off_policy import Estimate, estimate
 from tendsto.model import Model, Split, Terms, TooLittleDataError
 from tendsto.preference import PreferenceModel
@@ -20,6 +19,7 @@ from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.models import Versioned
 from tendsto_engine.lifecycle.training_data import EVALUATION_DATA
 from tendsto_engine.lifecycle.training_set import last_day_answered
+from tendsto_engine.lifecycle.trial_reports import harm_of
 from tendsto_engine.lifecycle.weeks import logged_weeks, movement
 
 _WORSE = "worse: "
@@ -72,10 +72,12 @@ def assess(
         verdict = "better" if lead >= margin else "worse" if -lead >= margin else "undecided"
         reason = f"{kind.metric} {own:.4f} against {theirs:.4f}, where a lead takes {margin:.4f}"
     if champion and isinstance(model, PreferenceModel):
-        with suppress(TooLittleDataError):
+        try:
             feeds = estimate(
                 model, champion.model, logged_weeks(engine, day), movement(engine, day)
             )
+        except TooLittleDataError:
+            reason += "; too few feeds are logged to judge it by"
     if feeds:
         metrics |= _figures(feeds)
         if feeds.harm:
@@ -125,7 +127,10 @@ def measure(engine: Engine, model: Model[Any], day: dt.date | None = None) -> As
 def register(engine: Engine, name: str, folder: Path) -> tuple[str, Assessment]:
     """Store a folder as the next version, with what was measured here."""
     check_fit_to_serve(model := load(name, folder, engine.catalog))
-    found = measure(engine, model)
+    try:
+        found = measure(engine, model)
+    except UnavailableError as error:  # It may be what is to replace a champion that is lost.
+        found = Assessment(verdict="unmeasured", reason=str(error))
     lineage = {"origin": "registered", **found.lineage}
     return engine.models.registry.register(name, folder, found.metrics, lineage), found
 
@@ -142,12 +147,20 @@ def refuse_if_worse(engine: Engine, name: str, version: str) -> Assessment:
     """Where nothing can be measured, as away from the records, the last verdict holds."""
     found = evaluate(engine, name, version)
     reason = found.reason if found.verdict == "worse" else None
+    registry, kind = engine.models.registry, kind_of(name)
+    champion = registry.standing(name).champion
     if found.verdict == "unmeasured":
-        registry = engine.models.registry
-        [last] = (it.lineage for it in registry.versions(name) if str(it.version) == version)
-        same_champion = last.get("compared_with") == (registry.standing(name).champion or "")
-        if same_champion and last.get("verdict", "").startswith(_WORSE):
-            reason = last["verdict"].removeprefix(_WORSE)
+        [last] = (it for it in registry.versions(name) if str(it.version) == version)
+        verdict = last.lineage.get("verdict", "")
+        if last.lineage.get("compared_with") == (champion or "") and verdict.startswith(_WORSE):
+            reason = verdict.removeprefix(_WORSE)
+        elif kind.floor is not None and not last.metrics.get(kind.metric, math.nan) >= kind.floor:
+            raise InputError(
+                f"version {version} has not shown here that it reaches the floor of {kind.floor}: "
+                f"{found.reason}. To use it, add --force"
+            )
+    if name == "preference" and (harm := harm_of(engine.records, version, champion)):
+        reason = f"its trial was {harm}"
     if reason:
         raise InputError(f"version {version} is clearly worse: {reason}. To use it, add --force")
     return found

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Set
 from functools import lru_cache
 
 import msgspec
@@ -15,9 +16,14 @@ GROUPINGS = "type", "measure", "status", "version"
 DAYS = 28
 MAX_PEOPLE = 20_000
 
+_Key = tuple[str, str]
+
 
 class Group(msgspec.Struct, frozen=True):
-    """`wanted_share` is the share of its answers that are likes."""
+    """`wanted_share` is the share of its answers that are likes.
+
+    The figures are rounded, so that two counts a day apart do not give away one person's answers.
+    """
 
     by: str
     group: str
@@ -40,11 +46,25 @@ def count_likes(engine: Engine, day: dt.date, days: int = DAYS) -> list[Group]:
                     answers[key] += 1
                     likes[key] += liked
     groups = [
-        Group(*key, len(own), answers[key], likes[key] / answers[key])
-        for key, own in people.items()
-        if len(own) >= LEAST_PEOPLE
+        Group(
+            *key, _tens(len(people[key])), _tens(answers[key]), round(likes[key] / answers[key], 2)
+        )
+        for by in GROUPINGS
+        for key in _large({key: own for key, own in people.items() if key[0] == by})
     ]
     return sorted(groups, key=lambda it: (GROUPINGS.index(it.by), -it.wanted_share, it.group))
+
+
+def _large(people: Mapping[_Key, Set[int]]) -> list[_Key]:
+    """The rest can be had by subtraction, so what is left out is of enough people too."""
+    keys, hidden = sorted(people, key=lambda it: (-len(people[it]), it)), set[int]()
+    while keys and (len(people[keys[-1]]) < LEAST_PEOPLE or 0 < len(hidden) < LEAST_PEOPLE):
+        hidden |= people[keys.pop()]
+    return keys
+
+
+def _tens(count: int) -> int:
+    return count // 10 * 10
 
 
 @lru_cache(maxsize=10_000)

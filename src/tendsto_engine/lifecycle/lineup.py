@@ -4,17 +4,19 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
-from tendsto.errors import TendstoError
+from tendsto.errors import TendstoError, UnavailableError
 from tendsto.feed.trial import is_tried
 from tendsto.preference import PreferenceModel
 from tendsto.records import Database, trials
 from tendsto.records.trials import Trial
 from tendsto_engine.lifecycle.models import SECONDS_BETWEEN_TRIES, Models, Versioned
+from tendsto_engine.lifecycle.trial_reports import FOR_HARM, end, report_of
 
 _log = logging.getLogger("tendsto")
+_Result = TypeVar("_Result")
 
 
 class Lineup(NamedTuple):
@@ -55,6 +57,21 @@ class Trials:
         if trial and tried and trial.champion == champion.version:
             return Lineup(champion, trial, tried)
         return Lineup(champion)
+
+    def serve(self, job: Callable[[Lineup], _Result]) -> _Result:
+        """What fails in a trial is done again by the champion. If that works, the trial ends."""
+        lineup = self.lineup()
+        try:
+            return job(lineup)
+        except Exception as error:
+            if lineup.trial is None or isinstance(error, UnavailableError):
+                raise
+            trial, failure = lineup.trial, type(error).__name__
+        result = job(Lineup(lineup.champion))
+        _log.warning("The trial of preference %s is stopped: %s", trial.version, failure)
+        end(self._records, report_of(self._records, trial), f"{FOR_HARM} failed with {failure}")
+        self.follow()
+        return result
 
     def fingerprints(self) -> list[int | None]:
         """That of the version on trial, if there is one. None where it cannot be had."""

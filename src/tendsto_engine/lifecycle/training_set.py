@@ -91,10 +91,11 @@ def training_set(
 
 
 def last_day_answered(records: Database, least: int = MIN_PEOPLE) -> dt.date:
-    """The last day with so many answers, so that one wrong clock does not count. Else today."""
+    """Or else today. It takes so many people, so that one wrong clock does not count."""
+    today = dt.datetime.now(dt.UTC).date()
     with records.reading() as connection:
-        last = backlog.last_day_answered(connection, least)
-    return dt.date.fromordinal(last) if last else dt.datetime.now(dt.UTC).date()
+        last = backlog.last_day_answered(connection, least, today.toordinal() + 1)
+    return dt.date.fromordinal(last) if last else today
 
 
 def answers_in(table: pl.DataFrame) -> list[Answer]:

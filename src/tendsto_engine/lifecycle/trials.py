@@ -1,35 +1,19 @@
 """Start a trial of a preference version, look at it, and end it."""
 
-import datetime as dt
 import logging
 import time
 
-import msgspec
-
 from tendsto.errors import ConflictError, InputError, NotFoundError
-from tendsto.feed.trial import Comparison, compare
 from tendsto.records import trials
 from tendsto.records.trials import Trial
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.assessment import refuse_if_worse
+from tendsto_engine.lifecycle.trial_reports import FOR_HARM, Report, end, report_of
 
 MAX_DAYS = 365
 _LEAST_SECONDS_BETWEEN_LOOKS = 10
 _REST_PER_SECOND_OF_LOOKING = 100
 _log = logging.getLogger("tendsto")
-
-
-class Report(msgspec.Struct, frozen=True):
-    """`ended` says why the trial is over, and is None while it runs."""
-
-    trial: int
-    version: str
-    champion_version: str
-    share: float
-    began: dt.datetime
-    ends: dt.datetime
-    ended: str | None
-    comparison: Comparison
 
 
 def start_trial(
@@ -55,14 +39,14 @@ def start_trial(
         if not trials.add(connection, trial):
             raise ConflictError("someone else has just started a trial")
     engine.trials.follow()
-    return _report(engine, trial)
+    return report_of(engine.records, trial)
 
 
 def latest_trial(engine: Engine) -> Report | None:
     """The trial that runs or, if none does, the last. Nothing is changed."""
     with engine.records.reading() as connection:
         trial = trials.latest(connection)
-    return _report(engine, trial) if trial else None
+    return report_of(engine.records, trial) if trial else None
 
 
 def look(engine: Engine) -> Report | None:
@@ -72,7 +56,7 @@ def look(engine: Engine) -> Report | None:
         return report
     if harmed := report.comparison.harmed:
         _log.warning("The trial of preference %s is stopped, as it does harm", report.version)
-        return _end(engine, report, f"stopped, as it lowered {' and '.join(harmed)}")
+        return _end(engine, report, f"{FOR_HARM} lowered {' and '.join(harmed)}")
     if report.ends.timestamp() <= time.time():
         return _end(engine, report, "its days are over")
     champion = engine.models.registry.standing("preference").champion
@@ -105,17 +89,6 @@ def stop_trial(engine: Engine) -> Report:
 
 
 def _end(engine: Engine, report: Report, why: str) -> Report:
-    report = msgspec.structs.replace(report, ended=why)
-    with engine.records.writing() as connection:
-        trials.end(connection, report.trial, msgspec.json.encode(report).decode())
+    report = end(engine.records, report, why)
     engine.trials.follow()
     return report
-
-
-def _report(engine: Engine, trial: Trial) -> Report:
-    if trial.report:
-        return msgspec.json.decode(trial.report, type=Report)
-    with engine.records.reading() as connection:
-        tallies = trials.tallies(connection, trial)
-    began, ends = (dt.datetime.fromtimestamp(it, dt.UTC) for it in (trial.began_at, trial.ends_at))
-    return Report(*trial[:4], began, ends, None, compare(tallies))

@@ -22,15 +22,27 @@ def check_tastes(engine: Engine, day: dt.date) -> tuple[Verdict, Path | None]:
     """Have Evidently compare the windows up to `day`. Returns the verdict and any report."""
     from tendsto.drift.report import Reports
 
+    previous = last_verdict(engine, day)
+    if previous and previous.lasting and _answered_since(engine, previous):
+        note_retraining(engine, previous.day, promoted=True)
     with engine.records.reading() as connection:
         last = runs.last_retraining(connection, day.toordinal())
     retrained, reports = dt.date.fromordinal(last) if last else None, Reports(day)
-    previous = last_verdict(engine, day)
     answers = _answers(engine, day, previous.reference_for(day, Rules()) if previous else None)
     verdict = check(answers, day, retrained=retrained, previous=previous, compare=reports.compare)
     page = reports.save(engine.settings.workspace or engine.home / "workspace", verdict)
     _keep(engine, verdict)
     return verdict, page
+
+
+def _answered_since(engine: Engine, verdict: Verdict) -> bool:
+    """Whether the champion was trained on the change, and came by `train`, a trial or by hand."""
+    if not verdict.challenged or verdict.challenged <= (verdict.reference_end or dt.date.max):
+        return False  # No retraining has lost since this change began.
+    versions = engine.models.registry.versions("preference")
+    return any(
+        it.champion and it.lineage.get("day", "") >= str(verdict.challenged) for it in versions
+    )
 
 
 def note_retraining(engine: Engine, day: dt.date, promoted: bool) -> None:
