@@ -10,7 +10,7 @@ import msgspec
 from tendsto.catalog import Catalog
 from tendsto.experiments import Proposal, Standing
 from tendsto.findings import Card, render
-from tendsto.findings.days import WEAR_TIME, usable_days
+from tendsto.findings.days import usable_days
 from tendsto.history import EVENT_PREFIX
 from tendsto.moments import Morning
 from tendsto.records import people
@@ -26,7 +26,7 @@ from tendsto_engine.feed.questions import QuestionRequest, answers_to
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.people.experiments import ExperimentsRequest, list_experiments
 from tendsto_engine.people.overview import label_of, stored_for
-from tendsto_engine.people.visibility import only, unmuted_by
+from tendsto_engine.people.visibility import mutes_all, only, unmuted_by
 
 _PARTS = {"confirmed": "findings", "emerging": "signs", "faded": "faded"}
 
@@ -71,8 +71,7 @@ def today_of(engine: Engine, request: FeedRequest) -> Today:
         digest = (summary.finding for summary in it.digest.summaries if summary.type != "baseline")
         week = [render(one, it.history, catalog, date) for one in digest if one.subject not in said]
     days, note = measured_days(everything.until(date)), feed.note if not answered else None
-    unmuted = {*filter(unmuted_by(profile, catalog), everything.measures)} - {WEAR_TIME}
-    if note and days and not unmuted:
+    if note and mutes_all(profile, everything.measures, catalog):
         note = catalog.language.say("page.feed.all_muted")
     elif note and not days:
         note = catalog.language.say("notes.no_data")

@@ -10,7 +10,7 @@ from tendsto.feed.composition import DIGEST
 from tendsto.records import people
 from tendsto.summaries import summarize
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.histories import catalog_for, no_summaries, read_history
+from tendsto_engine.feed.histories import no_summaries, read_history
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Request, UserId
 from tendsto_engine.people.profiles import profile_of
@@ -47,18 +47,20 @@ def build_digests(
         row = rows.get(request.user_id)
         if row is None:
             unknown = wait or request.user_id not in found
-            return Digest(no_summaries(request.user_id, engine.catalog)) if unknown else None
+            note = engine.catalog.language.say("notes.no_data")
+            return Digest(no_summaries(request.user_id, note)) if unknown else None
         earlier = request.date and row.as_of and request.date < row.as_of
         if request.generator == "rules" and not earlier:
             return Digest(row.summaries)
-        return _write_now(engine, request) if wait else None
+        return (_write_now(engine, request) or Digest(row.summaries)) if wait else None
 
     return [digest(request) for request in requests]
 
 
-def _write_now(engine: Engine, request: DigestRequest) -> Digest:
+def _write_now(engine: Engine, request: DigestRequest) -> Digest | None:
+    """None for someone with no days to speak of, whose row says why."""
     if (known := read_history(engine, request.user_id)) is None:
-        return Digest(no_summaries(request.user_id, catalog_for(engine, request.user_id)))
+        return None
     profile, history = known
     writer, version = engine.models.summaries if request.generator == "neural" else (None, None)
     today = profile.today()

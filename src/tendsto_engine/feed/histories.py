@@ -79,7 +79,6 @@ def catalog_for(engine: Engine, user_id: str) -> Catalog:
     return profile_of(person.profile).localised(engine.catalog) if person else engine.catalog
 
 
-def no_summaries(user_id: str, catalog: Catalog) -> bytes:
-    note = catalog.language.say("notes.no_data")
+def no_summaries(user_id: str, note: str) -> bytes:
     line: dict[str, Any] = {"user_id": user_id, "as_of": None, "note": note, "summaries": []}
     return msgspec.json.encode(line)

@@ -18,6 +18,7 @@ from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.histories import composed, history_for, no_summaries
 from tendsto_engine.people.profiles import profile_of
+from tendsto_engine.people.visibility import mutes_all
 from tendsto_features.row import Entry, Row
 
 
@@ -48,7 +49,8 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
         try:
             own = plans[person.id]
             history = history_for(engine, person, blocks[person.id], left_out[person.id], own)
-            rows[user_id] = _row(engine, person, history, date or todays[user_id], recipe, own)
+            row = _row(engine, person, history, date or todays[user_id], recipe, own)
+            rows[user_id] = _explained(engine, person, blocks[person.id], row)
         except Exception as error:  # One person's data must not cost the others their insights.
             failures[user_id] = error
     if not rows:
@@ -83,16 +85,15 @@ def _row(
 ) -> Row:
     profile = profile_of(person.profile)
     catalog, model = profile.localised(engine.catalog), engine.models.preference.model
+    note = catalog.language.say("notes.no_data")
     row = Row(
         user_id=person.user_id,
         revision=person.revision,
         recipe=recipe,
         made_at=time.time_ns() // 1000,
-        note=catalog.language.say(
-            "notes.all_muted" if profile.muted and history is None else "notes.no_data"
-        ),
+        note=note,
         model=model.fingerprint,
-        summaries=no_summaries(person.user_id, catalog),
+        summaries=no_summaries(person.user_id, note),
     )
     if history is None:
         return row
@@ -118,6 +119,15 @@ def _row(
         embedded=embedded.tobytes(),
         summaries=msgspec.json.encode(it.digest.to_dict()),
     )
+
+
+def _explained(engine: Engine, person: Person, blocks: series.Blocks, row: Row) -> Row:
+    """Someone who has muted all that they measure is told so, and not that they have no days."""
+    profile = profile_of(person.profile)
+    if not profile.muted or not mutes_all(profile, (it for it, _, _ in blocks), engine.catalog):
+        return row
+    note = profile.localised(engine.catalog).language.say("notes.all_muted")
+    return msgspec.structs.replace(row, note=note, summaries=no_summaries(person.user_id, note))
 
 
 def _packed(value: object) -> msgspec.Raw:

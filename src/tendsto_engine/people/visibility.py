@@ -1,10 +1,11 @@
 """Which of a person's measures and events may be shown: to them, and to their coach."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from tendsto.catalog import Catalog
 from tendsto.findings import Finding
+from tendsto.findings.days import WEAR_TIME
 from tendsto.history import EVENT_PREFIX, History
 from tendsto_engine.people.profiles import Profile
 
@@ -14,7 +15,7 @@ Rule = Callable[[str], bool]
 
 def unmuted_by(profile: Profile, catalog: Catalog) -> Rule:
     """A measure is also muted with its topic."""
-    muted = catalog.silenced(profile.muted)
+    muted, catalog = catalog.silenced(profile.muted), catalog.with_own(profile.measures)
 
     def rule(name: str) -> bool:
         if (measure := catalog.measures.get(name)) is None:
@@ -22,6 +23,12 @@ def unmuted_by(profile: Profile, catalog: Catalog) -> Rule:
         return muted.isdisjoint((name, f"topic:{measure.topic}"))
 
     return rule
+
+
+def mutes_all(profile: Profile, recorded: Iterable[str], catalog: Catalog) -> bool:
+    """Whether they have a measure, and none that may be spoken of."""
+    measures = {it for it in recorded if it in catalog.measures} - {WEAR_TIME}
+    return bool(measures) and not any(map(unmuted_by(profile, catalog), measures))
 
 
 def shared_by(profile: Profile, catalog: Catalog) -> Rule:
