@@ -35,6 +35,7 @@ _PERSON, _REVIEWER, _EDITOR = "person-1", "coach", "editor"
 _NEWCOMER, _TWO_MONTHS, _EXPERIMENTER = "newcomer", "two-months", "experimenter"
 _EXPERIMENT_DAY = 11
 _ASSIGNED = 300
+_MOOD_SCALE = 1, 10
 # As shares of what is usual: a fever, sleepless nights, a broken scale and a lost appetite.
 _EPISODES = (
     {"resting_heart_rate": 1.3, "hrv": 0.4, "steps": 0.15},
@@ -74,7 +75,7 @@ def _add_people(engine: Engine, count: int) -> None:
     yesterday = dt.datetime.now(dt.UTC).date() - dt.timedelta(days=1)
     assigned = min(count, _ASSIGNED)
     episodes = {f"person-{assigned - k}": episode for k, episode in enumerate(_EPISODES)}
-    histories = simulate_people(count, _DAYS, end=yesterday)
+    histories = map(_rated, simulate_people(count, _DAYS, end=yesterday))
     ingest(engine, (_ending_in(episodes.get(it.user_id, {}), it) for it in histories))
     for number in range(1, assigned + 1):
         change_profile(engine, ProfileChange(f"person-{number}", reviewers=(_REVIEWER,)))
@@ -99,7 +100,9 @@ def _add_stages(engine: Engine) -> None:
     )
     lengths = {_NEWCOMER: 4, _TWO_MONTHS: 61, _EXPERIMENTER: 90}
     histories = {
-        user_id: replace(someone, days=days, start=today - dt.timedelta(days)).simulate(1, user_id)
+        user_id: _rated(
+            replace(someone, days=days, start=today - dt.timedelta(days)).simulate(1, user_id)
+        )
         for user_id, days in lengths.items()
     }
     planned = today - dt.timedelta(_EXPERIMENT_DAY)
@@ -114,6 +117,14 @@ def _add_stages(engine: Engine) -> None:
     ingest(engine, [replace(whole, events=(*whole.events, "meditation"), occurred=occurred)])
     goals = "steps>=8000", "sleep_duration>=420"
     change_profile(engine, ProfileChange(_TWO_MONTHS, goals=goals, reviewers=(_REVIEWER,)))
+
+
+def _rated(history: History) -> History:
+    """The simulator's mood is unbounded, and people rate theirs on a scale."""
+    if "mood" in history.measures:
+        mood = history.series("mood")
+        np.clip(mood, *_MOOD_SCALE, out=mood)
+    return history
 
 
 def _ending_in(episode: dict[str, float], history: History) -> History:

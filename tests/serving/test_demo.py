@@ -31,6 +31,8 @@ def test_the_demo_has_something_behind_each_link_and_leaves_nothing(page):
         expect(page.locator(".journey")).to_contain_text("You have 4 days so far")
         visit(f"{two_months}&view=findings")
         expect(page.locator(".badge").first).to_have_text("Confirmed")
+        best_mood = page.locator(".records [data-topic=mood] dd").first
+        expect(best_mood).to_have_text("10 points")
         visit(experimenter)
         expect(page.locator(".card").first).to_contain_text("This is day 11")
         visit(reviewer)
