@@ -62,6 +62,13 @@ def test_a_short_export_shows_its_days_and_what_comes_when(write, command):
     assert "You have 6 days so far" in part(it, "journey").text_content()
 
 
+def test_a_lone_day_is_written_out(write):
+    history = Person(days=6, measures=("steps", "mood"), gaps=0).simulate(0)
+    history.series("mood")[:] = [float("nan")] * 5 + [7]
+    [card] = part(write([history]), "long_view").xpath(".//*[@data-id='mood']")
+    assert "7 points" in card.find_class("latest")[0].text_content()
+
+
 def test_many_people_have_an_index_and_no_printed_page_mixes_them(write, page, tmp_path):
     names = ["5", "29", MARKUP]
     person = Person(days=60, start=date(2021, 8, 1), measures=("steps", "mood", "sleep_duration"))

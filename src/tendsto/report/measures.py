@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tendsto.findings.card import Figure
 from tendsto.findings.charts import days_chart, levels
 from tendsto.language import capitalised
 from tendsto.moments import Morning, Track
@@ -46,7 +47,10 @@ def records(morning: Morning) -> Iterator[Tile]:
 
 
 def long_view(morning: Morning) -> Iterator[Panel]:
-    """Each measure from its first finished day to its last, with its mean and its goal."""
+    """Each measure from its first finished day to its last, with its mean and its goal.
+
+    A lone day has no mean, and is written out.
+    """
     history, catalog = morning.history, morning.catalog
     for track in morning.tracks:
         ends, values = [morning.date_of(track.days[k]) for k in (0, -1)], track.values
@@ -57,6 +61,9 @@ def long_view(morning: Morning) -> Iterator[Panel]:
             lines | (track.goal.lines(mean) if track.goal else {}), series, catalog
         )
         chart.marked = []
+        if len(values) == 1:
+            day, text = catalog.language.date(ends[0]), catalog.language.amount(track.measure, mean)
+            chart.figures = [Figure("latest", day, mean, text)]
         panel = Panel(id=track.measure.name, topic=track.measure.topic, heading=series.label)
         yield panel.with_chart(chart, catalog, trend=True)
 
