@@ -114,21 +114,29 @@ def newcomer(server):
         yield add
 
 
-@pytest.fixture
-def page():
-    """A Chromium tab of a phone's size. An error in its console fails the test."""
+@pytest.fixture(scope="module")
+def browser():
+    """Not one for the session: Playwright holds the thread's event loop, which other tests need."""
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        tab, errors = browser.new_context(viewport={"width": 375, "height": 740}).new_page(), []
-        tab.set_default_timeout(60_000)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium) as it,
+    ):
+        yield it
+
+
+@pytest.fixture
+def page(browser):
+    """A tab of a phone's size, with its own storage. An error in its console fails the test."""
+    with browser.new_context(viewport={"width": 375, "height": 740}) as context:
+        context.set_default_timeout(60_000)
+        tab, errors = context.new_page(), []
         tab.on("pageerror", errors.append)
         tab.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
         yield tab
-        browser.close()
     assert not errors
 
 
