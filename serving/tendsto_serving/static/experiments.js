@@ -1,5 +1,5 @@
 // A person's experiments: taking one up, living through it, and its result.
-import { confirmed, field, form, panel, select, toggle } from "./forms.js";
+import { confirmed, field, form, panel, picker, select, toggle } from "./forms.js";
 import { button, element, heading, markup, note, row, say, soft } from "./page.js";
 import { refresh } from "./screens.js";
 import { post } from "./server.js";
@@ -100,7 +100,7 @@ function planner(user_id, { trials, measures }) {
   if (!outcomes.length) return note(word("page.experiment.no_measures"));
   const preview = element("div", { className: "offer", ariaLive: "polite" });
   const clear = () => preview.replaceChildren();
-  const [habit, measure] = [select("habit", trials, null, clear), select("outcome", outcomes, null, clear)];
+  const [habit, measure] = [picker("habit", trials, clear), select("outcome", outcomes, null, clear)];
   const plan = async () => {
     const request = { user_id, habit: habit.value, measure: measure.value };
     const { text } = await post("/v1/experiments", { ...request, peek: true });

@@ -15,6 +15,11 @@ export function select(id, choices, chosen, changed) {
   return made;
 }
 
+/** A select that starts empty, where no choice would be a fair default. Its form insists on one. */
+export function picker(id, choices, changed) {
+  return Object.assign(select(id, [{ name: "", label: "" }, ...choices], "", changed), { required: true });
+}
+
 export function form(submit, action, ...fields) {
   const onsubmit = (event) => {
     event.preventDefault();

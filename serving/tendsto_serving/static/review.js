@@ -52,7 +52,7 @@ async function queueOf(day) {
   changed()({});
 
   const step = (label, days) => link(word(label), { day: shifted(date, days) }, { className: "button" });
-  const steps = row(count, step("review.day_before", -1), shifted(date, 1) < now && step("review.day_after", 1));
+  const steps = row(count, row(step("review.day_before", -1), shifted(date, 1) < now && step("review.day_after", 1)));
   return {
     title: word("review.title"),
     subtitle: word("review.subtitle", { date: withWeekday(date), reviewer: queue.reviewer, count: queue.people }),

@@ -1,7 +1,7 @@
 // From the address to a screen, by way of loading, waiting and failing.
 import { button, element, note, say, wordsFor } from "./page.js";
 import { Failure } from "./server.js";
-import { address, forgetLink, hasLink } from "./session.js";
+import { address, caller, forgetLink, hasLink } from "./session.js";
 import { word } from "./words.js";
 
 const SLOW_MS = 5000;
@@ -65,7 +65,8 @@ export function footer(text, keys = "") {
     location.replace(location.pathname);
   };
   const about = element("p", {}, text, " ", element("span", { className: "keys" }, keys));
-  return element("footer", { className: "soft" }, about, button(word("page.sign_out"), signOut, { className: "quiet" }));
+  const who = element("span", {}, word("page.signed_in", { name: caller.sub }));
+  return element("footer", { className: "soft" }, about, who, button(word("page.sign_out"), signOut, { className: "quiet" }));
 }
 
 function retry() {

@@ -19,7 +19,8 @@ function claimsOf(token) {
 
 // The token arrives in the fragment, which no server or log sees, and then leaves the address bar.
 const arrived = address();
-if (arrived.has("token")) {
+const byLink = arrived.has("token");
+if (byLink) {
   sessionStorage.setItem("token", arrived.get("token"));
   arrived.delete("token");
   history.replaceState(null, "", location.pathname + (arrived.size ? `#${arrived}` : ""));
@@ -28,9 +29,13 @@ if (arrived.has("token")) {
 const wanted = [...arrived.keys()].map((it) => ROLES[it]).find(Boolean) ?? localStorage.getItem("role");
 const own = sessionStorage.getItem("token") ?? localStorage.getItem(`token:${wanted}`);
 
-export const hasLink = own !== null;
+export const hasLink = Boolean(own);
 export const caller = claimsOf(own);
 const slot = `token:${caller?.role}`;
+const isOwn = () => claimsOf(localStorage.getItem(slot))?.sub === caller.sub;
+
+// Whoever opens their link takes the browser over, even if the link turns out not to work.
+if (byLink && caller && !isOwn()) localStorage.removeItem(slot);
 
 /** This tab's token, or a longer-lived one that the same caller has opened since. */
 export function token() {
@@ -50,9 +55,23 @@ export function remember(accepted) {
   localStorage.setItem("role", caller.role);
 }
 
+const leavers = new BroadcastChannel(JSON.stringify(["leaving", caller?.role, caller?.sub]));
+leavers.onmessage = () => {
+  forgetHere();
+  location.replace(location.pathname);
+};
+
+/** In every tab of this caller's. */
 export function forgetLink() {
-  sessionStorage.removeItem("token");
-  if (claimsOf(localStorage.getItem(slot))?.sub === caller.sub) localStorage.removeItem(slot);
+  forgetHere();
+  leavers.postMessage(null);
+}
+
+/** The tab keeps an empty token, or it would take up the link of whoever else has used this browser. */
+function forgetHere() {
+  remembered = true;
+  sessionStorage.setItem("token", "");
+  if (isOwn()) localStorage.removeItem(slot);
 }
 
 /** Values that outlast the tab and the link. Each has its own entry, so tabs do not overwrite each other. */

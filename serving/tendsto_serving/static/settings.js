@@ -1,5 +1,5 @@
 // A person's settings. Each is saved as it is changed.
-import { confirmed, field, form, panel, select, toggle } from "./forms.js";
+import { confirmed, field, form, panel, picker, select, toggle } from "./forms.js";
 import { discardAll } from "./outbox.js";
 import { button, element, note, row, say, soft } from "./page.js";
 import { change, changeList, include } from "./profile.js";
@@ -43,9 +43,10 @@ function goalForm(user_id, { measures, goals: present }) {
   const chosen = () => measures.find((it) => it.name === measure.value);
   const input = (label, properties) => field(label, element("input", { type: "number", step: "any", ...properties }));
   const draw = () => {
-    const { style, unit_label: unit } = chosen();
+    const { style, unit_label: unit, less_is_better } = chosen();
     const keys = style === "clock" ? { "<=": "page.settings.by", ">=": "page.settings.from" } : { ">=": "page.settings.at_least", "<=": "page.settings.at_most" };
     bound.replaceChildren(...Object.entries(keys).map(([value, key]) => element("option", { value }, word(key))));
+    if (less_is_better) bound.value = "<=";
     const inputs = {
       clock: [input(word("page.settings.time"), { type: "time", step: 60, required: true })],
       duration: [input(word("page.settings.hours"), { min: 0 }), input(word("page.settings.minutes"), { min: 0 })],
@@ -91,12 +92,18 @@ function customs(user_id, { profile, locale, days }) {
   );
 }
 
-function topics(user_id, { profile, topics: all, muted }) {
+function topics(user_id, { profile, topics: all, muted, measures, habits }) {
   const mute = (name, wanted) => saving(include(user_id, "muted", name, wanted));
+  const groups = [
+    { label: word("page.ask.measures"), choices: measures },
+    { label: word("page.ask.habits"), choices: habits },
+  ];
+  const single = picker("single", groups);
   return panel(
     word("page.settings.topics"),
     soft(word("page.settings.topics_lead")),
     ...all.map(({ name, label }) => toggle(name, label, !profile.muted.includes(name), (on) => mute(name, !on))),
+    measures.length + habits.length > 0 && form(() => mute(single.value, true), word("page.settings.hide"), field(word("page.settings.single"), single)),
     muted.length > 0 && element("h3", {}, word("page.settings.hidden")),
     ...muted.map(({ name, label }) => entry(label, word("page.settings.show_again"), () => mute(name, false))),
   );

@@ -128,7 +128,7 @@ export function textCard(text, known, { last, changed, drafted, skip }) {
         noteOn(card);
       } catch (error) {
         const message = await explain(error);
-        noteOn(card, message);
+        noteOn(card, message !== fault.textContent && message);
         // What the editor has to put right gets the focus back, unless they have gone on.
         if (error.status === 400 && document.activeElement === next && !begun) visit(card);
         throw new Trouble(message);

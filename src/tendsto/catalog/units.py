@@ -35,6 +35,8 @@ _SPELLINGS = {
     "ms": "milliseconds rmssd sdnn",
     "°C": "c °c oc ºc degc celsius cel",
     "°F": "f °f ºf degf fahrenheit [degf]",
+    "Δ°C": "",
+    "Δ°F": "",
     "dB": "db dba",
     "lux": "lx",
     "ml": "milliliters millilitres",

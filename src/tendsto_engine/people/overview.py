@@ -28,7 +28,7 @@ class MeasureChoice(Choice):
     """A goal is entered in `unit_label`, which a goal's text calls `unit`.
 
     It is safe from `low` to `high`, as they are written. `may_try` says that it can be the outcome
-    of an experiment.
+    of an experiment, and `less_is_better` that its goal is most likely a ceiling.
     """
 
     style: str
@@ -37,6 +37,7 @@ class MeasureChoice(Choice):
     low: str
     high: str
     may_try: bool
+    less_is_better: bool
 
 
 class GoalChoice(Choice):
@@ -173,6 +174,7 @@ def _measure_choice(measure: Measure, catalog: Catalog) -> MeasureChoice:
         low=low,
         high=high,
         may_try=not measure.delicate,
+        less_is_better=measure.healthier < 0 or measure.amount_of is not None,
     )
 
 

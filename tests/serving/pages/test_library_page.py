@@ -268,4 +268,5 @@ def test_a_label_that_matches_nothing_withdraws_no_text_unawares(cards, page, st
     expect(card.get_by_role("button", name="Save and withdraw")).to_be_visible()
     card.get_by_role("button", name="Approve").click()
     expect(page.get_by_role("status")).to_contain_text("No insight can match")
+    expect(card.get_by_text("No insight can match")).to_have_count(1)
     assert stored()["a"] == (STORED["a"][0], "approved")

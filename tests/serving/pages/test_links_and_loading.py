@@ -3,7 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import ONE_STORE, activate, assert_accessible, hold_back, sign_in
+from tests.support.browser import (
+    ONE_STORE,
+    activate,
+    assert_accessible,
+    hold_back,
+    outage,
+    sign_in,
+)
 
 pytestmark = ONE_STORE
 PAGES = {
@@ -42,6 +49,37 @@ def test_a_new_tab_opens_the_same_page_until_its_reader_signs_out(server, page):
         expect(title(tab)).to_have_text(heading)
     tab.get_by_role("button", name="Sign out").click()
     expect(title(tab)).to_have_text("Not signed in")
+
+
+def test_people_who_share_a_browser_never_land_on_each_others_page(server, newcomer, page):
+    def tab(user_id=None, seconds=600):
+        opened = page.context.new_page()
+        token = f"#token={server.token('user', user_id, seconds)}" if user_id else ""
+        opened.goto(f"{server.url}/app{token}")
+        return opened
+
+    def answers(user_id):
+        return len(server.post("/v1/users:export", {"user_id": user_id}).json()["feedback"])
+
+    ana, ben = newcomer(), newcomer()
+    hers, her_other = tab(ana), tab(ana)
+    for it in (hers, her_other):
+        expect(it.locator("footer")).to_contain_text(f"Signed in as {ana}.")
+    expect(tab(ben, -60).get_by_role("alert")).to_contain_text("Get a new one")
+    expect(title(tab())).to_have_text("Not signed in")
+
+    expect((his := tab(ben)).locator("footer")).to_contain_text(ben)
+    with outage(page):
+        hers.get_by_role("button", name="Yes", exact=True).first.click()
+        expect(hers.locator("#feed")).to_contain_text("Kept on this device")
+        hers.get_by_role("button", name="Sign out").click()
+        for it in (hers, her_other):
+            expect(title(it)).to_have_text("Not signed in")
+    his.reload()
+    expect(his.locator("footer")).to_contain_text(ben)
+    assert (answers(ana), answers(ben)) == (0, 0)
+    expect(tab(ana).get_by_role("button", pressed=True)).to_have_text("Yes")
+    assert (answers(ana), answers(ben)) == (1, 0)
 
 
 @pytest.mark.parametrize("role", PAGES)

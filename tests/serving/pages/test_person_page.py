@@ -238,6 +238,35 @@ def test_settings_from_the_keyboard(visitor, page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Optionen")
 
 
+def test_an_own_measure_can_be_asked_about_given_a_goal_and_hidden(server, newcomer, page):
+    piano = "own:piano"
+    effects = (Link(piano, -0.9, "caffeine"),)
+    user_id = newcomer(recent(100, measures=("caffeine", piano), effects=effects))
+    described = {piano: {"label": MARKUP, "unit": "min"}}
+    server.post("/v1/profiles", {"user_id": user_id, "measures": described})
+    sign_in(page, server, "user", user_id)
+    page.get_by_role("link", name="Ask").click()
+    page.get_by_label("What do you want").select_option(label=MARKUP)
+    page.get_by_label("What might it go").select_option(label="Caffeine intake")
+    page.get_by_role("button", name="Find out").click()
+    expect(page.locator("#answers .sentence").first).to_contain_text(MARKUP)
+
+    page.get_by_role("link", name="Settings").click()
+    expect(page.get_by_label("Aim")).to_have_value("<=")  # No one is nudged to more caffeine.
+    page.locator("#goal-measure").select_option(label=MARKUP)
+    page.get_by_label("Minutes").fill("20")
+    press(page, "Enter")
+    expect(page.get_by_text(f"{MARKUP}: at least 20 minutes")).to_be_visible()
+    page.get_by_label("hide just one").select_option(label=MARKUP)
+    page.get_by_role("button", name="Hide", exact=True).click()
+    expect(page.get_by_role("button", name=f"Show again: {MARKUP}")).to_be_visible()
+    profile = server.post("/v1/profiles", {"user_id": user_id}).json()
+    assert (profile["goals"], profile["muted"]) == ([f"{piano}>=20"], [piano])
+    page.get_by_role("link", name="Findings").click()
+    expect(page.locator(".long_view .card")).to_have_attribute("data-id", "caffeine")
+    assert page.locator("img").count() == 0
+
+
 def test_a_person_takes_their_data_and_has_it_erased(visitor, page):
     visitor.open("Settings")
     with page.expect_download() as download:
