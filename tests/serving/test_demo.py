@@ -41,6 +41,7 @@ def test_the_demo_has_something_behind_each_link_and_leaves_nothing(page):
         wait_until(lambda: (home / "models" / "tagger").exists())
         subtitle = page.locator("#subtitle")
         wait_until(lambda: visit(editor) or "No tagger" not in subtitle.inner_text())
+        expect(subtitle).to_be_in_viewport()
         for key in ("1", "2", "1", "Enter"):
             page.keyboard.press(key)
         expect(subtitle).to_contain_text("0%, 100%, 100% · decisions: 1", **PATIENTLY)

@@ -73,7 +73,7 @@ export async function library(address) {
     shelf.replaceChildren(...[said, empty].filter(Boolean).map(note), ...orphans.map(orphan), cards, row(more, again));
     if (!listing.search) history.replaceState(null, "", `#shelf=${listing.status}`);
     drawCounts(found);
-    visitShelf();
+    visitUnlessTyping(firstStop());
   }
 
   /** Unsaved work on a text that has been deleted since. */
@@ -86,8 +86,8 @@ export async function library(address) {
     return element("div", { className: "card" }, element("p", {}, word("library.deleted")), wording, row(button(word("library.discard"), discard)));
   }
 
-  function visitShelf() {
-    visitUnlessTyping(shelf.querySelector(".card") ?? tabs.find((tab) => tab.value === listed.status));
+  function firstStop() {
+    return shelf.querySelector(".card") ?? tabs.find((tab) => tab.value === listed.status);
   }
 
   /** The change is stored whatever becomes of this, so a failure only leaves the counts behind. */
@@ -114,7 +114,7 @@ export async function library(address) {
   await draw(listed);
   const shelves = element("nav", { className: "row", ariaLabel: word("page.sections") }, ...tabs, search);
   const content = [newText((id) => open("new", id)), shelves, shelf, footer(word("library.footer"), word("library.keys"))];
-  return { title: word("library.title"), subtitle: about, content, shown: visitShelf };
+  return { title: word("library.title"), subtitle: about, content, shown: () => firstStop().focus({ preventScroll: true }) };
 }
 
 /** What is typed stays on this device until the server is known to hold it. */
