@@ -252,7 +252,7 @@ def test_an_operators_words_stay_in_their_language(tmp_path):
         for locale in ("en-US", "de", "fr")
     }
     assert re.match("Look: you climb about .* on office days", said["en-US"])
-    assert said["de"].startswith("An Dienstagen und Donnerstagen ist dein Wert für „floors“ etwa ")
+    assert said["de"].startswith("An Dienstagen und Donnerstagen ist dein Wert für „Floors“ etwa ")
     assert said["fr"].startswith("Les jours au bureau, votre valeur « étages » est plus élevée ")
 
 
