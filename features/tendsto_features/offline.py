@@ -4,6 +4,7 @@ import io
 import math
 import os
 import uuid
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -100,7 +101,8 @@ class ParquetHistory:
             raise UnavailableError(f"the offline store is not available ({error})") from None
 
     def join(self, feast: FeatureStore, keys: pd.DataFrame) -> pd.DataFrame:
-        with self.steady():
+        # Feast turns on warnings, and those of its own dependencies would reach the command's user.
+        with self.steady(), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             return feast.get_historical_features(keys, _FEATURES).to_df()
 
     def append(self, rows: Sequence[Row]) -> None:

@@ -122,6 +122,13 @@ class Scheduled(NamedTuple):
     propensities: list[float]
 
 
+class _Lot(NamedTuple):
+    """A card's odds in the draw for a probe, and the card whose place it would take."""
+
+    odds: float
+    displaces: int | None
+
+
 def schedule(
     offers: Sequence[Offer],
     items: Embedded,
@@ -148,6 +155,7 @@ def schedule(
         (it.interest if fresh else it.interest / 2) ** 0.5 * (1 + memory.answered.get(it.id, False))
         for it, fresh in zip(offers, new, strict=True)
     ]
+    most_paced = rules.backlog * top
     interest, places, taken = np.zeros(len(offers)), Counter[str](), set[int]()
     for k in sorted(sayable, key=(-chances * worth).tolist().__getitem__):
         if (it := offers[k]).told.subject in taken or it.told.subject in memory.refused:
@@ -155,7 +163,7 @@ def schedule(
         if unwanted[k] and it.id not in memory.answered:
             continue
         if it.paced:
-            if places[it.paced] >= rules.backlog * top:
+            if places[it.paced] >= most_paced:
                 continue
             places[it.paced] += 1
         interest[k] = worth[k]
@@ -169,21 +177,20 @@ def schedule(
     probes = rules.probes
     if len(chosen) < room and keenness is not None:
         probes += rules.searching * (1 - float(keenness.max()))
-    propensities = [float(k in chosen or k in due) for k in range(len(offers))]
     # A probe that was answered stays in the draw, so that no second one follows it.
     pool = [k for k in sayable if room and (k not in chosen or offers[k].id in memory.answered)]
-    odds = {k: float(chances[k]) + _LEAST_ODDS for k in pool}
-    displaced = {k: _displaced(offers, k, chosen, room, rules.backlog * top) for k in pool}
-    each = probes / (sum(odds.values()) or 1)
-    for k, other in displaced.items():
-        propensities[k] += each * odds[k]
-        if other is not None:
-            propensities[other] -= each * odds[k]
-    if pool and lot_of(seed := f"{memory.person} {today}") < probes:
+    lots = {
+        k: _Lot(float(chances[k]) + _LEAST_ODDS, _displaced(offers, k, chosen, room, most_paced))
+        for k in pool
+    }
+    propensities = _propensities(len(offers), [*due, *chosen], lots, probes)
+    if lots and lot_of(seed := f"{memory.person} {today}") < probes:
         # An exponential race, whose winner seldom changes when the field does.
-        drawn = min(pool, key=lambda k: -math.log1p(-lot_of(f"{seed} {offers[k].id}")) / odds[k])
+        drawn = min(
+            lots, key=lambda k: -math.log1p(-lot_of(f"{seed} {offers[k].id}")) / lots[k].odds
+        )
         if drawn not in chosen:
-            chosen = [*(k for k in chosen if k != displaced[drawn]), drawn]
+            chosen = [*(k for k in chosen if k != lots[drawn].displaces), drawn]
 
     if peek:
         rest = [k for k, it in enumerate(offers) if it.standing and k not in chosen]
@@ -212,6 +219,20 @@ def _sayable(
         return resting or it.told.news in heard or it.told.words in heard or (it.once and not fresh)
 
     return new, [k for k, it in enumerate(offers) if not (it.due or waits(it, new[k]))]
+
+
+def _propensities(
+    offers: int, placed: Collection[int], lots: Mapping[int, _Lot], probes: float
+) -> list[float]:
+    propensities, total = (
+        [float(k in placed) for k in range(offers)],
+        sum(it.odds for it in lots.values()),
+    )
+    for k, (odds, displaces) in lots.items():
+        propensities[k] += probes * odds / total
+        if displaces is not None:
+            propensities[displaces] -= probes * odds / total
+    return propensities
 
 
 def _displaced(
