@@ -26,8 +26,8 @@ kernels: .venv/dev
 	$(BIN)/python infra/image/compile_kernels.py
 
 # Three parts of like length, side by side: while one waits for a server, two have work.
-LIFECYCLE := $(addprefix tests/,pipelines infra test_story.py registry)
-SERVICES := $(addprefix tests/,serving components features stores)
+LIFECYCLE := $(addprefix tests/,pipelines infra test_story.py registry drift)
+SERVICES := $(addprefix tests/,serving components features stores lifecycle)
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --durations=10
 
 test-lifecycle: kernels

@@ -90,7 +90,7 @@ def test_an_amount_is_answered_too(tmp_path):
         occurred=history.occurred[:0],
     )
     [answer, *_] = ask(history, "sleep", "tea", load_catalog(tmp_path / "own.toml"))
-    assert (answer.status, "when you have any tea" in answer.text) == ("confirmed", True)
+    assert (answer.status, "when you log any tea" in answer.text) == ("confirmed", True)
 
 
 def test_one_side_of_a_question_lists_the_surest_first():

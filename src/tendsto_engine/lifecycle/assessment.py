@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 
 from tendsto.errors import InputError, UnavailableError
-from tendsto.feed.off_policy import Estimate, estimate
 from tendsto.model import Model, Split, Terms, TooLittleDataError
 from tendsto.preference import PreferenceModel
 from tendsto.registry import kind_of, load
@@ -17,6 +16,7 @@ from tendsto.registry.fitness import check_fit_to_serve
 from tendsto.statistics.holdout import chance_margin
 from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.models import Versioned
+from tendsto_engine.lifecycle.off_policy import Estimate, estimate
 from tendsto_engine.lifecycle.training_data import EVALUATION_DATA
 from tendsto_engine.lifecycle.training_set import last_day_answered
 from tendsto_engine.lifecycle.trial_reports import harm_of

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import sqlalchemy as sa
 
 from tendsto.feed import Offered
-from tendsto.feed.off_policy import Morning, Week
 from tendsto.preference import StoredItem
 from tendsto.preference.interface import SCORED_DAYS
 from tendsto.records import backlog, feedback, people, shown
@@ -17,6 +16,7 @@ from tendsto_engine.engine import Engine
 from tendsto_engine.feed.heads import answer_of
 from tendsto_engine.feed.memories import memories_of
 from tendsto_engine.lifecycle.members import drawn
+from tendsto_engine.lifecycle.off_policy import Morning, Week
 
 MAX_PEOPLE = 3_000
 _PEOPLE_AT_ONCE = 200
