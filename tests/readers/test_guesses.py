@@ -251,6 +251,33 @@ def test_a_night_of_several_parts_runs_from_the_first_to_the_last(save, values):
     rows = "05,23:00,02:20,200", "05,03:30,07:15,225", "05,14:00,14:50,50"
     found = values(save(table("date,bedtime,wake time,sleep", *rows)))
     assert (found["bedtime"], found["wake_time"]) == ({"01-05": 23 * 60}, {"01-05": 7 * 60 + 15})
+    assert found["sleep_duration"] == {"01-05": 425}
+
+
+@pytest.mark.parametrize(
+    ("header", "night", "nap"),
+    [
+        ("bedtime,wake time,sleep", "23:00,06:30,420", "14:00,14:50,50"),
+        ("bedtime,sleep", "23:00,420", "10:00,50"),
+        ("start,sleep", "00:30,420", "13:00,200"),
+        ("wake time,sleep", "06:30,420", "19:00,50"),
+        ("time,sleep", "06:30,420", "15:00,50"),
+        ("type,sleep", "night,420", "Nap,50"),
+    ],
+)
+def test_a_nap_s_row_is_not_added_to_the_night(header, night, nap, save, values):
+    rows = f"05,{night},80", f"05,{nap},15", f"06,{night},80"
+    for kind in (None, "parts"):
+        found = values(save(table(f"date,{header},deep sleep", *rows)), rows=kind)
+        assert found["sleep_duration"] == {"01-05": 420, "01-06": 420}
+        assert found["deep_sleep"] == {"01-05": 80, "01-06": 80}
+        assert found["event:nap"] == {"01-05": 1}
+
+
+def test_a_nap_is_no_night_on_a_day_that_has_none(save, values):
+    found = values(save(table("date,bedtime,sleep", "05,23:00,420", "05,14:00,50", "06,13:00,90")))
+    assert (found["sleep_duration"], found["bedtime"]) == ({"01-05": 420}, {"01-05": 23 * 60})
+    assert found["event:nap"] == {"01-05": 1, "01-06": 1}
 
 
 def test_a_night_stored_as_it_grew_counts_once(save, values):

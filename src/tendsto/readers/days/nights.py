@@ -24,8 +24,8 @@ from tendsto.readers.days.samples import DEEP, LIGHT, REM, STAGES
 _MINUTE = timedelta(minutes=1)
 _SHORT_WAKING = timedelta(hours=1)
 _LONG_WAKING = timedelta(hours=4)
-_LONGEST_NAP_MINUTES = 180
-_SHORTEST_NAP_MINUTES = 10
+LONGEST_NAP_MINUTES = 180
+SHORTEST_NAP_MINUTES = 10
 _LEAST_STAGED_SHARE = 0.75
 _DEEP_SLEEP, _REM_SLEEP, _AWAKE_TIME = STAGES
 
@@ -80,7 +80,7 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
         else:
             by_day[sleep.wake_time.date()] = sleep
             details.append(_details(sleep, pieces))
-    naps = [nap for nap in naps if nap.asleep >= _SHORTEST_NAP_MINUTES]
+    naps = [nap for nap in naps if nap.asleep >= SHORTEST_NAP_MINUTES]
     dates = pl.Series([*by_day, *(nap.bedtime.date() for nap in naps)], dtype=pl.Date)
     days, rows = Days(catalog, user_id, dates), np.arange(len(by_day))
     for name in dict.fromkeys(name for night in details for name in night):
@@ -93,6 +93,12 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
     days.mark("nap", np.arange(len(by_day), len(dates)))
     days.remarks["naps kept apart from the night"] = len(naps)
     return part_of(days)
+
+
+def night_among(stretches: Iterable[Sleep]) -> list[Sleep]:
+    """Of stretches that are known to be one day's, those that make its night."""
+    sleeps = [it for it in _joined(stretches) if not is_daytime_doze(it[0])]
+    return max(sleeps, key=lambda it: it[0].asleep)[1] if sleeps else []
 
 
 def _joined(stretches: Iterable[Sleep]) -> list[tuple[Sleep, list[Sleep]]]:
@@ -146,4 +152,4 @@ def _continues(sleep: Sleep, stretch: Sleep) -> bool:
 
 def is_daytime_doze(sleep: Sleep) -> bool:
     by_day = sleep.bedtime.hour >= 8 and sleep.bedtime.date() == sleep.wake_time.date()
-    return by_day and sleep.asleep < _LONGEST_NAP_MINUTES
+    return by_day and sleep.asleep < LONGEST_NAP_MINUTES

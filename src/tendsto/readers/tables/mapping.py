@@ -124,6 +124,7 @@ class Mapping:
                 steps = np.asarray(values)
                 few = ~(steps >= layout.least_steps) if layout.least_steps else steps == 0
                 stepless.append(np.flatnonzero(few) if at is None else at[few])
+        days.mark("nap", repeats.naps)
         days.drop_unworn(np.concatenate(stepless), layout.least_steps)
         if layout.wear and (names := self.header.all(each(layout.wear.column))):
             terms = columns.terms(Column(column=tuple(names)), built_in_catalog().measures[_WEAR])

@@ -1,6 +1,8 @@
-"""Sleeps that overlap are versions of one night, whatever else sets their rows apart."""
+"""Which of a table's sleeps are versions of one night, as they overlap, and which are naps."""
 
 import re
+from collections import defaultdict
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -8,6 +10,7 @@ from tendsto.catalog import built_in_catalog, fold
 from tendsto.catalog.clock import DAY_MINUTES
 from tendsto.readers.cells.times import times_of_day
 from tendsto.readers.cells.words import text
+from tendsto.readers.days.nights import LONGEST_NAP_MINUTES, Sleep, night_among
 from tendsto.readers.tables.columns import Columns
 from tendsto.readers.tables.layout import each
 
@@ -19,7 +22,7 @@ _EDGES = {
     "wake_time": r"(sleep)?(end|to|stop|until)(ed)?(at|time|date|datetime)?|w[ao]ke(up)?(at|time)?",
 }
 _ROUNDING_MINUTES = 5
-_LONGEST_NAP_MINUTES, _DAYTIME = 180, (8 * 60, 20 * 60)
+_ANY_MIDNIGHT = datetime.fromisoformat("2000-01-01")
 
 
 def edge_of_sleep(columns: Columns, edge: str) -> pl.Series:
@@ -37,13 +40,38 @@ def edge_of_sleep(columns: Columns, edge: str) -> pl.Series:
 
 
 def inner_rows(sleeps: pl.DataFrame, edge: str) -> pl.Series:
-    """The rows whose `bedtime` or `wake_time` is a nap's, or lies within a broken night."""
-    at, minutes = pl.col("at"), pl.col("minutes")
-    by_day = pl.coalesce("bedtime", "wake_time").is_between(*_DAYTIME) & (at != 0)
-    is_nap = by_day & (minutes < _LONGEST_NAP_MINUTES)
-    of_the_night = pl.when(~is_nap).then(at)
-    outer = of_the_night.min() if edge == "bedtime" else of_the_night.max()
+    """The rows whose `bedtime` or `wake_time` lies within a broken night."""
+    at = pl.col("at")
+    outer = at.min() if edge == "bedtime" else at.max()
     return sleeps.filter(at != outer.over("day"))["row"].cast(pl.Int64)
+
+
+def naps_among(sleeps: pl.DataFrame) -> pl.DataFrame:
+    """Those of `with_nights` that are called a `nap`, or whose times keep them from the night."""
+    minutes, is_placed = pl.col("minutes"), pl.coalesce("bedtime", "wake_time").is_not_null()
+    at = pl.col("anchor") + pl.col("at")
+    may_be_one = (pl.len().over("day") > 1) | (is_placed & (minutes < LONGEST_NAP_MINUTES))
+    timed = sleeps.filter(~pl.col("nap")).filter(may_be_one, at.is_not_null(), minutes > 0)
+    # A mere time may be either end, so it tells a nap only if it does so as both.
+    apart = _apart(timed, at) & _apart(timed, pl.when(is_placed).then(at).otherwise(at - minutes))
+    return sleeps.filter(pl.col("nap") | pl.col("index").is_in(apart))
+
+
+def _apart(sleeps: pl.DataFrame, start: pl.Expr) -> set[int]:
+    """The `index` of each sleep that is not of its day's night, if it begins at that minute."""
+    in_bed = (pl.col("wake_time") - pl.col("bedtime")) % DAY_MINUTES
+    spans = sleeps.select(
+        "day", "index", "minutes", start=start, end=start + pl.max_horizontal(in_bed, "minutes")
+    )
+    days: dict[int, dict[int, Sleep]] = defaultdict(dict)
+    for day, index, minutes, *ends in spans.iter_rows():
+        first, last = (_ANY_MIDNIGHT + timedelta(minutes=it) for it in ends)
+        days[day][index] = Sleep(start=first, end=last, minutes=minutes)
+    apart: set[int] = set()
+    for stretches in days.values():
+        night = night_among(stretches.values())
+        apart.update(index for index, it in stretches.items() if it not in night)
+    return apart
 
 
 def with_nights(sleeps: pl.DataFrame) -> pl.DataFrame:
@@ -60,7 +88,8 @@ def with_nights(sleeps: pl.DataFrame) -> pl.DataFrame:
     )
     at, length = pl.col("at"), pl.col("length")
     anchor = at.sort_by(minutes).drop_nulls().last().over("day")
-    placed = placed.with_columns(at=(at - anchor + half) % DAY_MINUTES - half).sort("day", "at")
+    placed = placed.with_columns(anchor=anchor, at=(at - anchor + half) % DAY_MINUTES - half)
+    placed = placed.sort("day", "at")
     shared = ((at + length).cum_max().shift() - at).clip(upper_bound=length)
     overlaps = (shared > _ROUNDING_MINUTES).fill_null(False)
     is_version = overlaps & (shared >= pl.min_horizontal(length, length.shift()) / 2)

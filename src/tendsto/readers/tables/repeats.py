@@ -19,11 +19,12 @@ from tendsto.catalog.units import converted
 from tendsto.readers.cells.numbers import is_numeric
 from tendsto.readers.cells.times import times_of_day
 from tendsto.readers.cells.words import Indices, text
+from tendsto.readers.days.nights import SHORTEST_NAP_MINUTES
 from tendsto.readers.days.samples import SLEEP
 from tendsto.readers.days.values import Values
 from tendsto.readers.tables.columns import Columns
 from tendsto.readers.tables.doubts import PART_OF_A_DAY
-from tendsto.readers.tables.overlaps import edge_of_sleep, inner_rows, with_nights
+from tendsto.readers.tables.overlaps import edge_of_sleep, inner_rows, naps_among, with_nights
 
 _START = re.compile(
     r"(sleep|bedtime)?(start|from|begin|onset)(ed)?(at|time|date|datetime)?|bedtime"
@@ -35,6 +36,7 @@ _OF_THE_DOWNLOAD = re.compile(r"stamp|export|download|sync|updated|modified")
 _GRADE = re.compile(r"level|status|rating")
 """A label that may grade the whole day, and so change between its versions."""
 _TOTAL = r"(?i)^(daily |day )?(totals?|sum)$"
+_NAP = r"(?i)^(\w+[ _-])?nap$"
 _ALIKE = 0.95
 _SHORTEST_NIGHT_MINUTES = 240
 _SUSPICIOUS_ODDS, _TELLING_ODDS = 6, 200
@@ -51,13 +53,15 @@ class Repeats:
         self._columns, self._kind, self._before_refusing = columns, kind, before_refusing
         self._superseded = pl.Series(dtype=pl.Int64)
         self._inner: dict[str, pl.Series] = {}
+        self.naps: Indices = np.arange(0)
+        """The rows that were found to be naps."""
 
     def __call__(
         self, measure: Measure, rows: Indices, days: Indices, values: Values
     ) -> NDArray[np.bool_]:
         cells = self._marks[rows].with_columns(row=rows, day=days, value=values).with_row_index()
         if measure.name == SLEEP:
-            cells = self._longest_versions(measure, cells)
+            cells = self._of_the_nights(measure, cells)
         elif measure.night:
             cells = _without(cells, self._inner.get(measure.name, self._superseded))
         counted = cells.filter("original")
@@ -70,8 +74,8 @@ class Repeats:
         keep[counted["index"].to_numpy()] = True
         return keep
 
-    def _longest_versions(self, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
-        """The sleeps without the lesser of those that overlap, whose rows then give nothing."""
+    def _of_the_nights(self, measure: Measure, cells: pl.DataFrame) -> pl.DataFrame:
+        """Without naps and the lesser of sleeps that overlap, whose rows then give nothing."""
         minutes = converted(cells["value"].to_numpy(), measure.unit, "minutes")
         edges = {it: edge_of_sleep(self._columns, it) for it in ("bedtime", "wake_time")}
         sleeps = cells.with_columns(
@@ -79,6 +83,10 @@ class Repeats:
         )
         sleeps = with_nights(sleeps.filter("original")).sort("index")
         longest = self._largest(sleeps, pl.lit(True), ["day", "night"])
+        naps = naps_among(longest)
+        longest = longest.join(naps, "index", how="anti", maintain_order="left")
+        self.naps = naps.filter(pl.col("minutes") >= SHORTEST_NAP_MINUTES)["row"].to_numpy()
+        self._columns.remarks["naps kept apart from the night"] += len(self.naps)
         self._superseded = sleeps.join(longest, "index", how="anti")["row"].cast(pl.Int64)
         self._inner = {it: pl.concat([self._superseded, inner_rows(longest, it)]) for it in edges}
         grazing = longest.filter(pl.col("graze").any().over("day") & (pl.len().over("day") > 1))
@@ -168,7 +176,6 @@ class Repeats:
         starts = [name for name in flat.columns if _START.fullmatch(fold(name))]
         labels = [column.name for column in flat if column.name not in starts and _is_label(column)]
         of_sleep = [name for name in starts if fold(name).startswith(_OF_SLEEP)]
-        totals = (pl.col(name).cast(pl.String).str.contains(_TOTAL) for name in labels)
         marks = frame.select(
             original=original,
             label=_label(labels),
@@ -177,7 +184,8 @@ class Repeats:
             start=_start([name for name in starts if name not in of_sleep]),
             sleep_start=_start(of_sleep),
             run=times.dt.date().rle_id(),
-            total=pl.any_horizontal(pl.lit(False), *totals).fill_null(False),
+            total=_says(labels, _TOTAL),
+            nap=_says(labels, _NAP),
             time=self._times_of_day(flat, times),
         )
         self._columns.remarks["repeated rows counted once"] += int((~marks["original"]).sum())
@@ -233,6 +241,11 @@ def _odds(rises: list[int]) -> int:
 
 def _label(columns: Iterable[str]) -> pl.Expr:
     return pl.concat_str(pl.lit(""), *columns, separator="\t", ignore_nulls=True)
+
+
+def _says(columns: list[str], pattern: str) -> pl.Expr:
+    found = (pl.col(name).cast(pl.String).str.contains(pattern) for name in columns)
+    return pl.any_horizontal(pl.lit(False), *found).fill_null(False)
 
 
 def _start(columns: list[str]) -> pl.Expr:
