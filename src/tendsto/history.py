@@ -59,6 +59,11 @@ class History:
         return int(self.values.shape[1])
 
     @property
+    def measured_days(self) -> int:
+        """How many days have a value of any measure."""
+        return int(np.count_nonzero(~np.isnan(self.values).all(axis=0)))
+
+    @property
     def end(self) -> date:
         """The last day of the span."""
         return self.date_of(self.days - 1)

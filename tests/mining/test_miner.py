@@ -193,7 +193,7 @@ def test_an_unfinished_last_day_is_left_out():
 @pytest.mark.parametrize(
     ("history", "note"),
     [
-        (person(days=12, gaps=0), "12 days so far; weekday patterns need 21."),
+        (person(days=12, gaps=0), "12 days so far; weekday patterns need 21 days of one measure."),
         (history_of(mood=[5] * 40), "The values are the same on all 40 days"),
         (history_of(mood=[np.nan] * 40), "No measurements so far"),
         (person(days=60, gaps=0), "In 60 days of data, no pattern"),

@@ -62,6 +62,12 @@ def test_a_short_export_shows_its_days_and_what_comes_when(write, command):
     assert "You have 6 days so far" in part(it, "journey").text_content()
 
 
+def test_a_short_export_has_one_count_of_its_days(write):
+    history = Person(days=7, measures=("steps", "mood"), gaps=0).simulate(0)
+    history.series("steps")[1] = history.series("mood")[2] = float("nan")
+    assert re.findall(r"(\d+) days so far", write([history]).text_content()) == ["7", "7"]
+
+
 def test_a_lone_day_is_written_out(write):
     history = Person(days=6, measures=("steps", "mood"), gaps=0).simulate(0)
     history.series("mood")[:] = [float("nan")] * 5 + [7]

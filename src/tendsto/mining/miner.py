@@ -122,7 +122,7 @@ def why_nothing(history: History, catalog: Catalog) -> str:
     if not days:
         return say("notes.no_days")
     if days < MIN_DAYS:
-        return say("notes.too_few_days", count=days, needed=MIN_DAYS)
+        return say("notes.too_few_days", count=history.measured_days, needed=MIN_DAYS)
     if lately < WARM_UP:
         return say("notes.too_few_lately", count=lately, older=days - lately, needed=WARM_UP)
     values = history.values[known.any(axis=1)]

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import jinja2
-import numpy as np
 
 from tendsto.errors import InputError
 from tendsto.history import History
@@ -79,7 +78,7 @@ class Section:
 
     @classmethod
     def of(cls, history: History, last: date, parts: list[Part]) -> Self:
-        return cls(history.user_id, min(history.start, last), last, measured_days(history), parts)
+        return cls(history.user_id, min(history.start, last), last, history.measured_days, parts)
 
     def count(self, status: str) -> int:
         return sum(it.status == status for part in self.parts for it in part.panels)
@@ -92,10 +91,6 @@ class Section:
         )
         notes = (part.note for part in self.parts)
         return next(filter(None, [*(it.text for it in panels), *notes]), "")
-
-
-def measured_days(history: History) -> int:
-    return int(np.count_nonzero(~np.isnan(history.values).all(axis=0)))
 
 
 def render(template: str, language: Language, **values: object) -> str:

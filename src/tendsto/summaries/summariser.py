@@ -127,5 +127,5 @@ def _why_nothing(diary: Diary) -> str:
     say = diary.catalog.language.say
     if diary.latest is not None:
         return say("notes.nothing_to_describe")
-    days = int((~np.isnan(diary.values)).sum(axis=1).max(initial=0))
+    days = int((~np.isnan(diary.values)).any(axis=0).sum())
     return say("notes.no_week", count=days, needed=MIN_WEEK_DAYS) if days else say("notes.no_days")

@@ -16,7 +16,6 @@ from tendsto.moments import Morning
 from tendsto.records import people
 from tendsto.report import Panel, Part
 from tendsto.report.measures import long_view, records
-from tendsto.report.page import measured_days
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.advice import current_adviser
 from tendsto_engine.feed.answers import standing_answers
@@ -70,7 +69,7 @@ def today_of(engine: Engine, request: FeedRequest) -> Today:
         it = composed(engine, *known, date)  # The packed row holds the digest without charts.
         digest = (summary.finding for summary in it.digest.summaries if summary.type != "baseline")
         week = [render(one, it.history, catalog, date) for one in digest if one.subject not in said]
-    days, note = measured_days(everything.until(date)), feed.note if not answered else None
+    days, note = everything.until(date).measured_days, feed.note if not answered else None
     if note and mutes_all(profile, everything.measures, catalog):
         note = catalog.language.say("page.feed.all_muted")
     elif note and not days:
