@@ -84,21 +84,24 @@ class History:
 
     def between(self, first: date, days: int) -> Self:
         """So many days from `first`. Those outside the span are missing."""
-        own = np.arange(days) + (first - self.start).days
-        inside = (own >= 0) & (own < self.days)
+        offset = (first - self.start).days
+        own = slice(max(offset, 0), max(min(offset + days, self.days), offset, 0))
+        inside = slice(own.start - offset, own.stop - offset)
         values = np.full((len(self.measures), days), np.nan)
         occurred = np.zeros((len(self.events), days), np.bool_)
-        values[:, inside] = self.values[:, own[inside]]
-        occurred[:, inside] = self.occurred[:, own[inside]]
+        values[:, inside] = self.values[:, own]
+        occurred[:, inside] = self.occurred[:, own]
         return replace(self, start=first, values=values, occurred=occurred)
 
     def last(self, days: int) -> Self:
         """Only the last so many days."""
-        first = max(self.days - days, 0)
+        if (first := self.days - days) <= 0:
+            return self
         values, occurred = self.values[:, first:], self.occurred[:, first:]
         return replace(self, start=self.date_of(first), values=values, occurred=occurred)
 
     def until(self, last: date) -> Self:
         """The history as it stood on `last`."""
-        days = max((last - self.start).days + 1, 0)
+        if (days := max((last - self.start).days + 1, 0)) >= self.days:
+            return self
         return replace(self, values=self.values[:, :days], occurred=self.occurred[:, :days])

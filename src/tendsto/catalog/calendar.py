@@ -27,6 +27,10 @@ class Calendar:
             raise InputError("weekend: name one to four days")
         self.holidays(2000)
 
+    def days_off(self, first: date) -> list[bool]:
+        """Which of the seven days from this one are of the weekend."""
+        return [WEEKDAYS[(first.weekday() + day) % 7] in self.weekend for day in range(7)]
+
     def with_changes(self, weekend: Sequence[str] | None, country: str | None) -> "Calendar":
         """This calendar, with whichever of the two is given. `Sat` will do for `saturday`."""
         if weekend is None and country is None:

@@ -34,6 +34,7 @@ _DEFINITIONS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A name without its spelling: `Total Steps`, `total_steps` and `TotalSteps` fold alike."""
     return re.sub(r"[\W_]+", "", name.casefold())

@@ -27,7 +27,7 @@ def unwrap_clock(minutes: NDArray[np.float64]) -> NDArray[np.float64]:
     turn = 2 * np.pi / DAY_MINUTES
     angles = (turn * minutes[~np.isnan(minutes)]).astype(np.float32)
     usual = math.atan2(np.sin(angles).sum(), np.cos(angles).sum()) / turn
-    laps: NDArray[np.float64] = np.round((minutes - usual) / DAY_MINUTES)
+    laps: NDArray[np.float64] = np.rint((minutes - usual) / DAY_MINUTES)
     return minutes - laps * DAY_MINUTES
 
 
@@ -41,4 +41,6 @@ def has_typical_time(minutes: NDArray[np.float64]) -> bool:
     False
     """
     known = minutes[~np.isnan(minutes)]
-    return bool(4 * np.count_nonzero(np.abs(known - known.mean()) <= 60) >= len(known))
+    return bool(
+        4 * np.count_nonzero(np.abs(known - known.sum() / max(len(known), 1)) <= 60) >= len(known)
+    )

@@ -17,7 +17,7 @@ OWN_MEASURE_SLOTS = 20
 OWN_EVENT_SLOTS = 24
 
 
-class Measure(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Measure(Struct, frozen=True, cache_hash=True, kw_only=True, forbid_unknown_fields=True):
     """A daily quantity. `docs/catalog.md` describes each field for operators."""
 
     name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*$", max_length=64)]

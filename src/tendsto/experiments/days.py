@@ -12,10 +12,11 @@ from typing import Self
 
 import numpy as np
 
-from tendsto.catalog import WEEKDAYS, Catalog, Measure, unwrap_clock
+from tendsto.catalog import Catalog, Measure, unwrap_clock
 from tendsto.experiments.habits import Hypothesis
 from tendsto.findings.days import usable_days
 from tendsto.history import History
+from tendsto.statistics import plain
 from tendsto.statistics.cleaning import WARM_UP, clean
 from tendsto.statistics.compiled import Bools, Floats
 from tendsto.statistics.kalman import choose_models, whiten
@@ -52,18 +53,18 @@ class Days:
         if measure.name in span.measures:
             outcomes[:] = span.series(measure.name)[measure.night :][: len(outcomes)]
         left_out = [(day - first).days - measure.night for day in history.left_out]
-        aside = np.isin(np.arange(len(outcomes)), left_out)
+        aside = np.zeros(len(outcomes), np.bool_)
+        aside[[day for day in left_out if 0 <= day < len(aside)]] = True
         for event in catalog.experiments.set_aside:
             aside |= span.happened(event)[:-1]
         outcomes[aside] = np.nan
-        days_off = [day in catalog.calendar.weekend for day in WEEKDAYS]
         return cls(
             hypothesis,
             measure,
             unwrap_clock(outcomes) if measure.style == "clock" else outcomes,
             span.happened(hypothesis.habit)[:-1],
             aside,
-            np.roll(days_off, -first.weekday() - measure.night).astype(float),
+            np.array(catalog.calendar.days_off(first + timedelta(measure.night)), float),
         )
 
     @property
@@ -78,7 +79,7 @@ class Days:
     def deviation(self) -> float:
         """The standard deviation of the days before the start, or of all if those are few."""
         earlier = int(self.known[:BASELINE].sum())
-        return float(self.outcomes[self.known][: earlier if earlier >= WARM_UP else None].std())
+        return plain.deviation(self.outcomes[self.known][: earlier if earlier >= WARM_UP else None])
 
     @cached_property
     def changed(self) -> Bools:
@@ -111,7 +112,7 @@ class Days:
 
     def own_filter(self, length: int) -> Floats:
         """How the known days among the experiment's first so many enter their forecast errors."""
-        own = slice(self.known[:BASELINE].sum(), self.known[: BASELINE + length].sum())
+        own = slice(*(np.count_nonzero(self.known[: BASELINE + it]) for it in (0, length)))
         return self._filter[own, own]
 
     def errors(self, effect: float = 0.0) -> Floats:
@@ -119,7 +120,7 @@ class Days:
         values = clean(self.outcomes - effect * self.exposure, self.measure.least).values[
             self.known
         ]
-        return np.asarray(self._filter @ (values - np.median(values)))
+        return np.asarray(self._filter @ (values - plain.median(values)))
 
     def whitened_exposure(self) -> Floats:
         return np.asarray(self._filter @ self.exposure[self.known])
@@ -154,5 +155,5 @@ def recorded(history: History, catalog: Catalog, last: date) -> History:
 
 def tamed(errors: Floats) -> Floats:
     """Huber's scores: no one day counts for more than a couple of deviations."""
-    scale = max(_MAD_TO_DEVIATION * float(np.median(np.abs(errors))), 0.5 * float(errors.std()))
-    return np.clip(errors, -_HUBER * scale, _HUBER * scale)
+    scale = max(_MAD_TO_DEVIATION * plain.median(np.abs(errors)), 0.5 * plain.deviation(errors))
+    return np.minimum(np.maximum(errors, -_HUBER * scale), _HUBER * scale)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from statistics import NormalDist
 from typing import NamedTuple, Self
 
@@ -10,6 +11,7 @@ import numpy as np
 from tendsto.experiments.days import BASELINE, Days, tamed
 from tendsto.experiments.inference import LEVEL
 from tendsto.experiments.schedules import references, units
+from tendsto.statistics import plain
 from tendsto.statistics.cleaning import WARM_UP
 from tendsto.statistics.compiled import Floats
 
@@ -46,7 +48,8 @@ class Outlook:
         if known.sum() < WARM_UP or not (days.hypothesis.change == "add" or days.logged.any()):
             return None
         lately = known[max(BASELINE - _RECENT, int(known.argmax())) : -1]  # Today is not over.
-        coming = np.where(np.resize(lately, days.length), np.nanmedian(days.outcomes), np.nan)
+        usual = plain.median(days.outcomes[days.known])
+        coming = np.where(np.resize(lately, days.length), usual, np.nan)
         expected = replace(days, outcomes=np.r_[days.outcomes[:BASELINE], coming])
         return cls(expected, _unexplained(expected, slice(_UNSETTLED, int(known.sum()))))
 
@@ -58,25 +61,41 @@ class Outlook:
         freedom = units(length, in_blocks) * (1.0 if in_blocks else recorded / length)
         needed = _CAUTION * (_student(1 - LEVEL / 2, freedom) + _student(POWER, freedom))
         contrasts = days.contrasts(references(length, in_blocks, _SCHEDULES))
-        information = float((contrasts**2).sum(axis=1).mean())
+        information = float(np.vdot(contrasts, contrasts)) / _SCHEDULES
         # A filter that takes out what carries over makes more of a lapse, which does not.
-        gain = float(((contrasts @ days.own_filter(length)) ** 2).sum(axis=1).mean()) / information
+        filtered = contrasts @ days.own_filter(length)
+        gain = float(np.vdot(filtered, filtered)) / _SCHEDULES / information
 
         def size(lapses: float) -> float | None:
-            if days.hypothesis.change == "add":
-                kept, scatter = 1 - 2 * lapses, lapses * (1 - lapses)
-            else:  # On the other days the habit comes and goes as usual, and its effect with it.
-                rates, kept = np.array([days.reach, lapses * days.reach]), 1 - lapses
-                scatter = np.average((rates * (1 - rates)).mean(axis=0), weights=days.reach**2)
+            kept, scatter = self._lapsing[lapses]
             room = kept**2 * information - needed**2 * gain * scatter
             if room <= 0:
                 return None
-            # Among scattered days a wild one no longer stands out, and so counts in full.
-            scores = self.errors if scatter else tamed(self.errors)
-            noise = math.sqrt(scores @ scores / (len(scores) - 2)) / np.mean(scores == self.errors)
-            return round(max(needed * float(noise) / math.sqrt(room), days.measure.least), 4)
+            noise = self._noises[bool(scatter)]
+            return round(max(needed * noise / math.sqrt(room), days.measure.least), 4)
 
         return Detectable(size(0.0), size(LAPSES))
+
+    @cached_property
+    def _lapsing(self) -> dict[float, tuple[float, float]]:
+        """By the share of lapses: how much of an effect is kept, and how much it scatters."""
+        if self.expected.hypothesis.change == "add":
+            return {it: (1 - 2 * it, it * (1 - it)) for it in (0.0, LAPSES)}
+        reach = self.expected.reach
+
+        def scatter(rates: Floats) -> float:
+            return float(rates * (1 - rates) @ reach**2 / (reach @ reach))
+
+        # On the other days the habit comes and goes as usual, and its effect with it.
+        return {it: (1 - it, (scatter(reach) + scatter(it * reach)) / 2) for it in (0.0, LAPSES)}
+
+    @cached_property
+    def _noises(self) -> list[float]:
+        """With wild days tamed, and in full: among scattered days they no longer stand out."""
+        return [
+            math.sqrt(it @ it / (len(it) - 2)) * len(it) / int(np.count_nonzero(it == self.errors))
+            for it in (tamed(self.errors), self.errors)
+        ]
 
 
 def _unexplained(days: Days, earlier: slice) -> Floats:
@@ -86,6 +105,7 @@ def _unexplained(days: Days, earlier: slice) -> Floats:
     return days.errors(float(exposure @ errors / spread))[earlier] if spread > 1 else errors
 
 
+@lru_cache(maxsize=1024)
 def _student(share: float, freedom: float) -> float:
     """A quantile of Student's t, by Fisher's expansion.
 

@@ -1,7 +1,9 @@
 """Everything that could be said to a person on one morning."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from msgspec import structs
@@ -11,16 +13,15 @@ from tendsto.experiments import Plan, Proposal, news, offer_for_feed, offers
 from tendsto.findings import Finding, select
 from tendsto.findings.days import usable_days
 from tendsto.history import History
-from tendsto.mining import examine, findings_of
+from tendsto.mining import Checkpoint, examine, findings_of
 from tendsto.moments import FRESH_DAYS, MOMENTS, Morning
 from tendsto.population import Population
 from tendsto.questions import ruled_out
 from tendsto.summaries import Summaries, summarize
+from tendsto.summaries.summariser import diary_of, findings_in
 
-DIGEST, _EVERY_SUBJECT = 5, 50
-FROM_SUMMARIES = frozenset(
-    {"goal_evaluation", "goal_notice", "if_then", "weekday_if_then", "general_if_then"}
-)
+DIGEST = 5
+FROM_SUMMARIES = ("goal_evaluation", "if_then", "weekday_if_then", "general_if_then")
 """The summary types that a feed takes. The week in review and the patterns say the rest better."""
 
 
@@ -32,14 +33,23 @@ class Reader(NamedTuple):
     muted: Collection[str] = ()
 
 
-class Composition(NamedTuple):
-    """`findings` rest on `history`. They and the `digest` hold from `first_day` to `last_day`."""
+@dataclass(frozen=True, eq=False)
+class Composition:
+    """`findings` rest on `history`. They and the `digest` hold from `first_day` to `last_day`.
+
+    The `checkpoint` makes the next composition quicker.
+    """
 
     history: History
     findings: list[Finding]
-    digest: Summaries
     first_day: date
     last_day: date
+    checkpoint: Checkpoint | None
+    _summarize: Callable[[], Summaries]
+
+    @cached_property
+    def digest(self) -> Summaries:
+        return self._summarize()
 
     @property
     def note(self) -> str | None:
@@ -59,6 +69,7 @@ def compose(
     reader: Reader,
     population: Population | None = None,
     plans: Sequence[Plan] = (),
+    earlier: Checkpoint | None = None,
 ) -> Composition:
     """Days after `today` are hidden, and patterns rest on those before it, which are over.
 
@@ -74,32 +85,33 @@ def compose(
     first_day, last_day = (stale_from, last_day) if today >= stale_from else (today, today)
 
     finished = history.until(first_day - timedelta(1))
-    examination = examine(finished, catalog, reader.calendar, population)
+    examination = examine(finished, catalog, reader.calendar, population, earlier=earlier)
     mined = [it for it in findings_of(examination) if not due.overtakes(it)]
     patterns = select(mined, catalog, reader.muted)
     first_weekday = WEEKDAYS.index(catalog.language.first_day)
     morning = Morning(history, catalog, first_day, reader.goals, first_weekday, patterns)
-    digest = summarize(
-        history,
-        catalog,
-        goals=reader.goals.values(),
-        top=_EVERY_SUBJECT,
-        today=first_day,
-        muted=reader.muted,
-        mined=mined,
-    )
+    diary, _ = diary_of(history, catalog, reader.goals, today=first_day)
     found = [
         *patterns,
         *(finding for moments in MOMENTS for finding in moments(morning)),
         *ruled_out(examination),
-        *(_gently(it.finding) for it in digest.summaries if it.type in FROM_SUMMARIES),
+        *map(_gently, findings_in(diary, FROM_SUMMARIES, reader.goals)),
     ]
     if today < stale_from:
         found += offer_for_feed(history, catalog, today, found, reader.muted)
-    digest = structs.replace(digest, summaries=digest.summaries[:DIGEST])
     found = due.findings + select(found, catalog, reader.muted)
+    digest = partial(
+        summarize,
+        history,
+        catalog,
+        goals=reader.goals.values(),
+        top=DIGEST,
+        today=first_day,
+        muted=reader.muted,
+        mined=mined,
+    )
     first_day, last_day = max(first_day, due.first_day), min(last_day, due.last_day)
-    return Composition(history, found, digest, first_day, last_day)
+    return Composition(history, found, first_day, last_day, examination.checkpoint(), digest)
 
 
 def proposals_for(

@@ -17,7 +17,8 @@ from tendsto.findings.finding import Evidence, Finding
 from tendsto.findings.speaker import Speaker
 from tendsto.history import History
 from tendsto.language import capitalised
-from tendsto.statistics.compiled import Floats
+from tendsto.statistics.compiled import Floats, Ints, kernel
+from tendsto.statistics.plain import mean, median
 
 BARS = 25
 FEWEST_DAYS = 14
@@ -68,7 +69,8 @@ def days_chart(
     A total that is still growing is left out: that of `today`, or a last one that looks cut short
     and is not meant.
     """
-    a, b = (sorted((day - history.start).days for day in days) for days in (marked, against))
+    origin = history.start.toordinal()
+    a, b = (sorted([day.toordinal() - origin for day in days]) for days in (marked, against))
     meant = sorted(a + b) or [history.days - 1]
     stop = min(meant[-1] + 1, history.days)
     earliest = (first - history.start).days if first else meant[0] - (len(measures) > 1)
@@ -76,11 +78,15 @@ def days_chart(
     language, series = catalog.language, []
     for name in (name for name in measures if name in history.measures):
         measure = catalog.measures[name]
-        values = _unwrapped(history, measure).copy()
+        values = _unwrapped(history, measure)
         growing = measure.accumulates and history.end == today
-        if growing or (not a + b and measure.ends_cut_short(values)):
-            values[-1] = np.nan
         days = [None if math.isnan(it) else it for it in values[start:stop].round(4).tolist()]
+        if (
+            stop == history.days
+            and days
+            and (growing or (not a + b and measure.ends_cut_short(values)))
+        ):
+            days[-1] = None
         series.append(Series(name, capitalised(language.label(measure)), days, []))
         if name == measures[-1]:
             series[-1].lines = levels(lines or {}, series[-1], catalog)
@@ -92,7 +98,7 @@ def levels(lines: Mapping[str, float], series: Series, catalog: Catalog) -> list
     """Lines across a whole series. A clock time is moved by whole days to lie among its values."""
     known = [it for it in series.values if it is not None]
     if catalog.measures[series.measure].style == "clock" and known and lines:
-        middle = float(np.median(known))
+        middle = median(np.array(known))
         lines = {k: middle + math.remainder(it - middle, DAY_MINUTES) for k, it in lines.items()}
     say = catalog.language.say
     return [Line(name, say(f"charts.lines.{name}"), round(it, 4)) for name, it in lines.items()]
@@ -148,15 +154,24 @@ def _sides_of_evidence(evidence: Evidence, say: Speaker) -> SidesChart:
 
 def _sides_of_days(split: Sequence[Sequence[date]], history: History, say: Speaker) -> SidesChart:
     values = _unwrapped(history, say.measures[-1])
-    sides = [values[[(day - history.start).days for day in days]] for days in split]
-    low, high = min(float(it.min()) for it in sides), max(float(it.max()) for it in sides)
+    first = history.start.toordinal()
+    sides = [values[np.fromiter(map(date.toordinal, it), int, len(it)) - first] for it in split]
+    low, high, counts = _bars(*sides)
     a, b = (
-        Bars(
-            label,
-            len(it),
-            round(float(it.mean()), 4),
-            np.histogram(it, BARS, (low, high))[0].tolist(),
-        )
-        for label, it in zip(side_labels(say), sides, strict=True)
+        Bars(label, len(it), round(mean(it), 4), own)
+        for label, it, own in zip(side_labels(say), sides, counts.tolist(), strict=True)
     )
     return SidesChart(say.measures[-1].name, low, high, a, b)
+
+
+@kernel
+def _bars(a: Floats, b: Floats) -> tuple[float, float, Ints]:
+    low, high, counts = math.inf, -math.inf, np.zeros((2, BARS), np.int64)
+    for values in a, b:
+        for value in values:
+            low, high = min(low, value), max(high, value)
+    for side, values in enumerate((a, b)):
+        for value in values:
+            place = (value - low) * BARS / (high - low) + 1e-9 if high > low else BARS / 2
+            counts[side, min(int(place), BARS - 1)] += 1
+    return low, high, counts

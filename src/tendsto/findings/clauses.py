@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from tendsto.catalog import WEEKDAYS, Goal
+from tendsto.catalog import WEEKDAYS, Catalog, Goal
 from tendsto.language import Scale, capitalised
 
 if TYPE_CHECKING:
@@ -26,6 +27,30 @@ _SPANS_DAYS = frozenset({"weekend", "day_group", "recent"})
 """Comparisons in which "2,000 more steps" could be taken for a total."""
 
 
+_SIDES = "comparison", "lag", "weekday", "group", "threshold", "event", "other_event"
+_Clause = TypeVar("_Clause", bound=Callable[..., Sequence[str]])
+
+
+def _resting_on(*facts: str) -> Callable[[_Clause], _Clause]:
+    """Keep a clause that sees only these facts, since many people's findings share them."""
+
+    def keep(clause: _Clause) -> _Clause:
+        @lru_cache(maxsize=8192)
+        def kept(kind: type[Speaker], about: Any, values: Any, *more: str) -> Sequence[str]:
+            catalog, measures, variant = about
+            known = {name: it for name, it in zip(facts, values, strict=True) if it is not None}
+            return clause(kind(catalog, measures, known, 0, variant), *more)
+
+        def say_it(say: Speaker, *more: str) -> Sequence[str]:
+            about = say.catalog, say.measures, say.variant
+            return kept(type(say), about, tuple(map(say.facts.get, facts)), *more)
+
+        return cast(_Clause, say_it)
+
+    return keep
+
+
+@_resting_on("difference", "direction", "comparison")
 def claim(say: Speaker, tense: str) -> str:
     """You sleep about 40 minutes longer a night. `tense` is `is` or `was`."""
     measure, language, size = say.measures[-1], say.language, abs(say.facts["difference"])
@@ -73,6 +98,7 @@ def _clause(
     return say.part(which, key, {**figures, **adverbs})
 
 
+@_resting_on(*_SIDES)
 def comparison(say: Speaker) -> str:
     """On weekends than on weekdays."""
     name = say.facts["comparison"]
@@ -84,7 +110,8 @@ def comparison(say: Speaker) -> str:
     return say.phrase(f"wording.{name}", _comparison_blanks(say))
 
 
-def side_labels(say: Speaker) -> list[str]:
+@_resting_on(*_SIDES)
+def side_labels(say: Speaker) -> Sequence[str]:
     """The names of a comparison's two sides in a chart."""
     label = say.facts["comparison"]
     label = "event_before" if label == "event" and say.facts["lag"] else label

@@ -8,7 +8,7 @@ import numpy as np
 from tendsto.catalog import Catalog
 from tendsto.findings.cycle import LUTEAL, PERIOD, luteal_days
 from tendsto.history import History
-from tendsto.statistics.compiled import Bools
+from tendsto.statistics.compiled import Bools, Floats, Ints, kernel
 
 WEAR_TIME = "wear_time"
 """Says how far other measures can be trusted, and is never spoken of itself."""
@@ -57,16 +57,26 @@ def _with_contexts(history: History, catalog: Catalog) -> History:
 def _without_mistyped(history: History) -> History:
     """A weight that is far from those around it is in another unit, or is someone else's."""
     row = history.measures.index("weight")
-    days = np.flatnonzero(~np.isnan(history.values[row]))
-    if len(days) < 3:
+    if not len(wild := _mistyped(history.values[row].copy())):
         return history
-    known = history.values[row, days]
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(known, 2, "reflect"), 5)
-    middle = np.median(around, axis=1)
-    wild = (known > _MISTYPED_RATIO * middle) | (middle > _MISTYPED_RATIO * known)
     values = history.values.copy()
-    values[row, days[wild]] = np.nan
+    values[row, wild] = np.nan
     return replace(history, values=values)
+
+
+@kernel
+def _mistyped(weights: Floats) -> Ints:
+    """Far from the median of five, which is to be far from three of the four beside it."""
+    days = np.flatnonzero(~np.isnan(weights))
+    wild, last = np.zeros(len(days), np.bool_), len(days) - 1
+    for k in range(len(days) if last >= 2 else 0):
+        over = under = 0
+        for near in range(k - 2, k + 3):
+            own, other = weights[days[k]], weights[days[last - abs(last - abs(near))]]
+            over += own > _MISTYPED_RATIO * other
+            under += other > _MISTYPED_RATIO * own
+        wild[k] = max(over, under) >= 3
+    return days[wild]
 
 
 def _without_unworn(history: History, catalog: Catalog) -> History:

@@ -85,6 +85,10 @@ class Language:
         self.entry, self._scale = cache(self._entry), lru_cache(256)(self._scale_of)
         self.number, self.quantity = lru_cache(8192)(self._number), lru_cache(8192)(self._quantity)
         self._dated, self._time = lru_cache(4096)(self._skeleton), cache(self._clock)
+        self.plural, self._duration = (
+            lru_cache(1024, typed=True)(self._plural),
+            lru_cache(4096)(self._hours),
+        )
         self._measure = lru_cache(1024)(self._words_for)
 
     @property
@@ -97,6 +101,8 @@ class Language:
         return self.fill(self.entry(key), **blanks)
 
     def fill(self, template: str | Table, **blanks: object) -> str:
+        if not blanks and isinstance(template, str) and "{" not in template:
+            return template
         written = {
             name: self.number(value) if isinstance(value, int) else str(value)
             for name, value in blanks.items()
@@ -105,7 +111,7 @@ class Language:
             template = pick(template, [self.plural(blanks.get("count"))])
         return filled(template, lambda blank: written[blank.name])
 
-    def plural(self, count: Any) -> str:
+    def _plural(self, count: Any) -> str:
         """The name of the plural form for this many, such as `one`."""
         return "other" if count is None else self.locale.plural_form(count)
 
@@ -179,7 +185,10 @@ class Language:
                 whole = math.floor(math.log10(abs(shown))) + 1
                 places = min(places, max(measure.digits - whole, 0))
             return self.quantity(round(shown, places), scale.unit, places, variant)
-        hours, minutes = divmod(round(shown), 60)
+        return self._duration(round(shown), variant)
+
+    def _hours(self, duration: int, variant: str) -> str:
+        hours, minutes = divmod(duration, 60)
         if not hours:
             return self.quantity(minutes, "minutes", 0, variant)
         form = "formats.hours" if minutes else "formats.whole_hours"
@@ -205,7 +214,7 @@ class Language:
             return units.format_unit(
                 value + 0.0, name, length, self._pattern(decimals), self.locale
             )
-        word = pick(own or unit, [variant, self.plural(written)])
+        word = pick(own or unit, [variant, self._plural(written)])
         return self.say("formats.amount", number=self.number(value, decimals), unit=word).strip()
 
     def _pattern(self, decimals: int) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Self, SupportsInt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tendsto.catalog import WEEKDAYS, Calendar, Catalog, Event, Measure, unwrap_clock
 from tendsto.history import History
@@ -67,8 +68,15 @@ class Candidates:
 
     def split(self, row: int, sides: Sides) -> tuple[tuple[date, ...], ...]:
         """The dates on each side on which a measure has a value."""
-        known, start = self.known_days[row], np.datetime64(self.start)
-        return tuple(tuple((start + known[sides[known] == it]).tolist()) for it in (1, -1))
+        known = self.known_days[row]
+        return tuple(self.dates_of(known[sides[known] == it]) for it in (1, -1))
+
+    def dates_of(self, days: Ints) -> tuple[date, ...]:
+        return tuple(self._dates[days].tolist())
+
+    @cached_property
+    def _dates(self) -> NDArray[np.object_]:
+        return (np.datetime64(self.start) + np.arange(self.days)).astype(object)
 
     def row(self, candidate: int) -> int:
         return int(self.plan.tests[candidate, 0])
@@ -83,7 +91,7 @@ class Candidates:
     @cached_property
     def known_days(self) -> list[Ints]:
         """For each measure, the days that have a value."""
-        return [np.flatnonzero(known) for known in ~np.isnan(self.values)]
+        return [known.nonzero()[0] for known in ~np.isnan(self.values)]
 
     @cached_property
     def weekdays(self) -> Ints:
@@ -99,7 +107,7 @@ class Candidates:
 
     def _regressor(self, it: Comparison) -> Floats | Bools:
         if isinstance(it.driver, Measure):
-            return self.cleaned[self.plan.measures.index(it.driver)].deviations / _HALVES_APART
+            return self.cleaned[self.plan.rows[it.driver.name]].deviations / _HALVES_APART
         if it.driver is None:
             return self._dated(it) > 0
         if it.other is None:
@@ -112,14 +120,15 @@ class Candidates:
     def sides(self, it: Comparison, first: int = 0) -> Sides:
         """Which side each day is on. Days before `first` are on neither."""
         if isinstance(it.driver, Measure):
-            values = self.values[self.plan.measures.index(it.driver)]
+            values = self.values[self.plan.rows[it.driver.name]]
             threshold = self.threshold(it.driver)
             sides = np.subtract(values > threshold, values <= threshold, dtype=np.int8)
         elif it.driver is None:
             sides = self._dated(it).copy()
         elif it.other is None:
             sides = np.where(self._days_with(it.driver), 1, -self._logging).astype(np.int8)
-            sides[self.assigned.get(it.driver.name, [])] = 0
+            if it.driver.name in self.assigned:
+                sides[self.assigned[it.driver.name]] = 0
         else:
             sides = np.subtract(
                 self._days_with(it.driver), self._days_with(it.other), dtype=np.int8
@@ -130,7 +139,7 @@ class Candidates:
 
     def threshold(self, driver: Measure) -> float:
         """A figure, round in the unit shown, that splits a driver's days about in half."""
-        values = self.values[self.plan.measures.index(driver)]
+        values = self.values[self.plan.rows[driver.name]]
         ascending = np.sort(values[~np.isnan(values)][-self.catalog.contexts.days :])
         count = len(ascending)
         median: float = ascending.item(count // 2)
@@ -151,7 +160,7 @@ class Candidates:
         return sides
 
     def _days_with(self, event: Event) -> Bools:
-        days: Bools = self.occurred[self.plan.events.index(event)]
+        days: Bools = self.occurred[self.plan.rows[event.lead]]
         return days
 
     @cached_property

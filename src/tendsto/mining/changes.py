@@ -44,63 +44,70 @@ class Shape(NamedTuple):
     z: float
 
 
-class Change(NamedTuple):
-    """A shape among the values from row `first` on, found at the look `look`.
+SEARCH = np.dtype(
+    [
+        ("kind", "i8"),  # The `Shape` that was found last, among the values from row `first` on.
+        ("row", "i8"),
+        ("effect", "f8"),
+        ("error", "f8"),
+        ("first", "i8"),
+        ("look", "i8"),  # At which it was found.
+        ("ended", "i8"),  # The look at which it was seen to be undone, or 0.
+        ("p_value", "f8"),
+        ("start", "i8"),  # The first row that the next look takes.
+    ]
+)
+Searches = np.ndarray[tuple[int], np.dtype[np.void]]
+"""The search for a change in each measure. It is all zeros before any look."""
 
-    `ended` is the look at which it was seen to be undone, or -1.
+
+class Limits(NamedTuple):
+    """A change must be of the size `least`, and have lasted `fewest_days`.
+
+    After a drift, no other is sought for `rest` days.
     """
 
-    shape: Shape
-    first: int
-    look: int
-    ended: int
-    p_value: float
+    least: float
+    fewest_days: int
+    rest: int
 
 
 @kernel
-def latest_change(
-    days: Ints,
-    values: Floats,
-    stops: Ints,
-    rates: Floats,
-    least: float,
-    fewest_days: int,
-    rest: int,
-) -> Change:
-    """A look takes the values up to its `stops`.
+def search_on(
+    days: Ints, values: Floats, looks: Ints, stops: Ints, rates: Floats, limits: Limits, it: np.void
+) -> None:
+    """Take a search through these `looks`, each of which sees the values up to its `stops`.
 
     `rates[look, kind - 1]` is the p-value that confirms.
-    `least` is the size that matters. After a drift, no other is sought for `rest` days.
     """
-    shape, first, found, ended, p_value = Shape(0, 0, 0.0, 0.0, 0.0), 0, 0, -1, 1.0
-    start = 0
-    for look in range(len(stops)):
+    for look in looks:
         stop = stops[look]
-        if shape.kind and ended < 0:
-            if _undone(shape, values[first:stop], shape.row - first):
-                ended, start = look, max(stop - FEWEST_VALUES, shape.row)
-            if shape.kind == DRIFT and days[stop - 1] <= days[stops[found] - 1] + rest:
+        if it["kind"] and not it["ended"]:
+            if _undone(it["effect"], values[it["first"] : stop], it["row"] - it["first"]):
+                it["ended"], it["start"] = look, max(stop - FEWEST_VALUES, it["row"])
+            if it["kind"] == DRIFT and days[stop - 1] <= days[stops[it["look"]] - 1] + limits.rest:
                 continue
-        while start < stop and days[start] <= days[stop - 1] - WINDOW_DAYS:
-            start += 1
+        while it["start"] < stop and days[it["start"]] <= days[stop - 1] - WINDOW_DAYS:
+            it["start"] += 1
+        start = it["start"]
         if stop - start < 2 * FEWEST_VALUES or max(rates[look, 0], rates[look, 1]) <= 0:
             continue
-        new = best_shape(days[start:stop], values[start:stop], fewest_days, _SCREEN_T)
+        new = best_shape(days[start:stop], values[start:stop], limits.fewest_days, _SCREEN_T)
         p = _TRIES * two_sided_p(new.z)
-        stands = new.kind and p <= rates[look, new.kind - 1] and abs(new.effect) >= least
-        if stands and not _undone(new, values[start:stop], new.row):
-            shape = Shape(new.kind, start + new.row, new.effect, new.error, new.z)
-            first, found, ended, p_value = start, look, -1, p
-            start = shape.row if shape.kind == STEP else stop
-    return Change(shape, first, found, ended, p_value)
+        stands = new.kind and p <= rates[look, new.kind - 1] and abs(new.effect) >= limits.least
+        if stands and not _undone(new.effect, values[start:stop], new.row):
+            it["kind"], it["row"], it["first"] = new.kind, start + new.row, start
+            it["effect"], it["error"], it["p_value"] = new.effect, new.error, p
+            it["look"], it["ended"] = look, 0
+            it["start"] = it["row"] if new.kind == STEP else stop
 
 
 @subkernel
-def _undone(shape: Shape, values: Floats, split: int) -> bool:
+def _undone(effect: float, values: Floats, split: int) -> bool:
     """Whether the last fortnight's values lie much nearer the old level than the new."""
     before = _mean(values[: max(split, FEWEST_VALUES // 2)])
     lately = _mean(values[max(split, len(values) - 14) :])
-    return (lately - before) / shape.effect < _UNDONE_SHARE
+    return (lately - before) / effect < _UNDONE_SHARE
 
 
 @subkernel

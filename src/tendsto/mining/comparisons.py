@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 from typing import get_args
 
@@ -75,7 +75,7 @@ class Comparison:
         return name + ending, (self.other.name if self.other else f"no_{name}") + ending
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """Every candidate for people who have these measures and events.
 
@@ -99,6 +99,17 @@ class Plan:
     yes_or_no: Bools
     prior: Floats
     min_days: Ints
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """The place of each measure by its name, and of each event by `event:NAME`."""
+        rows = {it.name: row for row, it in enumerate(self.measures)}
+        return rows | {it.lead: row for row, it in enumerate(self.events)}
+
+    @cached_property
+    def expected(self) -> Bools:
+        """The candidates that set a measure against a habit that it is known to follow."""
+        return np.array([it == "expected_event" for it in self.groups], np.bool_)
 
 
 @lru_cache(maxsize=256)

@@ -26,18 +26,16 @@ def evidence_of(
 
     None where a side has no days, or no mean that stands for them.
     """
-    samples = [values[(sides == side) & ~np.isnan(values)] for side in (1, -1)]
-    if not all(map(len, samples)):
+    if measure.style == "clock":
+        samples = (values[(sides == side) & ~np.isnan(values)] for side in (1, -1))
+        if not all(len(it) and has_typical_time(it) for it in samples):
+            return None
+    order, ascending, totals, counts = _tally(values, values.argsort(), sides)
+    if not all(days := counts.sum(axis=1).tolist()):
         return None
-    if measure.style == "clock" and not all(map(has_typical_time, samples)):
-        return None
-    order = np.flatnonzero((sides != 0) & ~np.isnan(values))
-    order = order[values[order].argsort()]
-    ascending = values[order]
-    counts = _histograms(ascending, order, sides)
     a, b = (
-        Side(context=context, days=len(sample), mean=float(sample.mean()), counts=own.tobytes())
-        for context, sample, own in zip(contexts, samples, counts, strict=True)
+        Side(context=context, days=count, mean=total / count, counts=own.tobytes())
+        for context, count, total, own in zip(contexts, days, totals.tolist(), counts, strict=True)
     )
     return Evidence(
         a=a,
@@ -47,8 +45,8 @@ def evidence_of(
         p_value=test[0],
         q_value=test[1],
         ks_p_value=sweep_ks(ascending, order, sides, a.days, b.days)[1],
-        low=float(ascending[0]),
-        high=float(ascending[-1]),
+        low=ascending.item(0),
+        high=ascending.item(-1),
     )
 
 
@@ -96,11 +94,21 @@ def _by_week(values: Floats, sides: Sides) -> Floats:
 
 
 @kernel
-def _histograms(ascending: Floats, order: Ints, sides: Sides) -> NDArray[np.uint16]:
-    """Both sides' counts, over equal bins from the least value of either to the greatest."""
-    low, high = ascending[0], ascending[-1]
-    scale = BINS / (high - low) if high > low else 0.0
-    counts = np.zeros((2, BINS), dtype=np.uint16)
-    for k in range(len(order)):
-        counts[int(sides[order[k]] < 0), min(int((ascending[k] - low) * scale), BINS - 1)] += 1
-    return counts
+def _tally(
+    values: Floats, order: Ints, sides: Sides
+) -> tuple[Ints, Floats, Floats, NDArray[np.uint16]]:
+    """Of the days in `order`, those on a side, their values, and each side's total and histogram.
+
+    The bins are equal, from the least value of either side to the greatest.
+    """
+    days, ascending, count = np.empty(len(order), np.int64), np.empty(len(order)), 0
+    for day in order:
+        days[count], ascending[count] = day, values[day]
+        count += (sides[day] != 0) & (not math.isnan(values[day]))
+    totals, counts = np.zeros(2), np.zeros((2, BINS), dtype=np.uint16)
+    for k in range(count):
+        side, low, high = int(sides[days[k]] < 0), ascending[0], ascending[count - 1]
+        scale = BINS / (high - low) if high > low else 0.0
+        totals[side] += ascending[k]
+        counts[side, min(int((ascending[k] - low) * scale), BINS - 1)] += 1
+    return days[:count], ascending[:count], totals, counts

@@ -2,24 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from tendsto.catalog import WEEKDAYS
-from tendsto.catalog.contexts import Share
-from tendsto.findings.budget import CHANGE_RATE, SINGLE_LOOK, error_rate
 from tendsto.mining.candidates import Candidates
-from tendsto.mining.comparisons import SHARES
-from tendsto.mining.fits import WEEKLY, Trial
+from tendsto.mining.changes import SEARCH, Limits, Searches, search_on
+from tendsto.mining.checkpoint import Checkpoint, checksum_of
+from tendsto.mining.fits import Trial
 from tendsto.mining.life import LIFE, Lives, Looks, Rules, follow
+from tendsto.mining.rates import rates_of
 from tendsto.population import Population, Priors
 from tendsto.statistics.cleaning import WARM_UP
 from tendsto.statistics.compiled import Bools, Floats, Ints, kernel
 from tendsto.statistics.kalman import Singles, choose_models, whiten
 
-MIN_DAYS = 21
-"""Nothing is confirmed of a measure until it has this many values."""
 LATELY_DAYS = 120
 """A sentence in the present tense needs values from these last days, that do not gainsay it."""
 DAILY_LOOKS = 56
@@ -30,7 +28,7 @@ UNEQUAL_Z = 2.0
 _TRIMMING_BIAS = 1.65
 """To drop a normal variable's lowest share q adds about this times q to its mean (Lee 2009)."""
 
-_WHOLE_PERSON: tuple[Share, ...] = ("recent", "month", "rule")
+_MONTH_DAYS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +36,19 @@ class Examination:
     """`lives` has a row for each candidate.
 
     `rates[look, candidate]` is the p-value that it needed, and `spent[look, measure]` the error
-    rate of the whole look. `period_rates[look, measure]` is what one unit of a period's share gets.
+    rate of the whole look. `period_rates[measure, look]` are those that a step and a drift needed.
+    The looks were `resumed` from a checkpoint, or replayed from the first.
     """
 
     candidates: Candidates
     priors: Priors
+    rules: Rules
     looks: Ints
     rates: Floats
     spent: Floats
     period_rates: Floats
     lives: Lives
+    resumed: Checkpoint | None
 
     @classmethod
     def of(
@@ -57,69 +58,76 @@ class Examination:
         *,
         once: bool = False,
         rules: Rules = Rules(),  # noqa: B008
+        earlier: Checkpoint | None = None,
     ) -> Self:
-        """With `once` there is a single look, after the last day."""
+        """With `once` there is a single look, after the last day.
+
+        An `earlier` checkpoint saves time, and changes nothing.
+        """
         plan, days = candidates.plan, np.arange(candidates.days)
         due = (days < DAILY_LOOKS) | (candidates.weekdays == 6)
         looks = days[-1:] if once else days[due & (days >= WARM_UP - 1)]
         priors = population.priors(plan.pooled_ids, plan.groups)
-        known = ~np.isnan(candidates.values)
-        counts = known.cumsum(axis=1)[:, looks].T
-        spans = looks[:, None] + 1 - np.array([it[0] for it in candidates.known_days], int)
-        spent = np.where(counts >= MIN_DAYS, SINGLE_LOOK if once else error_rate(spans), 0.0)
-        weights, period_weights = _weights(candidates, priors, looks, counts >= WARM_UP)
-        rates = weights * spent[:, plan.tests[:, 0]]
+        spent, rates, period_rates = rates_of(candidates, priors, looks, once=once)
 
-        lives = np.zeros(len(plan.ids), LIFE)
-        days_off = [WEEKDAYS[day] in candidates.calendar.weekend for day in range(7)]
-        weekend = np.roll(days_off, -candidates.start.weekday()).astype(float)
-        for row, span in enumerate(plan.spans):
-            trial, schedule = _prepare(candidates, row, priors, looks, rates, weekend)
-            follow(trial, schedule, rules, lives[span])
-        return cls(
-            candidates,
-            priors,
-            looks,
-            rates,
-            spent,
-            period_weights * np.maximum(spent, CHANGE_RATE * (spent > 0)),
-            lives,
+        holds = (
+            earlier
+            and 1 < earlier.looks <= len(looks)  # A single look also seeks a change, on any day.
+            and earlier.checksum == checksum_of(candidates, priors, rules, looks[earlier.looks - 1])
         )
+        resumed, lives = earlier if holds else None, np.zeros(len(plan.ids), LIFE)
+        if resumed:
+            resumed.restore(lives)
+        first = resumed.looks if resumed else 0
+        weekend = np.array(candidates.calendar.days_off(candidates.start), float)
+        back = np.array([[0], [candidates.catalog.contexts.days], [LATELY_DAYS]])
+        for row, span in enumerate(plan.spans):
+            everyday = candidates.regressors.take(plan.tests[span, 1], axis=1)
+            cleaned, tested = candidates.cleaned[row], plan.yes_or_no[span]
+            schedule = Looks(
+                looks,
+                *candidates.known_days[row].searchsorted(looks - back, side="right"),
+                cleaned.scales[looks],
+                rates[:, span].copy(),
+                _recording_bias(cleaned.values, everyday, tested, looks, first),
+                first,
+            )
+            follow(_trial(candidates, row, priors, everyday, weekend), schedule, rules, lives[span])
+        return cls(candidates, priors, rules, looks, rates, spent, period_rates, lives, resumed)
+
+    @cached_property
+    def searches(self) -> Searches:
+        """Changes of level are sought at the weekly looks."""
+        candidates, looks, resumed = self.candidates, self.looks, self.resumed
+        searches = np.zeros(len(candidates.values), SEARCH)
+        if resumed:
+            searches[:] = np.frombuffer(resumed.searches, SEARCH)
+        weekly = np.flatnonzero((candidates.weekdays[looks] == 6) | (len(looks) == 1))
+        left = weekly[weekly >= (resumed.looks if resumed else 0)]
+        for row, days in enumerate(candidates.known_days if len(left) else ()):
+            values, stops = candidates.cleaned[row].values[days], days.searchsorted(looks, "right")
+            rates, limits = self.period_rates[row], self.limits(row)
+            search_on(days, values, left, stops, rates, limits, searches[row])
+        return searches
+
+    def limits(self, row: int) -> Limits:
+        contexts, least = self.candidates.catalog.contexts, self.candidates.plan.measures[row].least
+        return Limits(least, 7 * min(contexts.recent_weeks), _MONTH_DAYS * contexts.months)
+
+    def checkpoint(self) -> Checkpoint | None:
+        if len(self.looks) == (self.resumed.looks if self.resumed else 0):
+            return self.resumed
+        checksum = checksum_of(self.candidates, self.priors, self.rules, self.looks[-1])
+        return Checkpoint.of(len(self.looks), checksum, self.lives, self.searches)
 
 
-def _weights(
-    candidates: Candidates, priors: Priors, looks: Ints, warm: Bools
-) -> tuple[Floats, Floats]:
-    """Each share is split among those of its candidates that can be tested at a look.
-
-    A share with none goes to the others. Candidates on which the population model has learned
-    enough pool their weights, and share them out by how often they prove true.
-    """
-    plan, shares = candidates.plan, candidates.catalog.contexts.shares
-    ready = (candidates.regressors > 0).cumsum(axis=0, dtype=np.int32)[looks][:, plan.tests[:, 1]]
-    prior = plan.prior * (
-        warm[:, plan.tests[:, 0]] & ((ready >= plan.min_days) | (plan.sort == WEEKLY))
-    )
-    totals = prior @ (plan.share[:, None] == np.arange(len(SHARES)))
-    split = np.array([shares[share] for share in SHARES]) / np.maximum(totals, 1e-300)
-    weights = prior * split[:, plan.share]
-    if priors.merit.any():
-        merit = (weights > 0) * priors.merit
-        pooled = (weights * (merit > 0)).sum(axis=1, keepdims=True)
-        learned = pooled * merit / np.maximum(merit.sum(axis=1, keepdims=True), 1e-300)
-        weights = np.where(merit > 0, learned, weights)
-    whole = weights.sum(axis=1, keepdims=True) + sum(shares[it] for it in _WHOLE_PERSON) + 1e-300
-    return weights / whole, warm / np.maximum(warm.sum(axis=1, keepdims=True), 1) / whole
-
-
-def _prepare(
-    candidates: Candidates, row: int, priors: Priors, looks: Ints, rates: Floats, weekend: Floats
-) -> tuple[Trial, Looks]:
+def _trial(
+    candidates: Candidates, row: int, priors: Priors, everyday: Singles, weekend: Floats
+) -> Trial:
     """Whiten one measure with its candidates' regressors."""
     plan, cleaned, span = candidates.plan, candidates.cleaned[row], candidates.plan.spans[row]
-    days, sorts = candidates.known_days[row], plan.sort[span]
+    days = candidates.known_days[row]
     values, jumps = cleaned.values[days], cleaned.jumps[days]
-    everyday = candidates.regressors.take(plan.tests[span, 1], axis=1)
     raw, models = everyday.take(days, axis=0), choose_models(days, values, jumps)
     weekly, outcome = plan.weekly, (values - values[0]).astype(np.float32)[:, None]
     blocks = [
@@ -128,34 +136,31 @@ def _prepare(
     plain = whiten(blocks[0], days, models, jumps, weekend, False)
     adjusted = whiten(blocks[1], days, models, jumps, weekend, True)
     told = 1.0 * (plain < 100)  # A forecast that knew nothing of the level tests nothing.
-    trial = Trial(
+    return Trial(
         days // 7,
         values,
         raw,
         np.concatenate([block[:, :-1] for block in blocks], axis=1),
         np.array([block[:, -1] for block in blocks]),
         np.array([told, told * plain / adjusted]),
-        sorts,
+        plan.sort[span],
         plan.min_days[span],
         priors.table[span],
         priors.merit[span] > 0,
         plan.measures[row].least,
     )
-    back = np.array([[0], [candidates.catalog.contexts.days], [LATELY_DAYS]])
-    stops, starts, lately = days.searchsorted(looks - back, side="right")
-    bias = _recording_bias(cleaned.values, everyday, np.flatnonzero(plan.yes_or_no[span]), looks)
-    own_rates = np.ascontiguousarray(rates[:, span])
-    return trial, Looks(looks, stops, starts, lately, cleaned.scales[looks], own_rates, bias)
 
 
 @kernel
-def _recording_bias(values: Floats, regressors: Singles, tested: Ints, looks: Ints) -> Floats:
+def _recording_bias(
+    values: Floats, regressors: Singles, yes_or_no: Bools, looks: Ints, first: int
+) -> Floats:
     """What the missing days could hide, if the side that has more of them left out its extremes."""
-    bias = np.zeros((len(looks), regressors.shape[1]))
+    bias, tested = np.zeros((len(looks), regressors.shape[1])), np.flatnonzero(yes_or_no)
     days_a, known_a = np.zeros(len(tested)), np.zeros(len(tested))
     days = known = look = 0
     last = -100
-    for day in range(looks[-1] + 1 if len(looks) else 0):
+    for day in range(looks[-1] + 1 if first < len(looks) else 0):
         seen = not math.isnan(values[day])
         last = day if seen else last
         if day - last < 7:  # A long gap hides both sides alike.
@@ -164,7 +169,7 @@ def _recording_bias(values: Floats, regressors: Singles, tested: Ints, looks: In
                 on_a = regressors[day, tested[i]]
                 days_a[i], known_a[i] = days_a[i] + on_a, known_a[i] + on_a * seen
         if day == looks[look]:
-            for i in range(len(tested) if known < days else 0):
+            for i in range(len(tested) if known < days and look >= first else 0):
                 short = shortfall(known_a[i], days_a[i], known - known_a[i], days - days_a[i])
                 bias[look, tested[i]] = _TRIMMING_BIAS * abs(short)
             look += 1

@@ -53,6 +53,8 @@ class Rules(NamedTuple):
 class Looks(NamedTuple):
     """For each look: its day, and the rows up to it, in the window and in the last four months.
 
+    Those before the `first` have been taken already.
+
     `scales` is the person's deviation then, and `rates[look, column]` the p-value that confirms.
     `bias[look, column]` is the most, in deviations, that unequal recording could explain.
     """
@@ -64,6 +66,7 @@ class Looks(NamedTuple):
     scales: Floats
     rates: Floats
     bias: Floats
+    first: int
 
 
 LIFE = np.dtype(
@@ -75,19 +78,21 @@ LIFE = np.dtype(
         ("start", "i8"),  # The first row that counts: after a fade, the old days do not.
         ("p_value", "f8"),  # When it reached its status, and the look at which it did.
         ("look", "i8"),
+        ("cusum", "f8"),
+        ("cusum_row", "i8"),
+        ("cusum_effect", "f8"),
+        ("rests_until", "i8"),
         ("effect", "f8"),  # On all the days, in the measure's unit.
         ("error", "f8"),
         ("half_effects", "f8", 2),  # On the first half of the days, and on the second.
         ("half_errors", "f8", 2),
         ("rival", "i8"),  # The habit that is hardest to tell from this one, or -1.
-        ("cusum", "f8"),
-        ("cusum_row", "i8"),
-        ("cusum_effect", "f8"),
-        ("rests_until", "i8"),
     ],
     align=True,
 )
 Lives = np.ndarray[tuple[int], np.dtype[np.void]]
+STATE_WORDS = (LIFE.names or ()).index("effect")
+"""The fields that pass from look to look. The others are worked out after the last."""
 
 _NEAR = 2.3  # No candidate's rate is as large as this z-score's p-value.
 _REST_DAYS, _SECOND_CHANCE_DAYS = 21, 84
@@ -101,9 +106,9 @@ _INSEPARABLE = 0.8
 
 @kernel
 def follow(trial: Trial, looks: Looks, rules: Rules, lives: Lives) -> None:
-    """Fill in `lives`, which start as zeros."""
+    """Take `lives`, which are zeros before any look, through those that are left."""
     sums, strengths = running_sums(trial), np.empty(len(lives))
-    for look in range(len(looks.days)):
+    for look in range(looks.first, len(looks.days)):
         waiting = 0
         for k in range(len(lives)):
             life, strengths[k] = lives[k], -np.inf

@@ -16,11 +16,13 @@ from tendsto.findings import Finding, render, select
 from tendsto.findings.days import usable_days
 from tendsto.history import History
 from tendsto.mining.candidates import Candidates
-from tendsto.mining.examination import LATELY_DAYS, MIN_DAYS, Examination
+from tendsto.mining.checkpoint import Checkpoint
+from tendsto.mining.examination import LATELY_DAYS, Examination
 from tendsto.mining.insight import Findings, Insight
 from tendsto.mining.patterns import patterns
 from tendsto.mining.periods import periods
 from tendsto.mining.published import each_alone
+from tendsto.mining.rates import MIN_DAYS
 from tendsto.population import Effects, Population, shipped_population
 from tendsto.statistics.cleaning import WARM_UP
 
@@ -90,10 +92,12 @@ def examine(
     *,
     once: bool = False,
     asked: Measure | Event | None = None,
+    earlier: Checkpoint | None = None,
 ) -> Examination:
     """Test every candidate on a person's `usable_days`."""
     candidates = Candidates.of(history, catalog, calendar or catalog.calendar, asked)
-    return Examination.of(candidates, population or shipped_population(), once=once)
+    population = population or shipped_population()
+    return Examination.of(candidates, population, once=once, earlier=earlier)
 
 
 def findings_of(examination: Examination) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Comparisons that stand, or have just faded, as findings."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,8 +13,9 @@ from tendsto.mining.evidence import evidence_of, record_of, spoken_size, weekly_
 from tendsto.mining.examination import LATELY_DAYS, Examination, shortfall
 from tendsto.mining.life import CONFIRMED, EMERGING, FADED
 from tendsto.statistics.cleaning import WARM_UP
-from tendsto.statistics.compiled import Floats, Sides
-from tendsto.statistics.shrinkage import expected, posterior, quantile
+from tendsto.statistics.compiled import Floats, Sides, kernel
+from tendsto.statistics.plain import mean
+from tendsto.statistics.shrinkage import expected_within
 
 STATUSES: dict[int, Status] = {EMERGING: "emerging", CONFIRMED: "confirmed", FADED: "faded"}
 INTEREST = {"confirmed": 0.95, "emerging": 0.8, "faded": 0.6}
@@ -33,10 +35,11 @@ def patterns(examination: Examination) -> Iterator[Finding]:
         status = STATUSES[life["status"]]
         if status == "faded" and candidates.days - life["status_day"] > FADED_DAYS:
             continue
-        if np.count_nonzero(~np.isnan(values[-LATELY_DAYS:])) < WARM_UP:
+        known = candidates.known_days[candidates.row(candidate)]
+        if len(known) < WARM_UP or known[-WARM_UP] < candidates.days - LATELY_DAYS:
             continue
         comparison, sign = candidates.comparison(candidate), float(life["sign"])
-        counted = 0 if status == "faded" else np.flatnonzero(~np.isnan(values))[life["start"]]
+        counted = 0 if status == "faded" else known[life["start"]]
         sides, measure = candidates.sides(comparison, counted), candidates.measure(candidate)
         p_value, look = float(life["p_value"]), life["look"]
         rate = examination.rates[look, candidate]
@@ -114,29 +117,26 @@ def estimate_of(
     candidates, life = examination.candidates, examination.lives[candidate]
     row = candidates.row(candidate)
     cleaned, scale = candidates.cleaned[row], float(candidates.cleaned[row].scales[-1])
-    known = np.where(np.isnan(cleaned.values), 0, sides)
     prior = examination.priors.of(candidate)
     if own_case:
         prior = prior._replace(exceptional=OWN_CASE, inflation=1.0)
-    after = posterior(life["effect"] / scale, life["error"] / scale, prior)
+    sizes = expected_within(life["effect"] / scale, life["error"] / scale, INTERVAL, *prior)
+    days = candidates.known_days[row]
+    a, b = days[(known := sides[days]) > 0], days[known < 0]
     if isinstance(candidates.comparison(candidate).driver, Measure):
         regressor = candidates.regressors[:, candidates.plan.tests[candidate, 1]]
-        scale *= float(regressor[known > 0].mean() - regressor[known < 0].mean())
+        scale *= mean(regressor[a]) - mean(regressor[b])
     clipped = candidates.values[row] - cleaned.values
-    lost = _middle_mean(clipped[known > 0]) - _middle_mean(clipped[known < 0])
-    sizes = (
-        expected(after),
-        quantile(after, (1 - INTERVAL) / 2),
-        quantile(after, (1 + INTERVAL) / 2),
-    )
+    lost = _middle_mean(clipped[a], scale) - _middle_mean(clipped[b], scale)
     return Estimate(*(round(size * scale + lost, 4) for size in sizes))
 
 
-def _middle_mean(clipped: Floats) -> float:
+def _middle_mean(clipped: Floats, scale: float) -> float:
     """What cleaning took from a side's ordinary days. It is 0 where only a few days were wild."""
     ends = len(clipped) // 10 + 1
-    middle = np.sort(clipped)[ends:-ends] if clipped.any() else ()
-    return float(np.mean(middle)) if len(middle) else 0.0
+    if np.count_nonzero(np.abs(clipped) > 1e-9 * abs(scale)) <= ends or len(clipped) <= 2 * ends:
+        return 0.0
+    return mean(np.sort(clipped)[ends:-ends])
 
 
 def facts_of(candidates: Candidates, candidate: int, evidence: Evidence, size: float) -> Facts:
@@ -167,10 +167,19 @@ def comparison_facts(candidates: Candidates, candidate: int) -> Facts:
 
 
 def _less_recorded(values: Floats, sides: Sides) -> str | None:
-    known = ~np.isnan(values)
-    active = np.convolve(known, np.ones(7))[: len(known)] > 0
-    counts = (
-        np.count_nonzero(days & (sides == side)) for side in (1, -1) for days in (known, active)
-    )
-    short = shortfall(*map(float, counts))
+    short = _shortfall(values, sides)
     return None if abs(short) < 0.2 else "a" if short > 0 else "b"
+
+
+@kernel
+def _shortfall(values: Floats, sides: Sides) -> float:
+    """A long gap hides both sides alike, and does not count."""
+    known_a = days_a = known_b = days_b = 0.0
+    last = -100
+    for day in range(len(values)):
+        seen = not math.isnan(values[day])
+        last = day if seen else last
+        a, b = day - last < 7 and sides[day] > 0, day - last < 7 and sides[day] < 0
+        known_a, days_a = known_a + a * seen, days_a + a
+        known_b, days_b = known_b + b * seen, days_b + b
+    return shortfall(known_a, days_a, known_b, days_b)

@@ -8,53 +8,34 @@ from tendsto.findings import Estimate, Finding
 from tendsto.findings.budget import CHANGE_RATE
 from tendsto.findings.finding import Status, figure
 from tendsto.mining.candidates import Candidates
-from tendsto.mining.changes import DRIFT, FEWEST_VALUES, STEP, Shape, best_shape, latest_change
+from tendsto.mining.changes import DRIFT, FEWEST_VALUES, STEP, Shape, best_shape
 from tendsto.mining.evidence import evidence_of, record_of, spoken_size
 from tendsto.mining.examination import Examination
 from tendsto.mining.patterns import FADED_DAYS, INTEREST
 from tendsto.statistics.compiled import Ints
 from tendsto.statistics.shrinkage import NINETY_PERCENT
 
-_MONTH_DAYS = 30
-
 
 def periods(examination: Examination) -> Iterator[Finding]:
-    candidates = examination.candidates
-    contexts, looks = candidates.catalog.contexts, examination.looks
-    weekly = np.flatnonzero((candidates.weekdays[looks] == 6) | (len(looks) == 1))
-    shares = np.array([contexts.shares["recent"], contexts.shares["month"]])
-    news_days = _MONTH_DAYS * contexts.months
-    fewest_days = 7 * min(contexts.recent_weeks)
-    for row, measure in enumerate(candidates.plan.measures):
-        days, rates = (
-            candidates.known_days[row],
-            examination.period_rates[weekly, row, None] * shares,
-        )
-        values, stops = (
-            candidates.cleaned[row].values[days],
-            days.searchsorted(looks[weekly], "right"),
-        )
-        it = latest_change(days, values, stops, rates, measure.least, fewest_days, news_days)
-        if not it.shape.kind:
-            continue
-        found, ended = (int(looks[weekly[look]]) for look in (it.look, it.ended))
-        began = days[it.shape.row] if it.shape.kind == STEP else found
-        if candidates.days - began > news_days or (
-            it.ended >= 0 and candidates.days - ended > FADED_DAYS
+    candidates, looks = examination.candidates, examination.looks
+    for row in np.flatnonzero(examination.searches["kind"]).tolist():
+        it, days = examination.searches[row], candidates.known_days[row]
+        limits, found = examination.limits(row), int(looks[it["look"]])
+        ended = int(looks[it["ended"]]) if it["ended"] else None
+        began = days[it["row"]] if it["kind"] == STEP else found
+        if candidates.days - began > limits.rest or (
+            ended and candidates.days - ended > FADED_DAYS
         ):
             continue
-        cost = (
-            max(examination.spent[weekly[it.look], row], CHANGE_RATE)
-            / rates[it.look, it.shape.kind - 1]
-        )
-        shape = it.shape._replace(row=it.shape.row - it.first)
-        if it.ended < 0:  # Later days date and size it better.
-            now = best_shape(days[it.first :], values[it.first :], fewest_days, 0.0)
+        spent = max(examination.spent[it["look"], row], CHANGE_RATE)
+        cost = spent / examination.period_rates[row, it["look"], it["kind"] - 1]
+        kind, effect, error, p_value = it[["kind", "effect", "error", "p_value"]].item()
+        shape, days = Shape(kind, it["row"] - it["first"], effect, error, 0.0), days[it["first"] :]
+        if ended is None:  # Later days date and size it better.
+            now = best_shape(days, candidates.cleaned[row].values[days], limits.fewest_days, 0.0)
             shape = now if now.effect * shape.effect > 0 else shape
-        test = it.p_value, float(it.p_value * cost)
-        yield from _finding(
-            candidates, row, days[it.first :], shape, test, found, ended if it.ended >= 0 else None
-        )
+        test = p_value, float(p_value * cost)
+        yield from _finding(candidates, row, days, shape, test, found, ended)
 
 
 def _finding(

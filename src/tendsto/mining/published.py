@@ -7,8 +7,8 @@ import numpy as np
 from tendsto.findings import Finding
 from tendsto.mining.candidates import Candidates
 from tendsto.mining.evidence import evidence_of
-from tendsto.mining.examination import MIN_DAYS
 from tendsto.mining.patterns import facts_of, pattern_of
+from tendsto.mining.rates import MIN_DAYS
 from tendsto.statistics.compiled import Floats, Ints, Sides, kernel
 from tendsto.statistics.two_sample import sweep_ks, sweep_ranks
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tendsto.findings import Finding
 from tendsto.moments.morning import Morning
+from tendsto.statistics import plain
 
 STAGES = {1: "first", 3: "forming", 8: "formed", 14: "fortnight"}
 """A measure has a card once at each of these numbers of values."""
@@ -14,7 +15,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
     veteran = any(len(track.values) >= NEWCOMER_VALUES for track in morning.tracks)
     leading = next((it for it in morning.tracks if not it.background), None)
     for track in morning.tracks:
-        count, mean = len(track.values), float(track.values.mean())
+        count, mean = len(track.values), plain.mean(track.values)
         if count >= NEWCOMER_VALUES or track.background or not track.has_mean(track.values):
             continue
         stage = STAGES[max(it for it in STAGES if it <= count)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from tendsto.findings import Finding
 from tendsto.moments.morning import Morning
+from tendsto.statistics import plain
 
 FROM_DAY, AGAIN_FROM_DAY = 3, 5
 """It is news once after so many days of the week, and once more after so many."""
@@ -22,7 +23,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
             continue
         if goal.rewards_harm(measure, week.tolist()):
             continue
-        usual = float(track.values.mean())
+        usual = plain.mean(track.values)
         days = track.days[-len(week) :]
         missed = np.array([bool(goal.side(value, usual)) for value in week.tolist()])
         met = len(week) - int(missed.sum())
@@ -39,9 +40,11 @@ def findings(morning: Morning) -> Iterator[Finding]:
             step = max(scale.step, tenth) / scale.factor
             needed = math.ceil((7 * goal.low - week.sum()) / (7 - over) / step) * step
             if needed <= WITHIN_REACH * goal.low:
-                form = "done" if needed <= 0 else "ahead" if week.mean() >= goal.low else "behind"
+                form = (
+                    "done" if needed <= 0 else "ahead" if plain.mean(week) >= goal.low else "behind"
+                )
                 facts |= {
-                    "mean": track.figure(week.mean()),
+                    "mean": track.figure(plain.mean(week)),
                     "needed": max(needed, 0),
                     "left": 7 - over,
                 }

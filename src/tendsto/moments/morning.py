@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from tendsto.catalog.clock import has_typical_time
 from tendsto.findings import Facts, Finding
 from tendsto.findings.finding import figure
 from tendsto.history import History
+from tendsto.statistics import plain
 from tendsto.statistics.compiled import Bools, Floats, Ints
 from tendsto.statistics.norms import WINDOW_STEPS, Norm, norm_of
 
@@ -130,7 +131,7 @@ class Morning:
     first_day: int = 0
     patterns: Sequence[Finding] = ()
 
-    @property
+    @cached_property
     def day(self) -> int:
         """Today, counted from the history's start."""
         return (self.today - self.history.start).days
@@ -150,7 +151,7 @@ class Morning:
         present = {it.measure.name: it.measure for it in tracks if it.ago <= 7}
         others = any(not it.minor for it in present.values())
         return [
-            replace(it, background=others and it.measure.minor and not it.goal)
+            replace(it, background=True) if others and it.measure.minor and not it.goal else it
             for it in tracks
             if it.goal or it.measure.same_as not in present
         ]
@@ -160,7 +161,7 @@ class Morning:
         """False once no new days come, when what is said must hold on any later morning too."""
         return (self.today - self.history.end).days <= FRESH_DAYS
 
-    @property
+    @cached_property
     def fresh(self) -> list[Track]:
         return [track for track in self.tracks if track.fresh]
 
@@ -174,22 +175,26 @@ class Morning:
             if not len(days):
                 continue
             known = unwrap_clock(values[days]) if measure.style == "clock" else values[days]
-            followed = goal and goal.is_safe(measure) and goal.fits(float(known.mean()))
+            followed = goal and goal.is_safe(measure) and goal.fits(plain.mean(known))
             waiting = self.history.end < self.today and measure.ends_cut_short(values)
             ago = self.day - int(days[-1])
             yield Track(measure, goal if followed else None, days, known, ago, waiting)
 
     def date_of(self, day: int) -> date:
-        return self.history.start + timedelta(int(day))
+        return date.fromordinal(self.history.start.toordinal() + int(day))
 
     def split(self, *sides: Iterable[int]) -> tuple[tuple[date, ...], ...]:
-        return tuple(tuple(self.date_of(day) for day in days if day >= 0) for days in sides)
+        return tuple(self.dates_of(day for day in days if day >= 0) for days in sides)
+
+    def dates_of(self, days: Iterable[int]) -> tuple[date, ...]:
+        first = self.history.start.toordinal()
+        return tuple([date.fromordinal(first + day) for day in days])
 
     def finding(
         self, type: str, track: Track, facts: Facts, days: Iterable[int], **fields: Any
     ) -> Finding:
         """A moment about these days of one measure."""
-        dates = tuple(map(self.date_of, days))
+        dates = self.dates_of(days)
         return Finding.of(self.catalog, type, (track.measure.name,), facts, dates=dates, **fields)
 
     def latest_facts(self, track: Track) -> Facts:

@@ -8,6 +8,7 @@ import numpy as np
 from tendsto.findings import Finding
 from tendsto.findings.finding import direction_of
 from tendsto.moments.morning import Morning
+from tendsto.statistics import plain
 
 FEWEST_WEEKS = 2
 FEWEST_VALUES = 4
@@ -31,7 +32,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
         weeks = int(track.days[-1] - track.days[max(start - 1, 0)]) // 7
         if len(as_good) and (weeks < FEWEST_WEEKS or len(beaten) < 3 * weeks):
             continue
-        if worth[-1] - np.median(beaten) < track.measure.least:
+        if worth[-1] - plain.median(beaten) < track.measure.least:
             continue
         creeps = worth[-1] - beaten[-_RECENT_VALUES:].max() < track.measure.least
         if track.background and weeks < _LONG_WEEKS:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from tendsto.findings import Finding
 from tendsto.findings.finding import direction_of
 from tendsto.moments.morning import Morning, Track
+from tendsto.statistics import plain
 
 NEWS_DAYS = 5
 """How long after its end a week or a month is news, while newer days keep coming."""
@@ -74,16 +75,16 @@ def _review(
         or (waiting and morning.day - days[-1] < 3)
     ):
         return None
-    mean, form, interest = float(values.mean()), "first", 0.4
+    mean, form, interest = plain.mean(values), "first", 0.4
     facts = {
         "month" if period == "month" else "week": str(morning.date_of(days[0])),
         "mean": track.figure(mean),
         "days": len(values),
     } | ({"last_week": morning.is_current} if period == "week" else {})
     if len(earlier) >= fewest and track.has_mean(earlier):
-        change = mean - float(earlier.mean())
+        change = mean - plain.mean(earlier)
         spread = track.norm.spread if track.norm else 0.0
-        facts["previous_mean"], form = track.figure(earlier.mean()), "steady"
+        facts["previous_mean"], form = track.figure(plain.mean(earlier)), "steady"
         if abs(change) >= max(track.measure.least, spreads * spread, track.background * spread):
             facts["direction"] = form = direction_of(change)
             form = "moved" if track.measure.style == "clock" else form

@@ -9,6 +9,7 @@ from tendsto.catalog import WEEKDAYS
 from tendsto.findings import Finding
 from tendsto.findings.finding import direction_of
 from tendsto.moments.morning import WORRYING, Morning, Track
+from tendsto.statistics import plain
 from tendsto.statistics.norms import ORDINARY, WINDOW_STEPS, Norm
 
 NOTABLE = 1.0
@@ -118,4 +119,4 @@ def _usual_on_weekday(morning: Morning, track: Track, weekday: int) -> float | N
         return None
     back = track.days[-1] - track.days
     values = track.values[(back % 7 == 0) & (back > 0) & (back <= WINDOW_STEPS)]
-    return float(np.median(values)) if len(values) >= _FEWEST_WEEKDAYS else None
+    return plain.median(values) if len(values) >= _FEWEST_WEEKDAYS else None

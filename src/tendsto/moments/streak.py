@@ -7,6 +7,7 @@ import numpy as np
 from tendsto.findings import Facts, Finding
 from tendsto.findings.finding import direction_of
 from tendsto.moments.morning import Morning, Track
+from tendsto.statistics import plain
 from tendsto.statistics.norms import MIN_STEPS
 
 LENGTHS = (3, 5, 7, 10, 14, 21, 30, 40, 50)
@@ -27,7 +28,7 @@ def findings(morning: Morning) -> Iterator[Finding]:
 
 def _on_goal(morning: Morning, track: Track) -> Finding | None:
     assert track.goal is not None
-    usual = float(track.values.mean())
+    usual = plain.mean(track.values)
     count = track.run(np.array([not track.goal.side(it, usual) for it in track.values.tolist()]))
     if count < LENGTHS[0] or track.goal.rewards_harm(track.measure, track.values[-count:].tolist()):
         return None
@@ -46,7 +47,7 @@ def _above_usual(morning: Morning, track: Track) -> Finding | None:
         return None
     starts = np.arange(len(values) - unbroken, len(values) - FEWEST_WITHOUT_GOAL + 1)
     worth = track.better * values
-    totals, earliest = np.r_[0, worth.cumsum()], np.maximum(starts - _USUAL_VALUES, 0)
+    totals, earliest = np.append(0, worth.cumsum()), np.maximum(starts - _USUAL_VALUES, 0)
     usuals = (totals[starts] - totals[earliest]) / (starts - earliest)
     weakest = np.minimum.accumulate(worth[::-1])[::-1][starts]
     leads = (totals[-1] - totals[starts]) / (len(values) - starts) - usuals

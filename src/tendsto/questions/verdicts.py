@@ -45,9 +45,10 @@ def ruled_out(examination: Examination) -> Iterator[Finding]:
     """
     candidates = examination.candidates
     idle = [*_idle(examination)]
-    suspected = [it for it in idle if candidates.plan.groups[it] == "expected_event"]
+    suspected = [it for it in idle if candidates.plan.expected[it]]
     others = [it for it in idle if it not in suspected]
-    in_turn = np.roll(others, -_IN_A_DAY * candidates.days)[:_IN_A_DAY].tolist()
+    turn = _IN_A_DAY * candidates.days
+    in_turn = [others[(turn + k) % len(others)] for k in range(min(_IN_A_DAY, len(others)))]
     for interest, chosen in (0.7, suspected), (0.3, in_turn):
         verdicts = (verdict_on(examination, it, interest) for it in chosen)
         yield from (it.finding for it in verdicts if it.status == "ruled_out")
@@ -59,14 +60,15 @@ def _idle(examination: Examination) -> Iterator[int]:
     for event, days in zip(plan.events, candidates.occurred, strict=True):
         logged = np.flatnonzero(days)
         if logged[-1] - logged[0] >= LONG_LOGGED_DAYS and candidates.days - logged[-1] <= 30:
-            lasting.add(event)
+            lasting.add(event.name)
     unsaid = (plan.sort == EVENT) & (examination.lives["status"] == UNSAID)
+    wondered_at = np.array([it.name in _WONDERED_AT for it in plan.measures], bool)
+    unsaid &= wondered_at[plan.tests[:, 0]] | plan.expected
     for candidate in np.flatnonzero(unsaid).tolist() if lasting else ():
         measure, it = candidates.measure(candidate), candidates.comparison(candidate)
-        wondered_at = plan.groups[candidate] == "expected_event" or measure.name in _WONDERED_AT
         if (
-            wondered_at
-            and it.driver in lasting
+            it.driver
+            and it.driver.name in lasting
             and not delay_of(measure, it.driver, it.lag)
             and _bound(examination, candidate) is not None
         ):
@@ -92,9 +94,7 @@ def verdict_on(examination: Examination, candidate: int, interest: float = 0.0) 
             id=f"{status}:{candidates.plan.ids[candidate]}",
             driver=comparison.driver.name if comparison.driver else None,
             form=form,
-            dates=tuple(
-                map(candidates.date_of, np.flatnonzero(sides[-60:] > 0) + max(len(sides) - 60, 0))
-            ),
+            dates=candidates.dates_of(np.flatnonzero(sides[-60:] > 0) + max(len(sides) - 60, 0)),
             split=candidates.split(row, sides),
             estimate=estimate,
             once=True,

@@ -15,7 +15,7 @@ import jinja2
 from tendsto.errors import InputError
 from tendsto.history import History
 from tendsto.language import Language
-from tendsto.mining.examination import MIN_DAYS
+from tendsto.mining.rates import MIN_DAYS
 from tendsto.moments.baseline import STAGES
 from tendsto.questions import Reply
 from tendsto.report.charts import HEIGHT, WIDTH

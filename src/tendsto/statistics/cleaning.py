@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tendsto.statistics.compiled import Bools, Floats, kernel
+from tendsto.statistics.compiled import Bools, Floats, kernel, leaf, subkernel
 
 WARM_UP = 14
 """The first values are judged together, as nothing is said of a measure until it has this many."""
@@ -41,27 +41,37 @@ def clean(values: Floats, least_scale: float) -> Cleaned:
     >>> round(clean(steps, 500.0).values[-1], -3)
     np.float64(11000.0)
     """
-    days = len(values)
-    out = Cleaned(values.copy(), np.zeros(days), np.empty(days), np.zeros(days, np.bool_))
-    first = sorted(values[~np.isnan(values)][:WARM_UP].tolist()) or [0.0]
-    level = (first[len(first) // 2] + first[(len(first) - 1) // 2]) / 2
+    return Cleaned(*_track(values, least_scale))
+
+
+@subkernel
+def _outset(values: Floats) -> tuple[float, float]:
+    """The level and the spread of the first values."""
+    first, distances, count = np.zeros(WARM_UP), np.zeros(WARM_UP), 0
+    for day in range(len(values)):
+        if count < WARM_UP and not math.isnan(values[day]):
+            _insert(first, count, values[day])
+            count += 1
+    level = (first[count // 2] + first[max(count - 1, 0) // 2]) / 2
+    for k in range(count):
+        _insert(distances, k, abs(first[k] - level))
     # The third quartile, and not the median: a weekend or a run of ties must not look wild.
-    spread = sorted([abs(value - level) for value in first])[len(first) * 3 // 4] / 1.15
-    _track(values, level, spread**2, least_scale, *out)
-    return out
+    return level, distances[count * 3 // 4] / 1.15
+
+
+@leaf
+def _insert(ascending: Floats, count: int, value: float) -> None:
+    """Numba's own sort takes seconds to compile."""
+    while count and ascending[count - 1] > value:
+        ascending[count], count = ascending[count - 1], count - 1
+    ascending[count] = value
 
 
 @kernel
-def _track(
-    values: Floats,
-    level: float,
-    variance: float,
-    least_scale: float,
-    cleaned: Floats,
-    deviations: Floats,
-    scales: Floats,
-    jumps: Bools,
-) -> None:
+def _track(values: Floats, least_scale: float) -> tuple[Floats, Floats, Floats, Bools]:
+    cleaned, deviations, scales = values.copy(), np.zeros(len(values)), np.empty(len(values))
+    jumps, (level, spread) = np.zeros(len(values), np.bool_), _outset(values)
+    variance = spread**2
     count = run = 0
     for day in range(len(values)):
         scale = max(math.sqrt(variance), least_scale)
@@ -77,3 +87,4 @@ def _track(
             level += _LEVEL_GAIN * distance
             variance += (distance**2 - variance) / min(count + WARM_UP / 2, _SCALE_DAYS)
         scales[day] = max(math.sqrt(variance), least_scale)
+    return cleaned, deviations, scales, jumps

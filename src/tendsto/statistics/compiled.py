@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -39,3 +40,11 @@ def leaf(function: _Function) -> _Function:
     """A subkernel that makes no array. It counts no references, which would cost more than it."""
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
     return cast(_Function, numba.njit(forceinline=True, **options)(function))
+
+
+def _count_ones(_: Any, word: Any) -> Any:
+    return numba.int64(word), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+count_ones: Callable[[Any], int] = intrinsic(_count_ones)
+"""The bits that are set in a 64-bit word, in one instruction. Only kernels can call it."""

@@ -38,8 +38,13 @@ def norm_of(values: Floats, floor: float) -> Norm | None:
     """
     if len(values) < MIN_STEPS:
         return None
-    usual, spread = usual_and_spread(values.astype(np.float32)[:, None].copy(), np.array([floor]))
-    return Norm(float(usual[0]), float(spread[0]))
+    return Norm(*_of_one(values.astype(np.float32), floor))
+
+
+@kernel
+def _of_one(values: NDArray[np.float32], floor: float) -> tuple[float, float]:
+    usual, spread = usual_and_spread(values.reshape(len(values), 1), np.full(1, floor))
+    return usual[0], spread[0]
 
 
 @kernel

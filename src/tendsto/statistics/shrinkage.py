@@ -86,3 +86,18 @@ def quantile(it: Posterior, share: float) -> float:
         middle = (low + high) / 2
         low, high = (middle, high) if chance_above(it, middle) > 1 - share else (low, middle)
     return (low + high) / 2
+
+
+@kernel
+def expected_within(
+    effect: float,
+    error: float,
+    share: float,
+    mean: float,
+    spread: float,
+    exceptional: float,
+    inflation: float,
+) -> tuple[float, float, float]:
+    """The effect to expect under this prior, and the ends of an interval that holds a `share`."""
+    after = posterior(effect, error, Prior(mean, spread, exceptional, inflation))
+    return expected(after), quantile(after, (1 - share) / 2), quantile(after, (1 + share) / 2)

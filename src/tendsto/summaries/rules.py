@@ -1,7 +1,7 @@
 """Rules between levels: when a condition holds on one date, an outcome holds on it or the next.
 
 The original mines them with cSPADE. Its patterns span two days at most, so here they are counted
-directly, in one pass over the days for each set of measures.
+directly, with each level's days as a set of bits.
 """
 
 import math
@@ -13,10 +13,11 @@ from itertools import combinations, product
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tendsto.catalog import Measure
 from tendsto.findings import Facts
-from tendsto.statistics.compiled import Ints, kernel
+from tendsto.statistics.compiled import Ints, count_ones, kernel, leaf, subkernel
 from tendsto.summaries.claim import Claim
 from tendsto.summaries.diary import LEVELS, Diary
 from tendsto.summaries.quality import Quality
@@ -25,7 +26,9 @@ from tendsto.summaries.quantifier import Selection
 Form = Literal["own", "other", "pair"]
 """The condition is on the outcome's own measure, on one other measure, or on two others."""
 
-_SIZE = len(LEVELS)
+_SIZE = _ANY = len(LEVELS)
+_WHOLE_WEEKS = np.uint64(0x7F7F7F7F7F7F7F7F)
+_Bits = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,29 +180,51 @@ def _count(
 ) -> tuple[list[tuple[int, ...]], int]:
     found: list[tuple[int, ...]] = []
     tried = 0
-    table, bases = np.empty((_SIZE * _SIZE, _SIZE), np.int64), np.empty(_SIZE, np.int64)
-    totals = np.empty(_SIZE * _SIZE, np.int64)
+    before, after = _days(levels, start, stop, step, 0), _days(levels, start, stop, step, lag)
+    known, met = np.empty(before.shape[2], np.uint64), np.empty(before.shape[2], np.uint64)
+    bases = np.empty(_SIZE, np.int64)
     for link in range(len(links)):
         a, b, target = links[link, 0], links[link, 1], links[link, 2]
-        table.fill(0)
-        bases.fill(0)
-        totals.fill(0)
-        examined = weeks = next_week = 0
-        for day in range(start, stop, step):
-            first, second, after = levels[a, day], levels[b, day], levels[target, day + lag]
-            if min(first, second, after) >= 0:
-                table[first * _SIZE + second, after] += 1
-                totals[first * _SIZE + second] += 1
-                bases[after] += 1
-                examined += 1
-                if day >= next_week:
-                    weeks, next_week = weeks + 1, day - day % 7 + 7
+        examined = weeks = 0
+        for word in range(len(known)):
+            known[word] = before[a, _ANY, word] & before[b, _ANY, word] & after[target, _ANY, word]
+            examined += count_ones(known[word])
+            weeks += count_ones((known[word] + _WHOLE_WEEKS) & ~_WHOLE_WEEKS)  # Any day carries.
+        for level in range(_SIZE):
+            bases[level] = _shared(known, after, target, level)
         needed = max(min_count, math.floor(support * weeks + 0.5))
-        for code in range(_SIZE * _SIZE):
-            for level in range(_SIZE if totals[code] >= needed else 0):
-                hits, total, base = table[code, level], totals[code], bases[level]
-                tried += base >= needed and base > confidence * total
-                if hits >= needed and hits / total > confidence:
-                    stated = a, b, target, code // _SIZE, code % _SIZE, level
-                    found.append((*stated, hits, total, base, examined))
+        for first in range(_SIZE):
+            for second in range(first if a == b else 0, first + 1 if a == b else _SIZE):
+                total = 0
+                for word in range(len(known)):
+                    met[word] = known[word] & before[a, first, word] & before[b, second, word]
+                    total += count_ones(met[word])
+                for level in range(_SIZE if total >= needed else 0):
+                    hits, base = _shared(met, after, target, level), bases[level]
+                    tried += base >= needed and base > confidence * total
+                    if hits >= needed and hits / total > confidence:
+                        stated = a, b, target, first, second, level
+                        found.append((*stated, hits, total, base, examined))
     return found, tried
+
+
+@subkernel
+def _days(levels: Ints, start: int, stop: int, step: int, lag: int) -> _Bits:
+    """`[measure, level, word]`: the days that are `lag` before that level. A byte is a week."""
+    bits = np.zeros((len(levels), _SIZE + 1, max(stop, 0) // 56 + 1), np.uint64)
+    for day in range(start, stop, step):
+        word, bit = day // 56, np.uint64(1) << np.uint64(day % 56 // 7 * 8 + day % 7)
+        for measure in range(len(levels)):
+            level = levels[measure, day + lag]
+            if level >= 0:
+                bits[measure, level, word] |= bit
+                bits[measure, _ANY, word] |= bit
+    return bits
+
+
+@leaf
+def _shared(days: _Bits, others: _Bits, measure: int, level: int) -> int:
+    count = 0
+    for word in range(len(days)):
+        count += count_ones(days[word] & others[measure, level, word])
+    return count

@@ -1,6 +1,6 @@
 """From a person's days to their summaries."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -69,19 +69,9 @@ def summarize(
     if top < 1:
         raise InputError("top: must be at least 1")
     catalog = catalog or load_catalog()
-    today = today or datetime.now().astimezone().date()
-    history, aims = usable_days(history, catalog, as_of), goals_by_measure(goals, catalog)
-    if as_of is None and _ends_cut_short(history, catalog):
-        today = history.end
-    as_of = as_of or history.end
-    unfinished = today in (as_of, min(as_of, history.end))
-    diary = Diary.of(
-        history,
-        catalog,
-        through=today - timedelta(1) if unfinished else as_of,
-        first_day=first_day or catalog.language.first_day,
-        goals=aims,
-        mined=mined,
+    aims = goals_by_measure(goals, catalog)
+    diary, as_of = diary_of(
+        usable_days(history, catalog, as_of), catalog, aims, as_of, today, first_day, mined
     )
     claims = claims_of(diary, TYPES if everything else TELLING_TYPES)
     stated = [(claim.finding(diary), claim) for claim in claims]
@@ -99,6 +89,35 @@ def summarize(
         summaries = (writer or shipped_writer()).rewrite(summaries, chosen, claims, diary)
     note = None if summaries else _why_nothing(diary)
     return Summaries(user_id=history.user_id, as_of=as_of, note=note, summaries=tuple(summaries))
+
+
+def diary_of(
+    history: History,
+    catalog: Catalog,
+    goals: Mapping[str, Goal],
+    as_of: date | None = None,
+    today: date | None = None,
+    first_day: str | None = None,
+    mined: Sequence[Finding] | None = None,
+) -> tuple[Diary, date]:
+    """The finished ones of these `usable_days`, and the date that they are as of."""
+    today = today or datetime.now().astimezone().date()
+    if as_of is None and _ends_cut_short(history, catalog):
+        today = history.end
+    as_of = as_of or history.end
+    through = today - timedelta(1) if today in (as_of, min(as_of, history.end)) else as_of
+    first_day = first_day or catalog.language.first_day
+    diary = Diary.of(
+        history, catalog, through=through, first_day=first_day, goals=goals, mined=mined
+    )
+    return diary, as_of
+
+
+def findings_in(diary: Diary, types: Iterable[str], goals: Mapping[str, Goal]) -> list[Finding]:
+    """What these types have to say now, and the notices of goals, with no words."""
+    found = (claim.finding(diary) for claim in claims_of(diary, types))
+    telling = (it for it in found if it.interest > _SAYS_LITTLE and not _has_lapsed(it, diary))
+    return [*telling, *goal_notices(diary, goals)]
 
 
 def _digest(found: list[Finding], diary: Diary, muted: Collection[str], top: int) -> list[Finding]:
