@@ -34,7 +34,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
     `made_at` is in microseconds since 1970. A `replay` leaves later days out. `embedded` holds the
     entries as the shared preference model with the fingerprint `model` sees them. `summaries` is
-    that endpoint's answer, as JSON.
+    that endpoint's answer, as JSON, or empty until someone needs it. `checkpoint` is mining's.
     """
 
     user_id: str
@@ -51,6 +51,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     entries: list[Entry] = []
     statuses: dict[str, str] = {}
     embedded: bytes = b""
+    checkpoint: bytes = b""
 
     def holds_on(self, day: date) -> bool:
         return self.first_day <= day <= self.last_day

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tendsto.catalog import Calendar, Catalog, fold, load_catalog
 from tendsto.catalog.goal import check_safe, goals_by_measure
+from tendsto.cores import on_all_cores
 from tendsto.errors import InputError
 from tendsto.history import OWN_PREFIX, History
-from tendsto.mining import Findings, effects_of, mine, on_all_cores
+from tendsto.mining import Findings, effects_of, mine
 from tendsto.population import Population, Tally, shipped_population
 from tendsto.progress import progress
 from tendsto.readers import Reading, Source, read
@@ -190,14 +191,19 @@ def summarize(
 
 
 def for_each_person(
-    job: Callable[[History], _Result], reading: Reading, user: str | None = None
+    job: Callable[[History], _Result],
+    reading: Reading,
+    user: str | None = None,
+    *,
+    forks: bool = False,
 ) -> Iterator[_Result]:
     """`job` on everyone, or on `user` alone, with all cores and a progress bar."""
     if user is not None:
         reading = reading.only(str(user))
         if not reading.people:
             raise InputError(f"user: no one in the data has the id {user!r}")
-    yield from progress(on_all_cores(job, reading.histories()), "people", reading.people)
+    results = on_all_cores(job, reading.histories(), forks=forks)
+    yield from progress(results, "people", reading.people)
 
 
 def _catalog(given: Catalog | str | os.PathLike[str] | None) -> Catalog:

@@ -57,6 +57,7 @@ class Output:
     json: bool
     html: Path | None
     assigned: "tuple[Assigned, ...]" = ()
+    forks: bool = True
 
     def read(self, files: Files) -> "Reading":
         if self.html and any(self.html.resolve() == Path(path).resolve() for path in files.paths):
@@ -69,7 +70,10 @@ class Output:
         if self.assigned and self.user is None and reading.people > 1:
             raise InputError("--plan is one person's: say whose with --user")
         return for_each_person(
-            lambda it: job(replace(it, assigned=self.assigned)), reading, self.user
+            lambda it: job(replace(it, assigned=self.assigned)),
+            reading,
+            self.user,
+            forks=self.forks,
         )
 
     def show(
@@ -79,40 +83,43 @@ class Output:
 
         In the report, someone with no sentences has their measures day by day.
         """
-        results = self.each(reading, lambda it: (it, job(it)))
         if self.html is None:
-            for _, said in results:
-                self.echo(said, catalog)
+            for text in self.each(reading, lambda it: self.text_of(job(it), catalog)):
+                click.echo(text)
             return
 
         from tendsto.report import Part, Reporter, Section, write_report
         from tendsto.report.measures import long_view
 
+        def with_section(history: "History") -> tuple[bytes | str, Section]:
+            said, theirs = job(history), reading.catalog_of(history, catalog)
+            reporter = Reporter(theirs, catalog.calendar, as_of=self.as_of)
+            days = (morning := reporter.morning(history)).history
+            parts = [Part(None, reporter.panels(said.findings, days), note=said.line.note)]
+            parts += [] if said.findings else [Part("long_view", [*long_view(morning)])]
+            return self.text_of(said, catalog), Section.of(days, said.line.as_of or days.end, parts)
+
+        results = self.each(reading, with_section)
+
         def sections() -> Iterator[Section]:
-            for history, said in results:
-                self.echo(said, catalog)
-                theirs = reading.catalog_of(history, catalog)
-                reporter = Reporter(theirs, catalog.calendar, as_of=self.as_of)
-                days = (morning := reporter.morning(history)).history
-                parts = [Part(None, reporter.panels(said.findings, days), note=said.line.note)]
-                parts += [] if said.findings else [Part("long_view", [*long_view(morning)])]
-                yield Section.of(days, said.line.as_of or days.end, parts)
+            for text, section in results:
+                click.echo(text)
+                yield section
 
         language, many = catalog.language, self.user is None and reading.people > 1
         write_report(self.html, language, language.say(f"report.{title}"), sections(), many=many)
         click.echo(f"Wrote {self.html}", err=True)
 
-    def echo(self, said: Said, catalog: "Catalog") -> None:
+    def text_of(self, said: Said, catalog: "Catalog") -> bytes | str:
         line = said.line
         if self.json:
-            click.echo(msgspec.json.encode(line.to_dict()))
-            return
+            return msgspec.json.encode(line.to_dict())
         user_id = click.style(_printable(line.user_id), bold=True)
         language, day = catalog.language, line.as_of
         long_date = day and language.date(day)
         heading = language.say("report.heading", user_id=user_id, date=day, long_date=long_date)
         rows = [*filter(None, [line.note]), *(f"- {sentence.text}" for sentence in said.sentences)]
-        click.echo(heading + "\n" + "".join(f"  {_printable(row)}\n" for row in rows))
+        return heading + "\n" + "".join(f"  {_printable(row)}\n" for row in rows)
 
 
 def _printable(text: str) -> str:

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tendsto.catalog import SLOT_NAMES, Calendar
+from tendsto.cores import on_all_cores
 from tendsto.errors import InputError
 from tendsto.history import History
-from tendsto.mining import mine, on_all_cores
+from tendsto.mining import mine
 from tendsto.simulation import MEASURES, Link, Person, Shift, WeekdayEffect, simulate_people
 
 
@@ -244,7 +245,7 @@ def test_every_insight_agrees_with_its_evidence(seed, days, gaps):
         assert it.p_value <= it.q_value <= 0.05
 
 
-def test_all_cores_keep_the_order():
+def test_threads_find_what_one_thread_does():
     people = list(simulate_people(200, 40))
     assert list(on_all_cores(mine, people)) == [mine(history) for history in people]
 

@@ -8,7 +8,7 @@ from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from tendsto.catalog import WEEKDAYS, Catalog, Goal
+from tendsto.catalog import WEEKDAYS, Goal
 from tendsto.language import Scale, capitalised
 
 if TYPE_CHECKING:
@@ -36,14 +36,14 @@ def _resting_on(*facts: str) -> Callable[[_Clause], _Clause]:
 
     def keep(clause: _Clause) -> _Clause:
         @lru_cache(maxsize=8192)
-        def kept(kind: type[Speaker], about: Any, values: Any, *more: str) -> Sequence[str]:
-            catalog, measures, variant = about
+        def kept(about: Any, values: Any, *more: str) -> Sequence[str]:
+            speaker, catalog, measures, variant = about
             known = {name: it for name, it in zip(facts, values, strict=True) if it is not None}
-            return clause(kind(catalog, measures, known, 0, variant), *more)
+            return clause(speaker(catalog, measures, known, 0, variant), *more)
 
         def say_it(say: Speaker, *more: str) -> Sequence[str]:
-            about = say.catalog, say.measures, say.variant
-            return kept(type(say), about, tuple(map(say.facts.get, facts)), *more)
+            about: Any = type(say), say.catalog, say.measures, say.variant
+            return kept(about, tuple(map(say.facts.get, facts)), *more)
 
         return cast(_Clause, say_it)
 

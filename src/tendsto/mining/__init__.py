@@ -3,7 +3,7 @@
 from tendsto.mining.checkpoint import Checkpoint
 from tendsto.mining.examination import Examination
 from tendsto.mining.insight import Findings, Insight
-from tendsto.mining.miner import GATES, effects_of, examine, findings_of, mine, on_all_cores
+from tendsto.mining.miner import GATES, effects_of, examine, findings_of, mine
 
 __all__ = [
     "GATES",
@@ -15,5 +15,4 @@ __all__ = [
     "examine",
     "findings_of",
     "mine",
-    "on_all_cores",
 ]

@@ -43,9 +43,9 @@ def checksum_of(candidates: Candidates, priors: Priors, rules: Rules, last_day: 
     plan, stop = candidates.plan, last_day + 1
     about = candidates.start, last_day, candidates.calendar, candidates.catalog.digest, rules
     digest = hashlib.sha256(repr(about).encode())
-    for part in "\n".join(plan.ids).encode(), plan.prior, priors.table, priors.merit:
-        digest.update(part)
-    digest.update(np.array([it.least for it in plan.measures]).data)
+    digest.update("\n".join(plan.ids).encode())
+    for part in plan.prior, *priors, np.array([it.least for it in plan.measures]):
+        digest.update(part.tobytes())
     digest.update(candidates.occurred[:, :stop].tobytes())
     for values, known in zip(candidates.values, candidates.known_days, strict=True):
         # A measure's first values are cleaned together, even where some come after a look.

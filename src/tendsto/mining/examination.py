@@ -84,9 +84,12 @@ class Examination:
         for row, span in enumerate(plan.spans):
             everyday = candidates.regressors.take(plan.tests[span, 1], axis=1)
             cleaned, tested = candidates.cleaned[row], plan.yes_or_no[span]
+            stops, starts, lately = candidates.known_days[row].searchsorted(looks - back, "right")
             schedule = Looks(
                 looks,
-                *candidates.known_days[row].searchsorted(looks - back, side="right"),
+                stops,
+                starts,
+                lately,
                 cleaned.scales[looks],
                 rates[:, span].copy(),
                 _recording_bias(cleaned.values, everyday, tested, looks, first),

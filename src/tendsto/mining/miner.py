@@ -1,12 +1,6 @@
 """From a person's days to their insights."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -27,9 +21,6 @@ from tendsto.population import Effects, Population, shipped_population
 from tendsto.statistics.cleaning import WARM_UP
 
 GATES = ("default", "once", "ks", "mann-whitney")
-
-_BATCH = 32
-_Result = TypeVar("_Result")
 
 
 def mine(
@@ -133,19 +124,3 @@ def why_nothing(history: History, catalog: Catalog) -> str:
     if np.array_equal(np.nanmin(values, axis=1), np.nanmax(values, axis=1)):
         return say("notes.constant", count=days)
     return say("notes.nothing_stands_out", count=days)
-
-
-def on_all_cores(
-    job: Callable[[History], _Result], histories: Iterable[History]
-) -> Iterator[_Result]:
-    """`job` for each person, in order. Only a few batches of people are in memory at a time."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    people = iter(histories)
-    running: deque[Future[list[_Result]]] = deque()
-    with ThreadPoolExecutor(cores) as pool:
-        while batch := list(islice(people, _BATCH)):
-            running.append(pool.submit(list, map(job, batch)))
-            if len(running) > 2 * (cores or 1):
-                yield from running.popleft().result()
-        for future in running:
-            yield from future.result()

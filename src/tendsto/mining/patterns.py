@@ -124,7 +124,7 @@ def estimate_of(
     days = candidates.known_days[row]
     a, b = days[(known := sides[days]) > 0], days[known < 0]
     if isinstance(candidates.comparison(candidate).driver, Measure):
-        regressor = candidates.regressors[:, candidates.plan.tests[candidate, 1]]
+        regressor = candidates.regressors[:, candidates.plan.tests[candidate, 1]].astype(float)
         scale *= mean(regressor[a]) - mean(regressor[b])
     clipped = candidates.values[row] - cleaned.values
     lost = _middle_mean(clipped[a], scale) - _middle_mean(clipped[b], scale)

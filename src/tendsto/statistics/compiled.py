@@ -46,5 +46,5 @@ def _count_ones(_: Any, word: Any) -> Any:
     return numba.int64(word), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
-count_ones: Callable[[Any], int] = intrinsic(_count_ones)
+count_ones = cast(Callable[[Any], int], intrinsic(_count_ones))
 """The bits that are set in a 64-bit word, in one instruction. Only kernels can call it."""

@@ -1,5 +1,6 @@
 """`tendsto summaries`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -81,7 +82,7 @@ def command(
 
         people = for_each_person(partial(summarise, everything=True), files.read())
         pooled = summarize_group(people, catalog, top=output.top)
-        output.echo(Said(pooled, pooled.summaries, ()), catalog)
+        click.echo(output.text_of(Said(pooled, pooled.summaries, ()), catalog))
         return
 
     generators: list[str] = []
@@ -94,7 +95,7 @@ def command(
             generators.extend([summary.generator for summary in result.summaries])
         return Said(result, result.summaries, [it.finding for it in result.summaries])
 
-    output.show(reading, catalog, "summaries", job)
+    replace(output, forks=writer is None).show(reading, catalog, "summaries", job)
     if writer:
         passed, failed = generators.count("neural"), generators.count("fallback")
         click.echo(f"Neural sentences: {passed} passed the check, {failed} fell back.", err=True)

@@ -34,14 +34,15 @@ class Digest(NamedTuple):
 def build_digests(
     engine: Engine, requests: Sequence[DigestRequest], *, wait: bool = True
 ) -> list[Digest | None]:
-    """The digests that were made when each person was refreshed.
+    """The digests in people's rows, which `daily` or an earlier request has made.
 
     Any other has to be worked out now, and without `wait` it is None.
     """
     with engine.records.reading() as connection:
         found = people.find(connection, {request.user_id for request in requests})
     asked = [(person, profile_of(person.profile).today()) for person in found.values()]
-    rows = {id_: row for (id_, _), row in current_rows(engine, asked, wait=wait).items()}
+    current = current_rows(engine, asked, wait=wait, digest=True)
+    rows = {user_id: row for (user_id, _), row in current.items()}
 
     def digest(request: DigestRequest) -> Digest | None:
         row = rows.get(request.user_id)

@@ -12,6 +12,7 @@ from tendsto.catalog import Catalog
 from tendsto.experiments import Plan
 from tendsto.feed import Composition, compose
 from tendsto.history import EVENT_PREFIX, History
+from tendsto.mining import Checkpoint
 from tendsto.records import cases, experiments, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
@@ -65,11 +66,16 @@ def read_history(engine: Engine, user_id: str) -> tuple[Profile, History] | None
 
 
 def composed(
-    engine: Engine, profile: Profile, history: History, today: dt.date, plans: Sequence[Plan] = ()
+    engine: Engine,
+    profile: Profile,
+    history: History,
+    today: dt.date,
+    plans: Sequence[Plan] = (),
+    earlier: Checkpoint | None = None,
 ) -> Composition:
     population = engine.models.population.model
     catalog = profile.localised(engine.catalog)
-    return compose(history, catalog, today, profile.reader(catalog), population, plans)
+    return compose(history, catalog, today, profile.reader(catalog), population, plans, earlier)
 
 
 def catalog_for(engine: Engine, user_id: str) -> Catalog:

@@ -3,7 +3,7 @@
 import datetime as dt
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +12,7 @@ from tendsto.experiments import Plan
 from tendsto.feed import Memory, Offer, schedule
 from tendsto.findings import render
 from tendsto.history import History
+from tendsto.mining import Checkpoint
 from tendsto.preference import Answer, StoredItem
 from tendsto.records import cases, experiments, news, people, series
 from tendsto.records.people import Person
@@ -29,8 +30,18 @@ class Refreshed(NamedTuple):
     failures: dict[str, Exception]
 
 
-def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = None) -> Refreshed:
+def refresh(
+    engine: Engine,
+    user_ids: Collection[str],
+    date: dt.date | None = None,
+    *,
+    digest: bool = True,
+    stored: Mapping[str, Row] | None = None,
+) -> Refreshed:
     """Compose a few hundred people's cards for `date`, or their today, and write them to Feast.
+
+    Mining goes on from the rows that are `stored`, if the caller has read them already. Without
+    `digest`, their summaries are left for later.
 
     No lock is held meanwhile. A row is written only if the person is still there and unchanged, so
     a slow run neither replaces a newer row nor brings back someone who was erased.
@@ -42,6 +53,7 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
         left_out = cases.days_left_out(connection, [it.id for it in found.values()])
         plans = experiments.read(connection, [it.id for it in found.values()])
         engine.check_units(connection)
+    stored = features.online.read(list(found)) if stored is None else stored
     todays = {user_id: profile_of(it.profile).today() for user_id, it in found.items()}
     rows: dict[str, Row] = {}
     failures: dict[str, Exception] = {}
@@ -49,7 +61,8 @@ def refresh(engine: Engine, user_ids: Collection[str], date: dt.date | None = No
         try:
             own = plans[person.id]
             history = history_for(engine, person, blocks[person.id], left_out[person.id], own)
-            row = _row(engine, person, history, date or todays[user_id], recipe, own)
+            today, earlier = date or todays[user_id], _checkpoint(stored.get(user_id), recipe)
+            row = _row(engine, person, history, today, recipe, own, earlier, digest=digest)
             rows[user_id] = _explained(engine, person, blocks[person.id], row)
         except Exception as error:  # One person's data must not cost the others their insights.
             failures[user_id] = error
@@ -82,6 +95,9 @@ def _row(
     today: dt.date,
     recipe: int,
     plans: Sequence[Plan] = (),
+    earlier: Checkpoint | None = None,
+    *,
+    digest: bool = True,
 ) -> Row:
     profile = profile_of(person.profile)
     catalog, model = profile.localised(engine.catalog), engine.models.preference.model
@@ -100,7 +116,7 @@ def _row(
     replay = history.end > today
     if history.start > today:
         return msgspec.structs.replace(row, last_day=history.start - dt.timedelta(1), replay=True)
-    it = composed(engine, profile, history, today, plans)
+    it = composed(engine, profile, history, today, plans, earlier)
     cards = [render(finding, it.history, catalog, today) for finding in it.findings]
     items = [StoredItem.of(finding) for finding in it.findings]
     embedded = model.embed([stored.item for stored in items])
@@ -117,8 +133,15 @@ def _row(
         ],
         statuses={card.id: card.status for card in cards if card.status},
         embedded=embedded.tobytes(),
-        summaries=msgspec.json.encode(it.digest.to_dict()),
+        summaries=msgspec.json.encode(it.digest.to_dict()) if digest else b"",
+        checkpoint=msgspec.msgpack.encode(it.checkpoint) if it.checkpoint else b"",
     )
+
+
+def _checkpoint(row: Row | None, recipe: int) -> Checkpoint | None:
+    if row is None or row.recipe != recipe or not row.checkpoint:
+        return None
+    return msgspec.msgpack.decode(row.checkpoint, type=Checkpoint)
 
 
 def _explained(engine: Engine, person: Person, blocks: series.Blocks, row: Row) -> Row:
@@ -150,9 +173,9 @@ def warm_up(engine: Engine) -> None:
 
 
 def current_rows(
-    engine: Engine, asked: Collection[tuple[Person, dt.date]], *, wait: bool
+    engine: Engine, asked: Collection[tuple[Person, dt.date]], *, wait: bool, digest: bool = False
 ) -> dict[tuple[str, dt.date], Row]:
-    """The rows that are up to date for these people's dates.
+    """The rows that are up to date for these people's dates and, if asked, have their `digest`.
 
     With `wait`, the others are made now.
     """
@@ -162,12 +185,13 @@ def current_rows(
     behind: dict[dt.date, set[str]] = defaultdict(set)
     for person, date in asked:
         row = stored.get(person.user_id)
-        if row and (row.revision, row.recipe) == (person.revision, recipe) and row.holds_on(date):
+        fresh = row and (row.revision, row.recipe) == (person.revision, recipe)
+        if row and fresh and row.holds_on(date) and (row.summaries or not digest):
             rows[person.user_id, date] = row
         elif wait:
             behind[date].add(person.user_id)
     for date, stale in sorted(behind.items()):
-        made, failures = refresh(engine, stale, date)
+        made, failures = refresh(engine, stale, date, digest=digest, stored=stored)
         for error in failures.values():
             raise error
         rows |= {(user_id, date): row for user_id, row in made.items()}

@@ -1,0 +1,71 @@
+"""One job for each of many people, on all cores, with a few batches in memory at a time."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+_BATCH = 32
+_BEFORE_FORKING = 128
+"""Few people are not worth a fork, and after these each fork has the kernels loaded."""
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_inherited: Callable[[Any], Any]
+
+
+def on_all_cores(
+    job: Callable[[_Item], _Result], items: Iterable[_Item], *, forks: bool = False
+) -> Iterator[_Result]:
+    """The results, in order.
+
+    Threads share only the kernels among the cores. `forks` share Python's part too, on Linux. They
+    are for a process of our own, and a job that uses neither Polars nor PyTorch, whose threads a
+    fork leaves behind.
+    """
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    rest = iter(items)
+    pool: Executor
+    work: Callable[[list[_Item]], list[_Result]]
+    if forks and cores > 1 and sys.platform == "linux":
+        yield from map(job, islice(rest, _BEFORE_FORKING))
+        context, work = multiprocessing.get_context("fork"), _in_a_fork
+        pool = ProcessPoolExecutor(cores, context, _begin_fork, (job,))
+    else:
+        pool, work = ThreadPoolExecutor(cores), partial(_each, job)
+    running: deque[Future[list[_Result]]] = deque()
+    with pool:
+        while batch := list(islice(rest, _BATCH)):
+            running.append(pool.submit(work, batch))
+            if len(running) > 2 * cores:
+                yield from running.popleft().result()
+        for future in running:
+            yield from future.result()
+
+
+def _each(job: Callable[[_Item], _Result], batch: list[_Item]) -> list[_Result]:
+    return [job(item) for item in batch]
+
+
+def _in_a_fork(batch: list[Any]) -> list[Any]:
+    return _each(_inherited, batch)
+
+
+def _begin_fork(job: Callable[[Any], Any]) -> None:
+    global _inherited
+    _inherited = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends the work, with one message.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
