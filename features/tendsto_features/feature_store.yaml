@@ -5,7 +5,7 @@ provider: local
 registry: registry.pb
 entity_key_serialization_version: 3
 online_store:
-  type: sqlite
+  type: tendsto_features.sdk.SqliteOnlineStore
   path: online.sqlite
 offline_store:
   type: duckdb

@@ -12,20 +12,20 @@ from typing import Any, cast
 import msgspec
 from feast import RepoConfig
 from feast.infra.key_encoding_utils import serialize_entity_key
-from feast.infra.online_stores.helpers import get_online_store_from_config
 from feast.infra.online_stores.online_store import OnlineStore
+from feast.infra.online_stores.redis import RedisOnlineStore
+from feast.infra.online_stores.sqlite import SqliteOnlineStore
 from feast.protos.feast.types.EntityKey_pb2 import EntityKey
-from feast.protos.feast.types.Value_pb2 import Int32List, StringList, Value
+from feast.protos.feast.types.Value_pb2 import Value
 
 from tendsto.errors import UnavailableError
 from tendsto.records import files
 from tendsto.records.database import Database, sqlite_url
 from tendsto_features import redis_server
-from tendsto_features.definitions import ARRAYS, feed_row, person_insights
-from tendsto_features.row import Row, unpack
+from tendsto_features.compression import compress, decompress
+from tendsto_features.definitions import feed_row, person_insights
+from tendsto_features.row import Row, decode_row
 from tendsto_features.snapshots import renew_files
-
-_DECODER = msgspec.msgpack.Decoder(Row)
 
 
 class Online:
@@ -40,23 +40,30 @@ class Online:
         self._local = threading.local()
 
     def read(self, user_ids: Collection[str]) -> dict[str, Row]:
-        """The rows that are there. One of another format counts as missing, and is made again."""
+        """The rows that are there."""
         with self._store() as store:
             found = store.online_read(self._config, feed_row, [*map(_key, user_ids)], ["packed"])
-        rows = {}
-        for user_id, (_, values) in zip(user_ids, found, strict=True):
-            try:
-                rows[user_id] = _DECODER.decode(values["packed"].bytes_val if values else b"")
-            except msgspec.DecodeError:
-                continue
-        return rows
+        return {
+            user_id: row
+            for user_id, (_, values) in zip(user_ids, found, strict=True)
+            if values and (row := decode_row(decompress(values["packed"].bytes_val)))
+        }
 
     def write(self, rows: Sequence[Row]) -> None:
-        # The packed row goes last: once it is current, nothing makes the others again.
-        for view, values_of in ((person_insights, _named), (feed_row, _packed)):
-            batch = [(_key(row.user_id), values_of(row), _time(row), None) for row in rows]
-            with self._store() as store:
-                store.online_write_batch(self._config, view, list(batch), None)
+        batch = [(_key(row.user_id), _packed(row), _time(row), None) for row in rows]
+        with self._store() as store:
+            store.online_write_batch(self._config, feed_row, list(batch), None)
+
+    def forget_named(self) -> None:
+        """Free the room of `person_insights`, which was stored with records of format 3."""
+        if not self._redis:
+            with self._file() as file, file.writing() as connection:
+                connection.exec_driver_sql(f"DELETE FROM {self._tables[-1]}")
+            return
+        with self._store() as store:
+            if not self._redis.exists(done := f"{self._config.project}:named_forgotten"):
+                cast(RedisOnlineStore, store).delete_table(self._config, person_insights)
+                self._redis.hset(done, "done", "")
 
     def erase(self, user_ids: Collection[str]) -> None:
         version = self._config.entity_key_serialization_version
@@ -134,7 +141,7 @@ class Online:
         """Feast's store has one SQLite connection, so each thread gets a store of its own."""
         with redis_server.our_errors(self._redis) if self._redis else _sqlite_errors():
             if not hasattr(self._local, "store"):
-                store: Any = get_online_store_from_config(self._config.online_store)
+                store: Any = RedisOnlineStore() if self._redis else SqliteOnlineStore()
                 if self._redis:  # One pool, so that a failover is noticed once for all threads.
                     store._client = self._redis
                 else:  # Or a row that is replaced stays in the file's free pages.
@@ -160,15 +167,4 @@ def _time(row: Row) -> datetime:
 
 
 def _packed(row: Row) -> dict[str, Value]:
-    return {"packed": Value(bytes_val=msgspec.msgpack.encode(row))}
-
-
-def _named(row: Row) -> dict[str, Value]:
-    states, histograms = unpack(row.entries)
-    return {
-        "insight_ids": Value(string_list_val=StringList(val=[it.id for it in row.entries])),
-        **{
-            name: Value(int32_list_val=Int32List(val=array.ravel().tolist()))
-            for name, array in zip(ARRAYS, (states, *histograms), strict=True)
-        },
-    }
+    return {"packed": Value(bytes_val=compress(msgspec.msgpack.encode(row)))}

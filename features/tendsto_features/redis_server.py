@@ -35,7 +35,7 @@ def feast_config(url: str) -> dict[str, Any]:
     escapes = {ord(","): r"\u002c", ord("$"): r"\u0024"}
     listed = (f"{key}={json.dumps(value).translate(escapes)}" for key, value in options.items())
     return {
-        "type": "redis",
+        "type": "tendsto_features.sdk.RedisOnlineStore",
         "connection_string": ",".join([address, *listed]),
         "key_ttl_seconds": _LIFE_SECONDS,
         # Writers hold the person's lock, which orders them. Feast would order them by their clocks.

@@ -1,5 +1,6 @@
 """The packed row: all that a request needs about one person, read in one go."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import msgspec
@@ -57,13 +58,21 @@ class Row(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         return self.first_day <= day <= self.last_day
 
 
-def unpack(entries: list[Entry]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """The state vectors `[entry, 220]` and the histograms `[side, entry, 100]`."""
-    states = np.zeros((len(entries), STATE_SIZE), np.int32)
-    histograms = np.zeros((2, len(entries), BINS), np.int32)
-    for k, entry in enumerate(entries):
-        item = entry.item
-        states[k, list(item.slots)] = 1
-        if item.counts:
-            histograms[:, k] = np.frombuffer(item.counts, "<u2").reshape(2, BINS)
-    return states, histograms
+_DECODER = msgspec.msgpack.Decoder(Row)
+
+
+def decode_row(packed: bytes) -> Row | None:
+    """None for a row of another format, which counts as missing and is made again."""
+    try:
+        return _DECODER.decode(packed)
+    except msgspec.DecodeError:
+        return None
+
+
+def arrays_of(items: Sequence[Item]) -> list[NDArray[np.int32]]:
+    """The state vectors `[item, 220]`, and each side's histograms `[item, 100]`."""
+    states = np.zeros((len(items), STATE_SIZE), np.int32)
+    owners = [k for k, item in enumerate(items) for _ in item.slots]
+    states[owners, [slot for item in items for slot in item.slots]] = 1
+    counts = np.frombuffer(b"".join([item.counts or bytes(4 * BINS) for item in items]), "<u2")
+    return [states, *counts.reshape(-1, 2, BINS).swapaxes(0, 1).astype(np.int32, order="C")]

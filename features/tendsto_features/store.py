@@ -7,17 +7,19 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import yaml
 from feast import FeatureStore, RepoConfig
 from filelock import FileLock
 
 from tendsto.errors import UnavailableError
 from tendsto.preference import Item
+from tendsto.records import Database
 from tendsto_features import definitions, redis_server
-from tendsto_features.definitions import ARRAYS
-from tendsto_features.offline import Offline, ParquetHistory, PostgresHistory
+from tendsto_features.history.changes import Key
+from tendsto_features.history.interface import Storage
+from tendsto_features.history.parquet import ParquetHistory
+from tendsto_features.history.postgres import PostgresHistory
+from tendsto_features.offline import Offline
 from tendsto_features.online import Online
 
 
@@ -29,19 +31,20 @@ class Features:
     """
 
     def __init__(
-        self, folder: Path, redis_url: str | None = None, offline_url: str | None = None
+        self, folder: Path, records: Database, redis_url: str | None, offline_url: str | None
     ) -> None:
-        self.offline: Offline = (
+        self._storage: Storage = (
             PostgresHistory(offline_url) if offline_url else ParquetHistory(folder / "history")
         )
         config = yaml.safe_load(files(__package__).joinpath("feature_store.yaml").read_bytes())
-        config["offline_store"] = self.offline.config()
+        config["offline_store"] = self._storage.config()
         if redis_url:
             config["online_store"] = redis_server.feast_config(redis_url)
         try:
             self._open(folder, config, redis_url)
         except (OSError, sqlite3.OperationalError) as error:
             raise UnavailableError(f"the feature store cannot be opened ({error})") from None
+        self.offline = Offline(self._storage, self._feast, records)
 
     def _open(self, folder: Path, config: dict[str, Any], redis_url: str | None) -> None:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -52,9 +55,9 @@ class Features:
             self._feast = FeatureStore(str(folder), config=RepoConfig(**config, repo_path=folder))
             self.online = Online(self._feast.config, folder, redis_url)
             self.online.prepare()
-            self.offline.prepare()
+            self._storage.prepare()
             entities = definitions.person, definitions.insight
-            history = definitions.insight_history(self.offline.source())
+            history = definitions.insight_history(self._storage.source())
             self._feast.apply(
                 [*entities, definitions.feed_row, definitions.person_insights, history]
             )
@@ -69,21 +72,6 @@ class Features:
     def user_ids(self) -> set[str]:
         return self.online.user_ids() | self.offline.user_ids()
 
-    def as_they_were(self, wanted: Sequence[tuple[str, str, int]]) -> list[Item | None]:
+    def as_they_were(self, wanted: Sequence[Key]) -> list[Item | None]:
         """Feast's point-in-time join, for each user id, insight id and time in microseconds."""
-        if not wanted:
-            return []
-        keys = pd.DataFrame(sorted(set(wanted)), columns=["user_id", "insight_id", "asked_at"])
-        keys["event_timestamp"] = pd.to_datetime(keys["asked_at"], unit="us", utc=True)
-        joined = self.offline.join(self._feast, keys)
-        columns = joined[["user_id", "insight_id", "asked_at", *ARRAYS]].dropna()
-        found = {
-            (user_id, insight_id, time): _item(*arrays)
-            for user_id, insight_id, time, *arrays in columns.itertuples(index=False)
-        }
-        return [found.get(key) for key in wanted]
-
-
-def _item(state: Sequence[int], a: Sequence[int], b: Sequence[int]) -> Item:
-    counts = np.array([a, b], "<u2")
-    return Item(tuple(np.flatnonzero(state).tolist()), counts.tobytes() if counts.any() else b"")
+        return self.offline.as_they_were(wanted)

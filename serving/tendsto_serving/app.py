@@ -96,6 +96,7 @@ async def _life(
         follow: 2,
         partial(look_when_due, engine): 2,
         engine.showings.flush: 0.05,
+        engine.flush_history: 2,
         partial(finish_erasures, engine): 5,
         partial(changes.resume, engine.records): 1,
     }

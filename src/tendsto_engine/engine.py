@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    """Use it in a `with` block, so that what was shown last is written too.
+    """Use it in a `with` block, so that the last showings and features are written too.
 
     Threads may share it.
     """
@@ -85,7 +85,7 @@ class Engine:
                 with lean_feast():
                     from tendsto_features.store import Features
 
-                    features = Features(folder, self.settings.redis_url, offline_url)
+                    features = Features(folder, self.records, self.settings.redis_url, offline_url)
                 with suppress(UnavailableError):
                     self.erasures.catch_up(features)
                 self._features = features
@@ -106,7 +106,14 @@ class Engine:
 
     def close(self) -> None:
         with self._held:
+            if self._features:
+                self._held.callback(self._features.offline.close)
             self.showings.flush()
+
+    def flush_history(self) -> None:
+        """Write the rows that wait for Feast's offline store."""
+        if self._features:
+            self._features.offline.flush()
 
     def __enter__(self) -> Self:
         return self

@@ -159,7 +159,7 @@ def test_what_is_old_is_forgotten_and_answers_stay(engine, populate, monkeypatch
     answered = column(engine, schema.feedback.c.day)
     [row] = engine.features.online.read(["person-1"]).values()
     engine.features.offline.append(
-        [old := msgspec.structs.replace(row, made_at=row.made_at - 8 * 86_400 * 10**6)]
+        [old := msgspec.structs.replace(row, made_at=row.made_at - 14 * 86_400 * 10**6)]
     )
     wanted = [("person-1", row.entries[0].id, it.made_at) for it in (old, row)]
     assert all(engine.features.as_they_were(wanted))

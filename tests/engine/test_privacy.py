@@ -40,7 +40,7 @@ def everything_stored(engine):
         with redis.Redis.from_url(engine.settings.redis_url) as client:
             found += [key + b"".join(client.hvals(key)) for key in client.scan_iter()]
         with engine.records.reading() as connection:
-            for table in [*schema.METADATA.tables, "insight_history"]:
+            for table in [*schema.METADATA.tables, "insight_history", "insight_marks"]:
                 for row in connection.execute(sa.text(f"SELECT * FROM {table}")):
                     found += [it if isinstance(it, bytes) else str(it).encode() for it in row]
     return b"".join(found)

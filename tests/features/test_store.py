@@ -1,18 +1,26 @@
+import asyncio
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from itertools import product
 
 import msgspec
 import numpy as np
 import pandas as pd
 from feast import FeatureStore
+from feast.infra.online_stores.redis import RedisOnlineStore
+from feast.infra.online_stores.sqlite import SqliteOnlineStore
+from feast.protos.feast.types.Value_pb2 import StringList, Value
 
 from tendsto.mining import mine
 from tendsto.simulation import simulate_people
 from tendsto_engine import Settings
 from tendsto_engine.feed.refresh import refresh
+from tendsto_engine.operations.upkeep import forget_old_history
 from tendsto_engine.people.ingest import ingest
-from tendsto_features import offline
+from tendsto_engine.people.privacy import erase
+from tendsto_features.definitions import feed_row, person_insights
+from tendsto_features.online import _key
 
 
 def refreshed(engine):
@@ -23,6 +31,7 @@ def refreshed(engine):
 
 def test_the_plain_sdk_reads_the_named_views(engine):
     insight, _ = refreshed(engine)
+    engine.flush_history()
     store = FeatureStore(repo_path=str(engine.home / "features"))
     names = [f"person_insights:{it}" for it in ("insight_ids", "state_vector", "histogram_a")]
     online = store.get_online_features(names, [{"user_id": "person-1"}]).to_dict()
@@ -44,18 +53,39 @@ def test_a_write_from_a_slow_clock_still_counts(engine):
     assert engine.features.online.read(["person-1", "nobody"])["person-1"].note == "new"
 
 
-def test_history_survives_merging_until_it_is_forgotten(engine, monkeypatch):
-    monkeypatch.setattr(offline, "_SMALL_FILES", 3)
-    insight, row = refreshed(engine)
-    day = 86_400 * 10**6
-    times = [row.made_at - back * day for back in range(1, 8)]
-    for time in times:
-        engine.features.offline.append([msgspec.structs.replace(row, made_at=time)])
-    assert len(list(engine.home.rglob("small-*"))) < 3
-    wanted = [("person-1", insight.id, time) for time in times]
-    assert all(engine.features.as_they_were(wanted))
-    engine.features.offline.forget_before(datetime.now(UTC) - timedelta(days=2.5))
-    assert [*map(bool, engine.features.as_they_were(wanted))] == [True] * 2 + [False] * 5
+def test_the_sdk_reads_the_row_as_messagepack_and_nothing_of_a_stranger(engine):
+    _, row = refreshed(engine)
+    store = FeatureStore(repo_path=str(engine.home / "features"))
+    asked = ["feed_row:packed", "person_insights:insight_ids"], {"user_id": ["person-1", "nobody"]}
+    found = store.get_online_features(*asked).to_dict()
+    assert found["packed"] == [msgspec.msgpack.encode(row), None]
+    assert found["insight_ids"] == [[it.id for it in row.entries], None]
+    if engine.settings.redis_url:  # Feast cannot read SQLite asynchronously.
+        assert asyncio.run(store.get_online_features_async(*asked)).to_dict() == found
+
+
+def test_what_format_3_stored_online_counts_as_missing_and_is_erased_or_freed(engine):
+    def held(user_id):
+        [(_, values)] = store.online_read(config, person_insights, [_key(user_id)], ["insight_ids"])
+        return bool(values and values["insight_ids"].string_list_val.val)
+
+    _, row = refreshed(engine)
+    config = FeatureStore(repo_path=str(engine.home / "features")).config
+    store = RedisOnlineStore() if engine.settings.redis_url else SqliteOnlineStore()
+    views = (
+        (person_insights, {"insight_ids": Value(string_list_val=StringList(val=["a"]))}),
+        (feed_row, {"packed": Value(bytes_val=msgspec.msgpack.encode(row))}),
+    )
+    for user_id, (view, values) in product(("ana", "ben"), views):
+        batch = [(_key(user_id), values, datetime.now(UTC), None)]
+        store.online_write_batch(config, view, batch, None)
+    assert [*engine.features.online.read(["ana", "person-1"])] == ["person-1"]
+    erase(engine, "ana")
+    assert (held("ana"), held("ben")) == (False, True)
+    assert engine.features.online.user_ids() == {"ben", "person-1"}
+    forget_old_history(engine)
+    assert not held("ben")
+    assert engine.features.online.read(["person-1"])
 
 
 def test_feast_opens_without_pytorch_or_typeguard_and_leaves_both_to_the_program(tmp_path):

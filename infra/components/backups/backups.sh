@@ -37,7 +37,7 @@ add_files() {
 
 # Features are left out, as they are made from the records.
 dump_records() {
-    pg_dump --format=custom --no-owner --no-privileges --exclude-table-data=insight_history \
+    pg_dump --format=custom --no-owner --no-privileges --exclude-table-data='insight_*' \
         --file="$1/records.dump" --dbname="$TENDSTO_DATABASE_URL"
     pg_restore --file=/dev/null "$1/records.dump"
     add_files "$TENDSTO_TOMBSTONES" "$1/tombstones"

@@ -11,6 +11,7 @@ _READABLE = {
     "feedback": "",
     "shown": "(person, day, insight_ids, propensities, features_at)",
     "insight_history": "",
+    "insight_versions": "",
 }
 
 

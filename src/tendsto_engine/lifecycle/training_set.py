@@ -138,6 +138,6 @@ def _stores(settings: Settings) -> Iterator[tuple[Database, "Features"]]:
     with using(settings), closing(open_records(settings.records_url)) as records:
         if url := settings.offline_url or (None if records.is_sqlite else settings.database_url):
             with tempfile.TemporaryDirectory() as repository:
-                yield records, Features(Path(repository), None, url)
+                yield records, Features(Path(repository), records, None, url)
         else:
-            yield records, Features(settings.home / "features", settings.redis_url)
+            yield records, Features(settings.home / "features", records, settings.redis_url, None)

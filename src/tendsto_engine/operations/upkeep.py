@@ -52,6 +52,7 @@ def mine_shard(engine: Engine, shard: int = 0, shards: int = 1) -> Done:
     done = Done()
     for start in range(0, len(behind), _PEOPLE_AT_ONCE):
         rows, failures = refresh(engine, behind[start : start + _PEOPLE_AT_ONCE])
+        engine.flush_history()
         if failures and not rows:
             warm_up(engine)  # If a simulated person fails too, the fault is ours and not theirs.
         done.people += len(rows)
@@ -110,6 +111,7 @@ def _batches(behind: list[tuple[str, int]]) -> Iterator[list[str]]:
 def forget_old_history(engine: Engine) -> None:
     """Each answer has its own copy of what was answered, so training loses nothing by this."""
     engine.features.offline.forget_before(_horizon(engine))
+    engine.features.online.forget_named()
     engine.erasures.sweep(engine.features)  # A join may have copied an id as it was being erased.
 
 

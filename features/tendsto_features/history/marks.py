@@ -1,0 +1,57 @@
+"""The table of marks. It lies with the history, so that neither is lost without the other."""
+
+from collections.abc import Collection, Mapping
+from datetime import date
+
+import msgspec
+import sqlalchemy as sa
+
+from tendsto.records.database import insert
+from tendsto_features.history.changes import Mark, week_of
+
+TABLE = sa.Table(
+    "insight_marks",
+    sa.MetaData(),
+    sa.Column("user_id", sa.Text, primary_key=True),
+    sa.Column("week", sa.Date, nullable=False),
+    sa.Column("mark", sa.LargeBinary, nullable=False),
+)
+
+_NAMED = TABLE.c.user_id.in_(sa.bindparam("user_ids", expanding=True))
+_LOCK = sa.select(TABLE.c.user_id, TABLE.c.mark).where(_NAMED).order_by("user_id").with_for_update()
+_PUT = TABLE.update().where(TABLE.c.user_id == sa.bindparam("whose"))
+_DECODER = msgspec.msgpack.Decoder(Mark)
+_AT_ONCE = 10_000
+
+
+def lock(connection: sa.Connection, user_ids: Collection[str]) -> dict[str, Mark]:
+    """Each person's, which no one else moves until the transaction ends."""
+    asked = {"user_ids": [*user_ids]}
+    known = connection.scalars(sa.select(TABLE.c.user_id).where(_NAMED), asked)
+    if new := sorted({*user_ids}.difference(known)):
+        blank = {"week": date.min, "mark": msgspec.msgpack.encode(Mark())}
+        statement = insert(connection, TABLE).on_conflict_do_nothing()
+        connection.execute(statement, [{"user_id": it, **blank} for it in new])
+    return {user_id: _DECODER.decode(mark) for user_id, mark in connection.execute(_LOCK, asked)}
+
+
+def put(connection: sa.Connection, marks: Mapping[str, Mark]) -> None:
+    rows = [
+        {"whose": user_id, "week": week_of(it.times[-1]), "mark": msgspec.msgpack.encode(it)}
+        for user_id, it in marks.items()
+    ]
+    connection.execute(_PUT, rows)
+
+
+def user_ids(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(TABLE.c.user_id)))
+
+
+def erase(connection: sa.Connection, user_ids: Collection[str]) -> None:
+    listed = [*user_ids]
+    for start in range(0, len(listed), _AT_ONCE):
+        connection.execute(TABLE.delete().where(_NAMED), {"user_ids": listed[start:][:_AT_ONCE]})
+
+
+def forget_before(connection: sa.Connection, week: date) -> None:
+    connection.execute(TABLE.delete().where(TABLE.c.week < week))

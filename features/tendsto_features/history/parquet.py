@@ -1,0 +1,164 @@
+"""The history in Parquet files, whose names begin with their week."""
+
+import io
+import os
+import uuid
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import sqlalchemy as sa
+from feast import FeatureStore, FileSource
+from feast.data_source import DataSource
+from filelock import FileLock, Timeout
+
+from tendsto.errors import UnavailableError
+from tendsto.records.database import Database, sqlite_url
+from tendsto_features.definitions import ARRAYS
+from tendsto_features.history import marks
+from tendsto_features.history.changes import Change, microseconds, week_of
+from tendsto_features.history.interface import NAME, TIME
+from tendsto_features.row import arrays_of
+
+_PATIENCE_SECONDS = 50
+_SMALL_FILES = 100
+_SMALL_ROWS = 500
+_OF_A_WEEK = "[0-9]*.parquet"
+_UNDATED = "[ps]*.parquet"  # Written with records of format 3.
+
+
+class ParquetHistory:
+    """Each write is a new file, since Feast's own writer would rewrite the whole history."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._marks = Database(sqlite_url(folder / "marks.sqlite"))
+
+    def config(self) -> dict[str, Any]:
+        return {"type": "duckdb"}
+
+    def source(self) -> DataSource:
+        return FileSource(name=NAME, path=str(self._folder / "*.parquet"), timestamp_field=TIME)
+
+    def prepare(self) -> None:
+        with self._reachable(), self._marks.reading() as connection:
+            connection.execute(sa.schema.CreateTable(marks.TABLE, if_not_exists=True))
+        if not (empty := self._folder / "empty.parquet").exists():  # DuckDB needs one file.
+            with self.steady():
+                _write(_frame([]), empty, ".rewrite")
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        with self._reachable(), self._marks.writing() as connection:
+            yield connection
+
+    @contextmanager
+    def steady(self) -> Iterator[None]:
+        """No file is changed or removed meanwhile, though new ones may come."""
+        with self._reachable(), FileLock(self._folder / "lock", timeout=_PATIENCE_SECONDS):
+            yield
+
+    @contextmanager
+    def _reachable(self) -> Iterator[None]:
+        try:
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            yield
+        except OSError as error:
+            raise UnavailableError(f"the offline store is not available ({error})") from None
+
+    def join(self, feast: FeatureStore, keys: pd.DataFrame) -> pd.DataFrame:
+        # Feast turns on warnings, and those of its own dependencies would reach the command's user.
+        with self.steady(), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return feast.get_historical_features(keys, [f"{NAME}:{it}" for it in ARRAYS]).to_df()
+
+    def append(self, connection: sa.Connection, changes: Sequence[Change]) -> None:
+        """Never waits for a reader."""
+        for week in {week_of(it.at) for it in changes}:
+            frame = _frame([it for it in changes if week_of(it.at) == week])
+            self._add(frame, week, "small" if frame.height < _SMALL_ROWS else "part")
+            with suppress(Timeout), FileLock(self._folder / "lock", timeout=0):
+                if len(small := [*self._folder.glob(f"{week}-small-*.parquet")]) >= _SMALL_FILES:
+                    self._add(pl.read_parquet(small, glob=False), week, "part")
+                    for file in small:
+                        file.unlink()
+
+    def erase(self, user_ids: Collection[str]) -> None:
+        with self.writing() as connection:
+            marks.erase(connection, user_ids)
+            _remove(self._folder.glob("*.draft"))  # Left by a crash.
+        with self._marks.turn(), self._marks.reading() as connection:
+            connection.exec_driver_sql("VACUUM")  # A page may keep a copy of a row that has moved.
+        with self.steady():
+            _remove(self._folder.glob("*.rewrite"))
+            if user_ids:
+                self._delete("*.parquet", pl.col("user_id").is_in(list(user_ids)))
+
+    def user_ids(self) -> set[str]:
+        with self.writing() as connection:
+            marked = marks.user_ids(connection)
+        with self.steady():
+            files = self._folder.glob("*.parquet")
+            columns = (pl.read_parquet(it, columns=["user_id"], glob=False) for it in files)
+            return marked | {user_id for it in columns for user_id in it["user_id"].unique()}
+
+    def forget_before(self, moment: datetime) -> None:
+        first = week_of(microseconds(moment))
+        with self.writing() as connection:
+            marks.forget_before(connection, first)
+        with self.steady():
+            _remove(it for it in self._folder.glob(_OF_A_WEEK) if it.name < str(first))
+            self._delete(_UNDATED, pl.col(TIME) < moment)
+
+    def close(self) -> None:
+        self._marks.close()
+
+    def _delete(self, files: str, unwanted: pl.Expr) -> None:
+        for file in list(self._folder.glob(files)):
+            rows = pl.scan_parquet(file, glob=False)
+            if not rows.select(unwanted.any()).collect().item():
+                continue
+            if (kept := rows.filter(~unwanted).collect()).height:
+                _write(kept, file, ".rewrite")
+            else:
+                file.unlink()
+
+    def _add(self, frame: pl.DataFrame, week: date, size: str) -> None:
+        _write(frame, self._folder / f"{week}-{size}-{uuid.uuid4().hex}.parquet", ".draft")
+
+
+def _frame(changes: Sequence[Change]) -> pl.DataFrame:
+    arrays = arrays_of([item for it in changes for item in it.items.values()])
+    times = np.array([it.at for it in changes for _ in it.items], np.int64)
+    return pl.DataFrame(
+        [
+            pl.Series("user_id", [it.user_id for it in changes for _ in it.items], pl.String),
+            pl.Series("insight_id", [id_ for it in changes for id_ in it.items], pl.String),
+            pl.Series(TIME, times).cast(pl.Datetime("us", "UTC")),
+            *(
+                pl.Series(name, array).cast(pl.List(pl.Int32))
+                for name, array in zip(ARRAYS, arrays, strict=True)
+            ),
+        ]
+    )
+
+
+def _write(frame: pl.DataFrame, file: Path, suffix: str) -> None:
+    """By way of a draft, whose suffix says which lock its writer holds."""
+    content = io.BytesIO()
+    frame.write_parquet(content)
+    with (draft := file.with_suffix(suffix)).open("wb") as out:
+        out.write(content.getbuffer())
+        out.flush()
+        os.fsync(out.fileno())
+    draft.replace(file)
+
+
+def _remove(files: Iterable[Path]) -> None:
+    for file in list(files):
+        file.unlink()
