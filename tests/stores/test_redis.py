@@ -24,6 +24,7 @@ from tests.support.processes import Process, Redis, free_port, run_here
 
 def read_by_feast(engine, insight_ids):
     """Who has features, online and offline, as the plain SDK finds them."""
+    engine.flush_history()
     store = FeatureStore(repo_path=str(engine.home / "features"))
     keys = pd.DataFrame({"user_id": [*insight_ids], "insight_id": [*insight_ids.values()]})
     names = ["feed_row:packed", "person_insights:insight_ids"]
