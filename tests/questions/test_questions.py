@@ -171,5 +171,8 @@ def test_waiting_is_not_asked_for_where_it_would_not_help():
 def test_an_answer_names_what_is_missing_or_muted():
     catalog = load_catalog()
     assert ask(person(), "mood", "hrv")[0].text.startswith("Your heart rate variability has not")
+    assert (
+        "no days with “cofee”" in answered(person(), Question.parse(None, "cofee", catalog))[0].note
+    )
     question = Question.parse("steps", "coffee", catalog)
     assert "muted" in answered(person(), question, muted=["event:coffee"])[0].note

@@ -129,6 +129,8 @@ def answered(
     answers = [_reply(it, history, catalog) for it in verdicts[:top]]
     lack = "no_days" if np.isnan(history.values).all() else "no_answers"
     note = None if answers else catalog.language.say(f"notes.{lack}", count=days_from_nothing())
+    if note and history.days and isinstance(driver, Event) and driver.name not in history.events:
+        note = catalog.language.say("notes.not_logged", name=driver.name)
     return Replies(history.user_id, last_day, note, answers), [it.finding for it in verdicts[:top]]
 
 
