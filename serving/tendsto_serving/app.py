@@ -41,10 +41,9 @@ def create_app(
     models = [MODELS[name](engine) for name in names]
     life = partial(_life, engine, models, on_warm)
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=life)
-    app.state.engine = engine
     health, work = add_models(app, models)
     for route in ROUTES:
-        app.add_route(route.path, route.respond, ["POST"])
+        app.add_route(route.path, route.endpoint(engine), ["POST"])
     shell = pages.shell(engine.catalog)
     fixed = shell | {"/openapi.json": Response(msgspec.json.encode(openapi.document(models)))}
 

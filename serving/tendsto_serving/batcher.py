@@ -2,12 +2,12 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Generic, Protocol, TypeVar
 
-from tendsto_serving.admission import log_failure
+from tendsto.errors import UnavailableError
 from tendsto_serving.metrics import SLOW_INSTANCES
 
 _In = TypeVar("_In")
@@ -16,7 +16,58 @@ _In_contra = TypeVar("_In_contra", contravariant=True)
 _Out_co = TypeVar("_Out_co", covariant=True)
 
 _MAX_BATCH = 128
+_MAX_SLOW_BATCH = 16
 _A_TURN = 16
+
+
+class Lane(Generic[_In, _Out]):
+    """One thread, which gives `job` several requests at once. It answers each, or fails whole.
+
+    Nothing waits for a batch to fill: a batch is whatever came while the last one ran. One that
+    fails is tried again by halves, so that an error reaches only its own caller. A store that is
+    away is away for all of them, and is not waited for again.
+    """
+
+    def __init__(
+        self, name: str, job: Callable[[Sequence[_In]], Sequence[_Out]], most: int = _MAX_BATCH
+    ) -> None:
+        self._job, self._most = job, most
+        self._thread = ThreadPoolExecutor(1, name)
+        self._queue: deque[tuple[_In, int, asyncio.Future[_Out]]] = deque()
+        self._running: asyncio.Task[None] | None = None
+
+    def __call__(self, request: _In, size: int = 1) -> asyncio.Future[_Out]:
+        future: asyncio.Future[_Out] = asyncio.get_running_loop().create_future()
+        self._queue.append((request, size, future))
+        if self._running is None or self._running.done():
+            self._running = asyncio.create_task(self._drain())
+        return future
+
+    async def _drain(self) -> None:
+        while self._queue:
+            batch, room = [], self._most
+            while self._queue and room > 0:
+                request, size, future = self._queue.popleft()
+                batch.append((request, future))
+                room -= size
+            await self._run(batch)
+
+    async def _run(self, batch: Sequence[tuple[_In, asyncio.Future[_Out]]]) -> None:
+        loop, requests = asyncio.get_running_loop(), [request for request, _ in batch]
+        try:
+            answers = await loop.run_in_executor(self._thread, self._job, requests)
+        except Exception as error:
+            if len(batch) > 1 and not isinstance(error, UnavailableError):
+                await self._run(batch[: len(batch) // 2])
+                await self._run(batch[len(batch) // 2 :])
+                return
+            for _, future in batch:
+                if not future.cancelled():
+                    future.set_exception(error)
+            return
+        for (_, future), answer in zip(batch, answers, strict=True):
+            if not future.cancelled():
+                future.set_result(answer)
 
 
 class Job(Protocol[_In_contra, _Out_co]):
@@ -28,52 +79,25 @@ class Job(Protocol[_In_contra, _Out_co]):
 
 
 class Batcher(Generic[_In, _Out]):
-    """Nothing waits for a batch to fill: a batch is whatever came while the last one ran.
-
-    Slow instances go to other threads, so that they hold up no one else's request.
-    """
+    """Instances that need more than a look-up have a lane of their own, and hold up no other."""
 
     def __init__(self, name: str, job: Job[_In, _Out]) -> None:
-        self._name, self._job, self._slow = name, job, SLOW_INSTANCES.labels(name)
-        self._thread = ThreadPoolExecutor(1, name)
-        self._queue: deque[tuple[Sequence[_In], asyncio.Future[Sequence[_Out | None]]]] = deque()
-        self._running: asyncio.Task[None] | None = None
+        self._job, self._slow_instances = job, SLOW_INSTANCES.labels(name)
+        self._quick = Lane(name, partial(self._each, wait=False))
+        self._slow = Lane(f"slow {name}", partial(self._each, wait=True), _MAX_SLOW_BATCH)
 
     async def __call__(self, instances: Sequence[_In]) -> list[_Out]:
         answers: list[_Out] = []
         for start in range(0, len(instances), _A_TURN):
-            answers += await self._some(instances[start : start + _A_TURN])
+            some = instances[start : start + _A_TURN]
+            own = await self._quick(some, len(some))
+            if slow := [it for it, answer in zip(some, own, strict=True) if answer is None]:
+                self._slow_instances.inc(len(slow))
+                late = iter(await self._slow(slow, len(slow)))
+                own = [next(late) if answer is None else answer for answer in own]
+            answers += [answer for answer in own if answer is not None]
         return answers
 
-    async def _some(self, instances: Sequence[_In]) -> list[_Out]:
-        future: asyncio.Future[Sequence[_Out | None]] = asyncio.get_running_loop().create_future()
-        self._queue.append((instances, future))
-        if self._running is None or self._running.done():
-            self._running = asyncio.create_task(self._drain())
-        answers = await future
-        if slow := [it for it, answer in zip(instances, answers, strict=True) if answer is None]:
-            self._slow.inc(len(slow))
-            late = iter(await asyncio.to_thread(self._job, slow, wait=True))
-            answers = [next(late) if answer is None else answer for answer in answers]
-        return [answer for answer in answers if answer is not None]
-
-    async def _drain(self) -> None:
-        loop = asyncio.get_running_loop()
-        while self._queue:
-            instances: list[_In] = []
-            waiting = []
-            while self._queue and len(instances) < _MAX_BATCH:
-                own, future = self._queue.popleft()
-                waiting.append((future, slice(len(instances), len(instances) + len(own))))
-                instances += own
-            try:
-                answers = await loop.run_in_executor(
-                    self._thread, partial(self._job, instances, wait=False)
-                )
-            except Exception as error:
-                log_failure(f"a batch of {self._name}", error)
-                # Each request tries again alone, so that an error reaches only its own caller.
-                answers = [None] * len(instances)
-            for future, part in waiting:
-                if not future.cancelled():
-                    future.set_result(answers[part])
+    def _each(self, requests: Sequence[Sequence[_In]], *, wait: bool) -> list[list[_Out | None]]:
+        answers = iter(self._job([it for own in requests for it in own], wait=wait))
+        return [[next(answers) for _ in own] for own in requests]

@@ -1,8 +1,8 @@
 """The fields that several requests have."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Annotated, TypeVar
 
 from msgspec import Meta, Struct
@@ -44,13 +44,19 @@ def time_of_answer(given: dt.datetime | None, latest: int | None) -> int:
     return max((now - epoch) // dt.datetime.resolution, latest or 0)
 
 
-@contextmanager
-def blaming(field: str) -> Iterator[None]:
+class blaming(AbstractContextManager[None, None]):  # noqa: N801 (it is used like `suppress`)
     """Put the name of the field before the message of a caller's mistake."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{field}: {error}", reason=error.reason, about=error.about) from None
+
+    def __init__(self, field: str) -> None:
+        self._field = field
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, InputError):
+            message = f"{self._field}: {error}"
+            raise type(error)(message, reason=error.reason, about=error.about) from None
 
 
 def agreed(batch: str, key: str, entries: Iterable[tuple[_Key, _Value]]) -> dict[_Key, _Value]:

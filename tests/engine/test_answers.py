@@ -117,7 +117,8 @@ def test_of_several_stored_votes_the_last_stands(new_settings, tmp_path):
         for id_, name, count in ((1, "ana", 4), (2, "bo", 5)):
             person = {"id": id_, "user_id": name, "digest": name, "answers": count}
             connection.execute(tables.tables["people"].insert(), person)
-            feedback.put_heads(connection, 7, {id_: Stored(count, b"head")})
+            head = {"person": id_, "model": 7, "answers": count, "state": b"head"}
+            connection.execute(tables.tables["heads"].insert(), head)
         item = b"\x82\xa5slots\x91\x00\xa6counts\xc4\x00"
         rows = [
             (person, n, f"tap-{n}", card, liked, day, 0.5, 0, "1", item)
@@ -135,6 +136,7 @@ def test_of_several_stored_votes_the_last_stands(new_settings, tmp_path):
             (1, 6): {"a": False},
             (2, 5): {"a": False},
         }
-        assert (anas, bos) == ((0, None), (5, b"head"))
-        assert feedback.ids_taken(connection, 1, ["tap-1", "tap-9"]) == {"tap-1"}
+        assert (anas, bos) == (Stored(0, None), Stored(5, b"head"))
+        asked = [(1, "tap-1"), (1, "tap-2"), (1, "tap-5"), (1, "tap-9")]
+        assert feedback.ids_taken(connection, asked) == set(asked[:2])
     records.close()

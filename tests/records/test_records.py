@@ -75,8 +75,8 @@ def test_a_head_never_replaces_one_that_has_learned_more(engine):
         person = people.admit(connection, ["ana"])["ana"]
         for stored in (Stored(2, b"old"), Stored(5, b"new"), Stored(3, b"late")):
             feedback.put_heads(connection, 7, {person.id: stored})
-        assert feedback.people_with_heads(connection, ["ana"], 7)["ana"][1] == (5, b"new")
-        assert feedback.people_with_heads(connection, ["ana"], 8)["ana"][1] == (0, None)
+        assert feedback.people_with_heads(connection, ["ana"], 7)["ana"][1] == Stored(5, b"new")
+        assert feedback.people_with_heads(connection, ["ana"], 8)["ana"][1] == Stored(0, None)
 
 
 def test_errors_hold_no_values(engine):

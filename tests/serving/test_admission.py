@@ -62,7 +62,7 @@ def test_the_commands_refuse_what_is_unsafe_or_unclear():
     assert Tokens(Settings.from_environment()).verify(token.strip()) == Caller("reviewer", "coach")
 
 
-def test_a_slow_or_failing_request_holds_up_no_other(caplog):
+def test_a_slow_or_failing_request_holds_up_no_other():
     release, sizes = threading.Event(), []
 
     def job(names, *, wait):
@@ -84,4 +84,3 @@ def test_a_slow_or_failing_request_holds_up_no_other(caplog):
         assert await slow == ["SLOW", "X"]
 
     asyncio.run(story())
-    assert [it.getMessage() for it in caplog.records] == ["InputError in a batch of test"]

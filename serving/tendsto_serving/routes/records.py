@@ -6,14 +6,14 @@ import msgspec
 
 from tendsto.errors import LimitError
 from tendsto_engine import Engine
-from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.answers import Feedback, take_together
 from tendsto_engine.fields import Request, UserId, blaming
 from tendsto_engine.people import privacy
-from tendsto_engine.people.observations import Observation, observe
+from tendsto_engine.people.observations import Observation, observe_together
 from tendsto_engine.people.profiles import ProfileChange, change_profile
 from tendsto_engine.people.samples import follow_time_zone
 from tendsto_serving.metrics import ANSWERS
-from tendsto_serving.routes.route import post
+from tendsto_serving.routes.route import Calls, post, post_together
 from tendsto_serving.tokens import Caller
 
 MAX_OBSERVATIONS = 100_000
@@ -43,15 +43,16 @@ class Erased(msgspec.Struct):
     erased: bool
 
 
-@post("/v1/observations", "user", "service")
-def observations(engine: Engine, caller: Caller, body: Observations) -> Stored:
+@post_together("/v1/observations", "user", "service")
+def observations(engine: Engine, calls: Calls[Observations]) -> list[Stored]:
     """Store measurements and events, all or none. They are on disk when this answers."""
-    user_ids = {it.user_id for it in body.observations}
-    if len(user_ids) > MAX_PEOPLE:
-        raise LimitError(f"observations: at most {MAX_PEOPLE:,} people in a request")
-    for user_id in user_ids:
-        caller.must_reach(user_id)
-    return Stored(observe(engine, body.observations))
+    for caller, body in calls:
+        user_ids = {it.user_id for it in body.observations}
+        if len(user_ids) > MAX_PEOPLE:
+            raise LimitError(f"observations: at most {MAX_PEOPLE:,} people in a request")
+        for user_id in user_ids:
+            caller.must_reach(user_id)
+    return [*map(Stored, observe_together(engine, [body.observations for _, body in calls]))]
 
 
 @post("/v1/profiles", "user", "service")
@@ -66,13 +67,15 @@ def profiles(engine: Engine, caller: Caller, body: ProfileChange) -> dict[str, A
     return {"user_id": body.user_id, **msgspec.structs.asdict(profile)}
 
 
-@post("/v1/feedback", "user", "service")
-def feedback(engine: Engine, caller: Caller, body: FeedbackBatch) -> Stored:
+@post_together("/v1/feedback", "user", "service")
+def feedback(engine: Engine, calls: Calls[FeedbackBatch]) -> list[Stored]:
     """Store answers, all or none, and count the new ones. The next feed has learned from them."""
-    for it in body.feedback:
-        caller.must_reach(it.user_id)
-    ANSWERS.inc(stored := take_feedback(engine, body.feedback))
-    return Stored(stored)
+    for caller, body in calls:
+        for it in body.feedback:
+            caller.must_reach(it.user_id)
+    counts = take_together(engine, [body.feedback for _, body in calls])
+    ANSWERS.inc(sum(counts))
+    return [*map(Stored, counts)]
 
 
 @post("/v1/users:export", "user", "service")

@@ -6,9 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
+from tendsto.records import series
 from tendsto.records.database import insert
-from tendsto.records.schema import annotators, bags, series
-from tendsto.records.series import BLOCK_DAYS, Change
+from tendsto.records.schema import annotators, bags
+from tendsto.records.series import Change
+from tendsto.records.statements import among
+
+_MADE = (
+    sa.select(*bags.c["person", "event", "day"])
+    .distinct()
+    .where(among(bags.c.person, "people"), bags.c.made_event)
+)
 
 
 class Kept(NamedTuple):
@@ -73,10 +81,8 @@ def vouching(connection: sa.Connection, bag: Kept) -> bool | None:
 
 
 def has_event(connection: sa.Connection, bag: Kept) -> bool:
-    block, day = divmod(bag.day, BLOCK_DAYS)
-    key = series.c.person == bag.person, series.c.name == bag.event, series.c.block == block
-    days = connection.scalar(sa.select(series.c.days).where(*key))
-    return days is not None and bool(np.frombuffer(days, "<f8")[day] == 1)
+    blocks = series.between(connection, [bag.person], bag.day, bag.day)[bag.person]
+    return bool(series.values_on(blocks, bag.event or "", np.array([bag.day]))[0] == 1)
 
 
 def trim(connection: sa.Connection, person: int, keep: int, since: int) -> None:
@@ -90,8 +96,7 @@ def trim(connection: sa.Connection, person: int, keep: int, since: int) -> None:
 
 def disown(connection: sa.Connection, changes: Mapping[int, Iterable[Change]]) -> None:
     """An event that is sent for a locked person is theirs, whatever becomes of a bag's label."""
-    query = sa.select(*bags.c["person", "event", "day"]).distinct()
-    made = connection.execute(query.where(bags.c.person.in_(list(changes)), bags.c.made_event))
+    made = connection.execute(_MADE, {"people": changes}).all()
     sent = [
         (person, event, day)
         for person, event, day in made

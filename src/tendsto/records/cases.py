@@ -9,15 +9,20 @@ import sqlalchemy as sa
 
 from tendsto.records.database import insert
 from tendsto.records.people import COLUMNS, Person
-from tendsto.records.schema import cases, people, series
-from tendsto.records.series import BLOCK_DAYS, Blocks
+from tendsto.records.schema import cases, people
+from tendsto.records.statements import among
 
 Verdict = Literal["illness", "sensor_fault", "other", "false_alarm"]
 LEFT_OUT: tuple[Verdict, ...] = ("illness", "sensor_fault")
 """Days with these verdicts say nothing about a person's habits."""
 
-_OWNED = cases.c.person.in_(sa.bindparam("people", expanding=True))
+_OWNED = among(cases.c.person, "people")
 _NAMED = sa.select(people.c.user_id, cases).join_from(cases, people)
+_VERDICTS = (
+    sa.select(*cases.c["person", "first_day", "last_day", "verdict"])
+    .where(_OWNED, cases.c.verdict.is_not(None))
+    .order_by(sa.func.coalesce(cases.c.answered_at, 0), cases.c.day)
+)
 
 
 class Raised(NamedTuple):
@@ -54,18 +59,6 @@ def mentioning(connection: sa.Connection, reviewer: str) -> list[Person]:
     quoted = msgspec.json.encode(reviewer).decode()
     query = sa.select(*COLUMNS).where(people.c.profile.contains(quoted, autoescape=True))
     return [Person(*row) for row in connection.execute(query.order_by(people.c.id))]
-
-
-def blocks_between(
-    connection: sa.Connection, persons: Collection[int], first: int, last: int
-) -> dict[int, Blocks]:
-    """The part of `series.read` that holds these days, however long the histories are."""
-    within = series.c.block.between(first // BLOCK_DAYS, last // BLOCK_DAYS)
-    query = sa.select(series).where(series.c.person.in_(persons), within)
-    found: dict[int, Blocks] = defaultdict(list)
-    for person, name, block, days in connection.execute(query).all():
-        found[person].append((name, block, days))
-    return found
 
 
 def near(
@@ -124,11 +117,8 @@ def _latest(
 
 def days_left_out(connection: sa.Connection, persons: Collection[int]) -> dict[int, set[int]]:
     """Where several cases are about a day, the verdict that was given last decides."""
-    query = sa.select(*cases.c["person", "first_day", "last_day", "verdict"])
-    query = query.where(_OWNED, cases.c.verdict.is_not(None))
-    query = query.order_by(sa.func.coalesce(cases.c.answered_at, 0), cases.c.day)
     found: dict[int, set[int]] = defaultdict(set)
-    for person, first, last, verdict in connection.execute(query, {"people": list(persons)}):
+    for person, first, last, verdict in connection.execute(_VERDICTS, {"people": persons}).all():
         if verdict in LEFT_OUT:
             found[person].update(range(first, last + 1))
         else:

@@ -9,16 +9,15 @@ import sqlalchemy as sa
 from tendsto.experiments import Plan
 from tendsto.records.database import insert
 from tendsto.records.schema import experiments
+from tendsto.records.statements import among
 
-_OWNED = sa.select(experiments).where(
-    experiments.c.person.in_(sa.bindparam("people", expanding=True))
-)
+_OWNED = sa.select(experiments).where(among(experiments.c.person, "people"))
 
 
 def read(connection: sa.Connection, persons: Collection[int]) -> dict[int, list[Plan]]:
     """Each person's plans, the earliest first."""
     found: dict[int, list[Plan]] = defaultdict(list)
-    for row in connection.execute(_OWNED, {"people": list(persons)}):
+    for row in connection.execute(_OWNED, {"people": persons}).all():
         found[row.person].append(msgspec.convert(row.plan, Plan))
     for plans in found.values():
         plans.sort(key=lambda it: (it.start, it.id))

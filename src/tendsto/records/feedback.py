@@ -1,17 +1,18 @@
 """The feedback log, and the heads that have learned from it.
 
-The log holds the answers that stand: one for a person, card and day. Every tap that gave or changed
-one is kept beside it, so that a tap which is sent again is recognised.
+The log holds the answers that stand: one for a person, card and day. A tap that was replaced, or
+came too late, is kept beside it, so that any tap which is sent again is recognised.
 """
 
+import zlib
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from tendsto.records.database import insert
 from tendsto.records.people import COLUMNS, NAMED, Person, in_shard
 from tendsto.records.schema import feedback, heads, people, taps
+from tendsto.records.statements import among, inserting
 
 
 class Tap(NamedTuple):
@@ -42,13 +43,18 @@ class Logged(NamedTuple):
     features_at: int
     model_version: str
     item: bytes
+    answered_at: int | None = None
 
 
 class Stored(NamedTuple):
-    """A head that has taken a person's answers up to number `answers`. No state: a newcomer's."""
+    """A head that has taken a person's answers up to number `answers`. No state: a newcomer's.
+
+    The last few of those answers may not be in `state` yet, and are then in `recent`.
+    """
 
     answers: int
     state: bytes | None
+    recent: bytes | None = None
 
 
 # A head cannot unlearn an answer, so one from before an answer was changed counts as none.
@@ -57,12 +63,22 @@ USABLE_HEAD = (
     & (heads.c.model == sa.bindparam("model"))
     & (heads.c.answers >= people.c.amended)
 )
-_WITH_HEADS = sa.select(*COLUMNS, heads.c.answers, heads.c.state).outerjoin(heads, USABLE_HEAD)
+_WITH_HEADS = sa.select(*COLUMNS, *heads.c[Stored._fields]).outerjoin(heads, USABLE_HEAD)
 _NAMED_WITH_HEADS = _WITH_HEADS.where(NAMED)
-_ON_DAYS = (
-    feedback.c.person.in_(sa.bindparam("people", expanding=True)),
-    feedback.c.day.in_(sa.bindparam("days", expanding=True)),
+_SWAP = inserting(
+    heads,
+    lambda add: add.on_conflict_do_update(
+        heads.primary_key,
+        set_={name: add.excluded[name] for name in Stored._fields},
+        where=heads.c.answers < add.excluded.answers,
+    ),
 )
+_ONE_HEAD = heads.update().where(
+    heads.c.person == sa.bindparam("who"), heads.c.model == sa.bindparam("of")
+)
+_LOG = feedback.c[Logged._fields]
+_ADD, _ADD_TAPS = feedback.insert(), taps.insert()
+_ON_DAYS = among(feedback.c.person, "people"), among(feedback.c.day, "days")
 _STANDING = sa.select(*feedback.c["person", "day", "insight_id", "liked"]).where(*_ON_DAYS)
 _DISLIKED_ON, _LIKED_ON = (
     sa.case((feedback.c.liked == it, feedback.c.day)) for it in (False, True)
@@ -76,33 +92,47 @@ _REFUSED = (
         sa.func.max(_DISLIKED_ON) > sa.func.coalesce(sa.func.max(_LIKED_ON), 0),
     )
 )
-_TAKEN = sa.select(taps.c.id).where(
-    taps.c.person == sa.bindparam("person"), taps.c.id.in_(sa.bindparam("ids", expanding=True))
+_TAKEN = sa.union_all(
+    sa.select(feedback.c.person, feedback.c.id).where(
+        _ON_DAYS[0], among(feedback.c.id_checksum, "checksums")
+    ),
+    sa.select(taps.c.person, taps.c.id).where(
+        among(taps.c.person, "people"), among(taps.c.id, "ids")
+    ),
 )
-_TIMES = (
-    sa.select(feedback.c.day, feedback.c.insight_id, sa.func.coalesce(taps.c.answered_at, 0))
-    .join(taps, (taps.c.person == feedback.c.person) & (taps.c.id == feedback.c.id))
-    .where(*_ON_DAYS)
-)
+_TIMES = sa.select(*feedback.c["person", "day", "insight_id", "answered_at"]).where(*_ON_DAYS)
 
 
-def add_taps(connection: sa.Connection, new: Collection[Tap]) -> None:
-    if new:
-        connection.execute(taps.insert(), [tap._asdict() for tap in new])
+def checksum_of(id_: str) -> int:
+    return zlib.crc32(id_.encode()) >> 1
 
 
-def ids_taken(connection: sa.Connection, person: int, ids: Collection[str]) -> set[str]:
-    return set(connection.scalars(_TAKEN, {"person": person, "ids": list(ids)}))
+def add_taps(connection: sa.Connection, late: Collection[Tap]) -> None:
+    """Those that never stood."""
+    if late:
+        connection.execute(_ADD_TAPS, [tap._asdict() for tap in late])
+
+
+def ids_taken(
+    connection: sa.Connection, asked: Collection[tuple[int, str]]
+) -> set[tuple[int, str]]:
+    """Those of these pairs of a person's number and a tap's id that are stored."""
+    ids = {id_ for _, id_ in asked}
+    wanted = {"people": {it for it, _ in asked}, "ids": ids, "checksums": {*map(checksum_of, ids)}}
+    return {(person, id_) for person, id_ in connection.execute(_TAKEN, wanted).all()} & {*asked}
 
 
 def add(connection: sa.Connection, answers: Collection[Logged]) -> None:
-    connection.execute(feedback.insert(), [answer._asdict() for answer in answers])
+    """Of locked people, who have no answer with the same id, or to the same card on that day."""
+    connection.execute(_ADD, [it._asdict() | {"id_checksum": checksum_of(it.id)} for it in answers])
 
 
 def withdraw(connection: sa.Connection, person: Person, cards: Collection[tuple[int, str]]) -> None:
-    """Remove a locked person's answers for these days and insight ids, to make way for others."""
+    """Make taps of a locked person's answers for these days and ids, to make way for others."""
     card = sa.tuple_(feedback.c.day, feedback.c.insight_id)
-    connection.execute(feedback.delete().where(feedback.c.person == person.id, card.in_(cards)))
+    gone = feedback.delete().where(feedback.c.person == person.id, card.in_(cards))
+    rows = connection.execute(gone.returning(*feedback.c[Tap._fields])).all()
+    add_taps(connection, [Tap(*row) for row in rows])
     amend = people.update().where(people.c.id == person.id)
     connection.execute(amend.values(amended=person.answers + 1))
 
@@ -116,7 +146,7 @@ def standing(
     """
     found: dict[tuple[int, int], dict[str, bool]] = {(it.id, day): {} for it, day in asked}
     if owners := {person.id for person, _ in asked if person.answers}:
-        wanted = {"people": list(owners), "days": list({day for _, day in asked})}
+        wanted = {"people": owners, "days": {day for _, day in asked}}
         for person, day, insight_id, liked in connection.execute(_STANDING, wanted).all():
             if (person, day) in found:
                 found[person, day][insight_id] = liked
@@ -140,17 +170,19 @@ def refused(
 
 
 def answered_at(
-    connection: sa.Connection, person: int, days: Collection[int]
-) -> dict[tuple[int, str], int]:
-    """When each standing answer of these days was given, by day and insight id. 0 if unknown."""
-    rows = connection.execute(_TIMES, {"people": [person], "days": list(days)})
-    return {(day, insight_id): at for day, insight_id, at in rows}
+    connection: sa.Connection, persons: Collection[int], days: Collection[int]
+) -> dict[int, dict[tuple[int, str], int]]:
+    """When each standing answer was given, by person and then day and insight id. 0 if unknown."""
+    found: dict[int, dict[tuple[int, str], int]] = {person: {} for person in persons}
+    for person, day, id_, at in connection.execute(_TIMES, {"people": persons, "days": days}).all():
+        found[person][day, id_] = at or 0
+    return found
 
 
 def log_of(connection: sa.Connection, person: Person, after: int = 0) -> list[Logged]:
     """Someone's answers in the order in which they were taken, up to when `person` was read."""
     numbered = feedback.c.number.between(after + 1, person.answers)
-    query = sa.select(feedback).where(feedback.c.person == person.id, numbered)
+    query = sa.select(*_LOG).where(feedback.c.person == person.id, numbered)
     return [Logged(*row) for row in connection.execute(query.order_by(feedback.c.number))]
 
 
@@ -158,9 +190,9 @@ def between(
     connection: sa.Connection, first: int, last: int, every: int = 1
 ) -> list[tuple[str, Logged]]:
     """The answers from day `first` to `last` of one in `every` people, each person's in order."""
-    query = sa.select(people.c.user_id, feedback).join_from(feedback, people)
+    query = sa.select(people.c.user_id, *_LOG).join_from(feedback, people)
     query = query.where(in_shard(0, every))
-    query = query.where(feedback.c.day.between(first, last)).order_by(*feedback.primary_key)
+    query = query.where(feedback.c.day.between(first, last)).order_by("person", "number")
     return [(row[0], Logged(*row[1:])) for row in connection.execute(query)]
 
 
@@ -168,17 +200,21 @@ def people_with_heads(
     connection: sa.Connection, user_ids: Collection[str], model: int
 ) -> dict[str, tuple[Person, Stored]]:
     """Those who are known, each with their head for the shared model of this fingerprint."""
-    rows = connection.execute(_NAMED_WITH_HEADS, {"user_ids": list(user_ids), "model": model})
-    return {row[1]: (Person(*row[:5]), Stored(row[5] or 0, row[6])) for row in rows.all()}
+    rows = connection.execute(_NAMED_WITH_HEADS, {"user_ids": user_ids, "model": model})
+    return {row[1]: (Person(*row[:5]), Stored(row[5] or 0, *row[6:])) for row in rows.all()}
 
 
 def put_heads(connection: sa.Connection, model: int, states: Mapping[int, Stored]) -> None:
     """Compare and swap: a locked person's head only replaces one that has taken fewer answers."""
-    add = insert(connection, heads)
-    swap = add.on_conflict_do_update(
-        heads.primary_key,
-        set_={"answers": add.excluded.answers, "state": add.excluded.state},
-        where=heads.c.answers < add.excluded.answers,
-    )
     if rows := [{"person": id_, "model": model, **it._asdict()} for id_, it in states.items()]:
-        connection.execute(swap, rows)
+        connection.execute(_SWAP(connection), rows)
+
+
+def put_recent(connection: sa.Connection, model: int, states: Mapping[int, Stored]) -> None:
+    """For locked people's heads whose `state` is the stored one, which is not written again."""
+    rows = [
+        {"who": id_, "of": model, "answers": it.answers, "recent": it.recent}
+        for id_, it in states.items()
+    ]
+    if rows:
+        connection.execute(_ONE_HEAD, rows)

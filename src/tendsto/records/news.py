@@ -1,18 +1,21 @@
 """Each person's findings as last seen, and a log of their changes for services to follow."""
 
 import time
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+import msgspec
 import sqlalchemy as sa
 
 from tendsto.records.schema import news, people, statuses
+from tendsto.records.statements import among, replacing
 
 Change = Literal["new", "confirmed", "faded"]
 
 _IN_ORDER_LOCK = 0x7E4D7
-_NOTHING = {"": "faded"}  # A row that keeps the day for someone with no findings, and is no news.
+_IN_ORDER = sa.select(sa.func.pg_advisory_xact_lock(_IN_ORDER_LOCK))
+_LAST_SEEN = sa.select(statuses).where(among(statuses.c.person, "people"))
+_PUT, _ADD = replacing(statuses), news.insert()
 
 
 class Seen(NamedTuple):
@@ -36,39 +39,27 @@ def note(connection: sa.Connection, seen: Mapping[int, Seen]) -> None:
     A day before that is a replay, and changes nothing. Call it last: on PostgreSQL, writers with
     news wait for each other from here to their commit, so that no number appears behind a cursor.
     """
-    before: dict[int, dict[str, str]] = defaultdict(dict)
-    last_day: dict[int, int] = defaultdict(int)
-    for person, id_, status, day in connection.execute(
-        sa.select(statuses).where(statuses.c.person.in_(seen))
-    ):
-        before[person][id_], last_day[person] = status, day
-    # A finding that is muted for a while keeps its status, and is not new when it returns.
-    now = {p: Seen(it.day, {**before[p], **it.statuses} or _NOTHING) for p, it in seen.items()}
-    changed = {
-        p: it
-        for p, it in now.items()
-        if it.day > last_day[p] or (it.day == last_day[p] and it.statuses != before[p])
-    }
-    if not changed:
-        return
-    connection.execute(statuses.delete().where(statuses.c.person.in_(changed)))
-    rows = [
-        {"person": person, "insight_id": id_, "status": status, "day": it.day}
-        for person, it in changed.items()
-        for id_, status in it.statuses.items()
-    ]
-    items = [
-        {"person": person, "insight_id": id_, "change": change, "day": it.day}
-        for person, it in changed.items()
-        for id_, status in it.statuses.items()
-        if (change := _change(before[person].get(id_), status))
-    ]
+    stored = connection.execute(_LAST_SEEN, {"people": seen}).all()
+    last = {person: Seen(day, msgspec.msgpack.decode(packed)) for person, day, packed in stored}
+    rows, items, noted_at = [], [], time.time_ns() // 1000
+    for person, (day, found) in seen.items():
+        last_day, before = last.get(person, Seen(0, {}))
+        # A finding that is muted for a while keeps its status, and is not new when it returns.
+        now = {**before, **found}
+        if day > last_day or (day == last_day and now != before):
+            rows.append({"person": person, "day": day, "findings": msgspec.msgpack.encode(now)})
+            item = {"person": person, "day": day, "noted_at": noted_at}
+            items += [
+                item | {"insight_id": id_, "change": change}
+                for id_, status in now.items()
+                if (change := _change(before.get(id_), status))
+            ]
     if rows:
-        connection.execute(statuses.insert(), rows)
+        connection.execute(_PUT(connection), rows)
     if items:
         if connection.dialect.name == "postgresql":
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_IN_ORDER_LOCK)))
-        connection.execute(news.insert().values(noted_at=time.time_ns() // 1000), items)
+            connection.execute(_IN_ORDER)
+        connection.execute(_ADD, items)
 
 
 def _change(before: str | None, status: str) -> Change | None:

@@ -11,6 +11,7 @@ from tendsto.errors import ErasedError, InputError
 from tendsto.names import check_new_id, tidy
 from tendsto.records.database import insert
 from tendsto.records.schema import people, secrets, tombstones
+from tendsto.records.statements import among
 
 
 class Person(NamedTuple):
@@ -24,10 +25,16 @@ class Person(NamedTuple):
 
 
 COLUMNS = tuple(people.c[name] for name in Person._fields)
-NAMED = people.c.user_id.in_(sa.bindparam("user_ids", expanding=True))
+NAMED = among(people.c.user_id, "user_ids")
 _FIND = sa.select(*COLUMNS).where(NAMED)
 # One order for all, so that none deadlock. It does not stop rows that only refer to the person.
 _LOCK = _FIND.order_by(people.c.id).with_for_update(key_share=True)
+_LOCK_NUMBERED = (
+    sa.select(people.c.id)
+    .where(among(people.c.id, "people"))
+    .order_by(people.c.id)
+    .with_for_update(key_share=True)
+)
 _ONE = people.update().where(people.c.id == sa.bindparam("person"))
 
 
@@ -35,8 +42,13 @@ def find(
     connection: sa.Connection, user_ids: Collection[str], *, lock: bool = False
 ) -> dict[str, Person]:
     """Those who are known. With `lock`, no one else changes them until the transaction ends."""
-    rows = connection.execute(_LOCK if lock else _FIND, {"user_ids": list(user_ids)})
-    return {row[1]: Person(*row) for row in rows}
+    rows = connection.execute(_LOCK if lock else _FIND, {"user_ids": user_ids})
+    return {row[1]: Person._make(row) for row in rows.all()}
+
+
+def lock(connection: sa.Connection, persons: Collection[int]) -> set[int]:
+    """Those of these numbers who are still there."""
+    return set(connection.scalars(_LOCK_NUMBERED, {"people": persons}).all())
 
 
 def admit(connection: sa.Connection, user_ids: Collection[str]) -> dict[str, Person]:

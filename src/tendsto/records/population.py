@@ -1,5 +1,9 @@
 """Whom the population model learns from, and what its steps leave for each other."""
 
+from collections import Counter
+from itertools import groupby
+
+import msgspec
 import sqlalchemy as sa
 
 from tendsto.records.database import insert
@@ -21,9 +25,11 @@ def page_of(
 def shared_names(connection: sa.Connection, shard: int, shards: int, least: int) -> set[str]:
     """The measures and events that at least so many people of a shard have."""
     own = series.c.person.in_(sa.select(people.c.id).where(in_shard(shard, shards)))
-    enough = sa.func.count(series.c.person.distinct()) >= least
-    query = sa.select(series.c.name).where(own).group_by(series.c.name).having(enough)
-    return set(connection.scalars(query))
+    query = sa.select(series.c.person, series.c.names).where(own).order_by(series.c.person)
+    counts = Counter[str]()
+    for _, rows in groupby(connection.execute(query), lambda row: row[0]):
+        counts.update({name for _, names in rows for name in msgspec.json.decode(names)})
+    return {name for name, count in counts.items() if count >= least}
 
 
 def put_tally(

@@ -5,6 +5,8 @@ Whatever belongs to someone has an `owner()` column. Export and erasure find it 
 
 import sqlalchemy as sa
 
+from tendsto.records.deflated import Deflated
+
 METADATA = sa.MetaData()
 
 
@@ -42,8 +44,8 @@ series = sa.Table(
     "series",
     METADATA,
     owner(),
-    sa.Column("name", sa.Text, primary_key=True),
     sa.Column("block", sa.Integer, primary_key=True),
+    sa.Column("names", sa.Text, nullable=False),
     sa.Column("days", sa.LargeBinary, nullable=False),
 )
 
@@ -89,7 +91,7 @@ shown = sa.Table(
     sa.Column("features_at", sa.BigInteger, nullable=False),
     sa.Column("model_version", sa.Text, nullable=False),
     sa.Column("insight_ids", sa.Text, nullable=False),
-    sa.Column("items", sa.LargeBinary, nullable=False),
+    sa.Column("items", Deflated, nullable=False),
     sa.Column("told", sa.LargeBinary),
     sa.Column("propensities", sa.LargeBinary),
     sa.Column("offered", sa.LargeBinary),
@@ -118,21 +120,20 @@ trial_visits = sa.Table(
     sa.Column("model_version", sa.Text, nullable=False),
 )
 
+# `news` and `findings` are MessagePack maps.
 told = sa.Table(
     "told",
     METADATA,
     owner(),
-    sa.Column("news", sa.BigInteger, primary_key=True),
-    sa.Column("day", sa.Integer, nullable=False),
+    sa.Column("news", sa.LargeBinary, nullable=False),
 )
 
 statuses = sa.Table(
     "statuses",
     METADATA,
     owner(),
-    sa.Column("insight_id", sa.Text, primary_key=True),
-    sa.Column("status", sa.Text, nullable=False),
     sa.Column("day", sa.Integer, nullable=False),
+    sa.Column("findings", sa.LargeBinary, nullable=False),
 )
 
 news = sa.Table(
@@ -147,23 +148,26 @@ news = sa.Table(
     sqlite_autoincrement=True,  # A cursor must never meet a number again.
 )
 
+# This is the largest table, so one index finds a person's answers by day, by number and by the
+# checksum of their id. That an id or a day's card comes only once is kept by the person's lock.
 feedback = sa.Table(
     "feedback",
     METADATA,
     owner(),
+    sa.Column("day", sa.Integer, primary_key=True, index=True),
     sa.Column("number", sa.Integer, primary_key=True),
-    sa.Column("id", sa.Text, nullable=False),
-    sa.Column("insight_id", sa.Text, nullable=False),
-    sa.Column("liked", sa.Boolean, nullable=False),
-    sa.Column("day", sa.Integer, nullable=False, index=True),
+    sa.Column("id_checksum", sa.Integer, primary_key=True),
     sa.Column("chance", sa.Double, nullable=False),
     sa.Column("features_at", sa.BigInteger, nullable=False),
+    sa.Column("answered_at", sa.BigInteger),
+    sa.Column("liked", sa.Boolean, nullable=False),
+    sa.Column("id", sa.Text, nullable=False),
+    sa.Column("insight_id", sa.Text, nullable=False),
     sa.Column("model_version", sa.Text, nullable=False),
-    sa.Column("item", sa.LargeBinary, nullable=False),
-    sa.UniqueConstraint("person", "id"),
-    sa.Index("ix_feedback_card", "person", "day", "insight_id", unique=True),
+    sa.Column("item", Deflated, nullable=False),
 )
 
+# Only those that do not stand.
 taps = sa.Table(
     "taps",
     METADATA,
@@ -182,6 +186,7 @@ heads = sa.Table(
     sa.Column("model", sa.BigInteger, primary_key=True),
     sa.Column("answers", sa.Integer, nullable=False),
     sa.Column("state", sa.LargeBinary, nullable=False),
+    sa.Column("recent", sa.LargeBinary),
 )
 
 cases = sa.Table(

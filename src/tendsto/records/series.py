@@ -1,23 +1,27 @@
 """Measurements and events.
 
-A row holds 120 days of one measure or event as little-endian doubles, NaN where a day is missing.
-A person's year is then 40 rows and not 3,650, which is what makes reading and ingesting quick.
+A row holds 120 days of all of a person's measures and events: their `names` as JSON, and for each
+in turn its `days`, packed by `tendsto.records.numbers`. So a day's upload rewrites one row, and a
+year is read in four.
 """
 
+import itertools
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tendsto.errors import LimitError
 from tendsto.history import EVENT_PREFIX, OWN_PREFIX, History
-from tendsto.records.database import insert
+from tendsto.records import numbers
 from tendsto.records.people import Person
 from tendsto.records.schema import series
+from tendsto.records.statements import among, replacing
 
 BLOCK_DAYS = 120
 MAX_SERIES = 500
@@ -26,8 +30,17 @@ MAX_OWN_MEASURES = 50
 """Each is compared with every other measure, so the work grows with the square."""
 
 _EMPTY = np.full(BLOCK_DAYS, np.nan, "<f8").tobytes()
-_OWNED = series.c.person.in_(sa.bindparam("people", expanding=True))
-_Key = tuple[int, str, int]
+_NAMES = msgspec.json.Decoder(list[str])
+_OWNED = among(series.c.person, "people")
+_BETWEEN = sa.select(series).where(
+    _OWNED, series.c.block.between(sa.bindparam("first"), sa.bindparam("last"))
+)
+_NAMES_OF = sa.select(series.c.person, series.c.names).where(_OWNED)
+_PUT = replacing(series)
+_DELETE = series.delete().where(*(it == sa.bindparam(it.name) for it in series.primary_key))
+
+Blocks = list[tuple[str, int, bytes]]
+"""One person's name, block number and days: little-endian doubles, NaN where a day is missing."""
 
 
 class Change(NamedTuple):
@@ -55,51 +68,78 @@ def write(
     connection: sa.Connection, changes: Mapping[int, Iterable[Change]], *, limited: bool = True
 ) -> set[int]:
     """Apply each locked person's changes. Returns the people for whom anything differs now."""
-    located = [
-        (person, change, *np.divmod(change.days, BLOCK_DAYS))
-        for person, own in changes.items()
-        for change in own
-    ]
-    numbers = [np.unique(blocks) for _, _, blocks, _ in located]
-    wanted = {block for own in numbers for block in own.tolist()}
-    query = sa.select(series).where(_OWNED, series.c.block.in_(wanted))
-    rows = connection.execute(query, {"people": list(changes)})
-    before: dict[_Key, bytes] = {(row[0], row[1], row[2]): row[3] for row in rows}
-
-    after: dict[_Key, bytes] = {}
-    for (person, change, blocks, days), own in zip(located, numbers, strict=True):
-        keys = [(person, change.name, block) for block in own.tolist()]
-        held = bytearray().join(after.get(key) or before.get(key, _EMPTY) for key in keys)
-        grid = np.frombuffer(held, "<f8").reshape(-1, BLOCK_DAYS)
-        grid[own.searchsorted(blocks), days] = change.values
-        after.update(zip(keys, map(np.ndarray.tobytes, grid), strict=True))
-    after = {key: data for key, data in after.items() if data != before.get(key, _EMPTY)}
-    _store(connection, after)
-    if limited and (grown := {key[0] for key in after.keys() - before.keys()}):
+    cells = {
+        (person, block): own
+        for person, theirs in changes.items()
+        for block, own in _by_block([*theirs])
+    }
+    if not cells:
+        return set()
+    blocks = [block for _, block in cells]
+    wanted = {"people": changes, "first": min(blocks), "last": max(blocks)}
+    before = {(row[0], row[1]): (*row[2:],) for row in connection.execute(_BETWEEN, wanted).all()}
+    empty, rows, grown = ("[]", b""), [], set()
+    for (person, block), own in cells.items():
+        old = before.get((person, block), empty)
+        if (new := _changed(*old, own)) != old:
+            rows.append({"person": person, "block": block, "names": new[0], "days": new[1]})
+            grown |= {person} if new[0] != old[0] else set()
+    if filled := [row for row in rows if row["days"]]:
+        connection.execute(_PUT(connection), filled)
+    if emptied := [row for row in rows if not row["days"]]:
+        connection.execute(_DELETE, emptied)
+    if limited and grown:
         for names in names_of(connection, grown).values():
             check_count(names)
-    return {key[0] for key in after}
+    return {row["person"] for row in rows}
 
 
-def _store(connection: sa.Connection, blocks: Mapping[_Key, bytes]) -> None:
-    rows = [
-        {"person": p, "name": n, "block": b, "days": days} for (p, n, b), days in blocks.items()
-    ]
-    if filled := [row for row in rows if row["days"] != _EMPTY]:
-        add = insert(connection, series)
-        replace = add.on_conflict_do_update(series.primary_key, set_={"days": add.excluded.days})
-        connection.execute(replace, filled)
-    if emptied := [row for row in rows if row["days"] == _EMPTY]:
-        same_key = (column == sa.bindparam(column.name) for column in series.primary_key)
-        connection.execute(series.delete().where(*same_key), emptied)
+class _Cells(NamedTuple):
+    """Within a block, `values[k]` is for day `days[k]` of `names[rows[k]]`."""
+
+    names: Sequence[str]
+    rows: NDArray[np.int64]
+    days: NDArray[np.int64]
+    values: NDArray[np.float64]
+
+
+def _by_block(changes: Sequence[Change]) -> Iterator[tuple[int, _Cells]]:
+    if not changes:
+        return
+    names, ordinals, arrays = zip(*changes, strict=True)
+    rows = np.arange(len(names)).repeat([len(it) for it in ordinals])
+    (blocks, days), values = np.divmod(np.concatenate(ordinals), BLOCK_DAYS), np.concatenate(arrays)
+    for block in set(blocks.tolist()):
+        own = blocks == block
+        yield block, _Cells(names, rows[own], days[own], values[own])
+
+
+def _changed(stored_names: str, days: bytes, cells: _Cells) -> tuple[str, bytes]:
+    names, grid = unpack(stored_names, days)
+    if added := {*cells.names}.difference(names):
+        names += added
+        grid = np.concatenate([grid, np.full((len(added), BLOCK_DAYS), np.nan)])
+    row_of = {name: row for row, name in enumerate(names)}
+    grid[np.array([row_of[name] for name in cells.names])[cells.rows], cells.days] = cells.values
+    return pack(names, grid)
+
+
+def pack(names: Sequence[str], grid: NDArray[np.float64]) -> tuple[str, bytes]:
+    """A row's `names` and `days`, which are the same whenever the days are."""
+    kept = sorted((~np.isnan(grid).all(axis=1)).nonzero()[0].tolist(), key=names.__getitem__)
+    return msgspec.json.encode([names[k] for k in kept]).decode(), numbers.pack(grid.take(kept, 0))
+
+
+def unpack(stored_names: str, days: bytes) -> tuple[list[str], NDArray[np.float64]]:
+    names = _NAMES.decode(stored_names)
+    return names, numbers.unpack(days, len(names) * BLOCK_DAYS).reshape(-1, BLOCK_DAYS)
 
 
 def names_of(connection: sa.Connection, persons: Collection[int]) -> dict[int, set[str]]:
     """The measures and events that each has."""
     names: dict[int, set[str]] = defaultdict(set)
-    query = sa.select(series.c.person, series.c.name).distinct().where(_OWNED)
-    for person, name in connection.execute(query, {"people": list(persons)}).all():
-        names[person].add(name)
+    for person, own in connection.execute(_NAMES_OF, {"people": persons}).all():
+        names[person].update(_NAMES.decode(own))
     return names
 
 
@@ -110,16 +150,28 @@ def check_count(names: Collection[str]) -> None:
         raise LimitError(f"a person may have at most {MAX_SERIES} measures and kinds of event")
 
 
-Blocks = list[tuple[str, int, bytes]]
-"""One person's rows as they are stored: name, block number and days."""
-
-
 def read(connection: sa.Connection, people: Collection[Person]) -> dict[int, Blocks]:
+    return between(connection, [it.id for it in people], 0, date.max.toordinal())
+
+
+def between(
+    connection: sa.Connection, persons: Collection[int], first: int, last: int
+) -> dict[int, Blocks]:
+    """The blocks that hold these days, however long the histories are."""
+    wanted = {"people": persons, "first": first // BLOCK_DAYS, "last": last // BLOCK_DAYS}
     found: dict[int, Blocks] = defaultdict(list)
-    rows = connection.execute(sa.select(series).where(_OWNED), {"people": [p.id for p in people]})
-    for person, name, block, days in rows.all():
-        found[person].append((name, block, days))
+    for person, *row in connection.execute(_BETWEEN, wanted).all():
+        found[person] += blocks_in(*row)
     return found
+
+
+def blocks_in(block: int, names: str, days: bytes) -> Blocks:
+    """A damaged row gives blocks with no days, so that it fails only its own person's history."""
+    try:
+        grid: Iterable[Any] = map(np.ndarray.tobytes, unpack(names, days)[1])
+    except ValueError:
+        grid = itertools.repeat(b"")
+    return [(name, block, own) for name, own in zip(_NAMES.decode(names), grid, strict=False)]
 
 
 def values_on(blocks: Blocks, name: str, days: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -135,11 +187,13 @@ def history_of(user_id: str, blocks: Blocks) -> History | None:
         return None
     names = sorted({name for name, _, _ in blocks}, key=lambda n: (n.startswith(EVENT_PREFIX), n))
     row_of = {name: row for row, name in enumerate(names)}
-    numbers = [block for _, block, _ in blocks]
-    first = min(numbers)
-    grid = np.full((len(names), max(numbers) - first + 1, BLOCK_DAYS), np.nan)
+    held = [block for _, block, _ in blocks]
+    first = min(held)
+    count = max(held) - first + 1
+    cells = [_EMPTY] * (len(names) * count)
     for name, block, days in blocks:
-        grid[row_of[name], block - first] = np.frombuffer(days, "<f8")
+        cells[row_of[name] * count + block - first] = days
+    grid = np.frombuffer(b"".join(cells), "<f8").reshape(len(names), count, BLOCK_DAYS)
     table = grid.reshape(len(names), -1)
     seen = np.flatnonzero(~np.isnan(table).all(axis=0))
     table = table[:, seen[0] : seen[-1] + 1]

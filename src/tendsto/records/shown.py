@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
 import sqlalchemy as sa
 
-from tendsto.records.database import insert
+from tendsto.records.people import lock
 from tendsto.records.schema import people, shown, told, trial_visits
+from tendsto.records.statements import adding, among, replacing
 
 
 class Showing(NamedTuple):
@@ -31,11 +33,14 @@ class Showing(NamedTuple):
     """The trial in which it counts as the day's visit."""
 
 
-_PEOPLE: sa.BindParameter[list[int]] = sa.bindparam("people", expanding=True)
+_OWNED = among(shown.c.person, "people")
 _LATELY = sa.select(shown.c.person, shown.c.day, shown.c.told).where(
-    shown.c.person.in_(_PEOPLE), shown.c.day.between(sa.bindparam("first"), sa.bindparam("last"))
+    _OWNED, shown.c.day.between(sa.bindparam("first"), sa.bindparam("last"))
 )
-_EVER = sa.select(told).where(told.c.person.in_(_PEOPLE))
+_ON_DAYS = sa.select(shown).where(_OWNED, among(shown.c.day, "days"))
+_EVER = sa.select(told).where(among(told.c.person, "people"))
+_ADD_LISTS, _ADD_VISITS, _PUT_TOLD = adding(shown), adding(trial_visits), replacing(told)
+_NEWS = msgspec.msgpack.Decoder(dict[int, int])
 _LINES = "\n" + shown.c.insight_ids + "\n"
 # Not LIKE, which in SQLite ignores letter case.
 _LAST_HOLDING = (
@@ -52,37 +57,44 @@ def add(connection: sa.Connection, showings: Mapping[Showing, Collection[int]]) 
 
     Lists that are there already, and those of people who have been erased, are passed over.
     """
-    owners = sa.select(people.c.id).where(people.c.id.in_({it.person for it in showings}))
-    held = owners.order_by(people.c.id).with_for_update(read=True, key_share=True)
-    present = set(connection.scalars(held))
+    present = lock(connection, {it.person for it in showings})
     kept = [it for it in showings if it.person in present]
-    news = [
-        {"person": it.person, "news": key, "day": it.day} for it in kept for key in showings[it]
-    ]
-    lists = [{name: getattr(it, name) for name in shown.c.keys()} for it in kept]  # noqa: SIM118
     visits = [
         {"person": it.person, "trial": it.trial, "day": it.day, "model_version": it.model_version}
         for it in kept
         if it.trial
     ]
-    for table, rows in (shown, lists), (told, news), (trial_visits, visits):
-        if rows:
-            connection.execute(insert(connection, table).on_conflict_do_nothing(), rows)
+    if kept:
+        connection.execute(_ADD_LISTS(connection), [it._asdict() for it in kept])
+    if visits:
+        connection.execute(_ADD_VISITS(connection), visits)
+    if with_news := [it for it in kept if showings[it]]:
+        ever = ever_told(connection, {it.person for it in with_news})
+        for it in with_news:
+            ever[it.person] = dict.fromkeys(showings[it], it.day) | ever.get(it.person, {})
+        rows = [{"person": id_, "news": msgspec.msgpack.encode(own)} for id_, own in ever.items()]
+        connection.execute(_PUT_TOLD(connection), rows)
 
 
 def told_between(
     connection: sa.Connection, owners: Collection[int], first: int, last: int
 ) -> list[tuple[int, int, bytes]]:
     """The person, day and `told` of each list on these days."""
-    rows = connection.execute(_LATELY, {"people": list(owners), "first": first, "last": last})
+    rows = connection.execute(_LATELY, {"people": owners, "first": first, "last": last})
     return [(person, day, packed) for person, day, packed in rows.all() if packed]
 
 
-def ever_told(connection: sa.Connection, owners: Collection[int]) -> list[tuple[int, int, int]]:
-    """The person, checksum and first day of each piece of news that is remembered."""
-    return [
-        (p, news, day) for p, news, day in connection.execute(_EVER, {"people": list(owners)}).all()
-    ]
+def ever_told(connection: sa.Connection, owners: Collection[int]) -> dict[int, dict[int, int]]:
+    """By person and checksum, the first day of each piece of news that is remembered."""
+    rows = connection.execute(_EVER, {"people": owners}).all()
+    return {person: _NEWS.decode(news) for person, news in rows}
+
+
+def on_days(
+    connection: sa.Connection, owners: Collection[int], days: Collection[int]
+) -> list[Showing]:
+    rows = connection.execute(_ON_DAYS, {"people": owners, "days": days})
+    return [Showing(*row) for row in rows.all()]
 
 
 def last_holding(

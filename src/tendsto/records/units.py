@@ -11,8 +11,11 @@ from tendsto.catalog import Measure
 from tendsto.errors import InputError
 from tendsto.records.database import insert
 from tendsto.records.schema import series, units
+from tendsto.records.series import pack, unpack
+from tendsto.records.statements import replacing
 
-_ROWS_AT_ONCE = 5000
+_ROWS_AT_ONCE = 1000
+_ALL = sa.select(units)
 
 
 class Unit(NamedTuple):
@@ -32,7 +35,7 @@ def unit_of(measure: Measure) -> Unit:
 
 def stored(connection: sa.Connection) -> dict[str, Unit | None]:
     """None is for a measure from format 3 that no catalogue has described since."""
-    rows = connection.execute(sa.select(units))
+    rows = connection.execute(_ALL).all()
     return {name: None if unit is None else Unit(unit, style) for name, unit, style in rows}
 
 
@@ -83,18 +86,15 @@ def convert(
 ) -> None:
     """Rewrite every stored day of a measure."""
     key = series.c.person, series.c.block
-    rows = sa.select(*key, series.c.days).where(series.c.name == name).order_by(*key)
-    one = series.c.person == sa.bindparam("who"), series.c.block == sa.bindparam("which")
-    rewrite = series.update().where(series.c.name == name, *one)
-    after = 0, 0
-    while batch := connection.execute(
-        rows.where(sa.tuple_(*key) > after).limit(_ROWS_AT_ONCE)
-    ).all():
-        grid = to_new(np.array([np.frombuffer(row.days, "<f8") for row in batch]))
-        grid = np.where(np.isnan(grid), np.nan, grid).astype("<f8")  # Rows are compared as bytes.
-        changed = [
-            {"who": row.person, "which": row.block, "days": days.tobytes()}
-            for row, days in zip(batch, grid, strict=True)
-        ]
-        connection.execute(rewrite, changed)
+    rows, after = sa.select(series).order_by(*key).limit(_ROWS_AT_ONCE), (0, 0)
+    put = replacing(series)(connection)
+    while batch := connection.execute(rows.where(sa.tuple_(*key) > after)).all():
+        changed = []
+        for row in batch:
+            names, grid = unpack(row.names, row.days)
+            if name in names:
+                grid[names.index(name)] = to_new(grid[names.index(name)])
+                changed.append(dict(zip(row._fields, (*row[:2], *pack(names, grid)), strict=True)))
+        if changed:
+            connection.execute(put, changed)
         after = batch[-1].person, batch[-1].block

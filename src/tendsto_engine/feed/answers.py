@@ -1,18 +1,21 @@
 """Take feedback."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
 from tendsto.errors import NotFoundError
+from tendsto.preference import PreferenceModel, StoredItem
 from tendsto.records import feedback, people, shown
 from tendsto.records.feedback import Logged, Stored, Tap
 from tendsto.records.people import Person
+from tendsto.records.shown import Showing
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.heads import answer_of, level_head, store_heads, stored_heads
+from tendsto_engine.feed.heads import stored_heads, teach
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import (
     Instant,
@@ -27,6 +30,8 @@ from tendsto_engine.fields import (
 from tendsto_engine.lifecycle.lineup import Lineup
 from tendsto_engine.people.profiles import profile_of
 from tendsto_features.row import Row
+
+_ITEMS = msgspec.msgpack.Decoder(list[msgspec.Raw])
 
 
 class Feedback(Request):
@@ -53,66 +58,93 @@ class _Seen(NamedTuple):
 
 
 class _Sent(NamedTuple):
-    """A tap, with its day and what it answers."""
+    """A tap, with its day, what it answers, and the position of the batch that it came in."""
 
     given: Feedback
     day: int
     seen: _Seen
+    batch: int
+
+
+class _Pupil(NamedTuple):
+    """A locked person, their head, and the answers that it is about to take."""
+
+    person: Person
+    head: Stored
+    log: list[Logged]
 
 
 def take_feedback(engine: Engine, batch: Sequence[Feedback]) -> int:
     """Store the taps and teach the heads, in one transaction. Returns how many taps were new."""
-    return engine.trials.serve(lambda lineup: _take(engine, lineup, batch))
+    return take_together(engine, [batch])[0]
 
 
-def _take(engine: Engine, lineup: Lineup, batch: Sequence[Feedback]) -> int:
-    fresh = _new_taps(engine, batch)
-    taps: list[Tap] = []
-    answers: list[Logged] = []
-    states: dict[Person, Stored] = {}
+def take_together(engine: Engine, batches: Sequence[Sequence[Feedback]]) -> list[int]:
+    """As if `take_feedback` were called with each in turn, but all or none in one transaction."""
+    return engine.trials.serve(lambda lineup: _take(engine, lineup, batches))
+
+
+def _take(engine: Engine, lineup: Lineup, batches: Sequence[Sequence[Feedback]]) -> list[int]:
+    fresh, counts = _taps_of(engine, batches), [0] * len(batches)
+    late: list[Tap] = []
+    pupils: dict[str, _Pupil] = {}
     with engine.records.writing() as connection:
         locked = people.find(connection, fresh, lock=True)
-        for user_id, (person, state) in stored_heads(connection, lineup, locked).items():
-            own, model = fresh[user_id], lineup.of(user_id).model
-            taken = feedback.ids_taken(connection, person.id, own)  # Another worker may have.
-            sent = [it for id_, it in own.items() if id_ not in taken]
-            before = feedback.answered_at(connection, person.id, {it.day for it in sent})
-            timed, last = _last_taps(person, sent, before)
-            taps += timed
-            if not last:
-                continue
-            if changed := last.keys() & before.keys():
+        taken = feedback.ids_taken(
+            connection, [(it.id, id_) for it in locked.values() for id_ in fresh[it.user_id]]
+        )
+        days = {it.day for own in fresh.values() for it in own.values()}
+        before = feedback.answered_at(connection, [it.id for it in locked.values()], days)
+        for user_id, (person, head) in stored_heads(connection, lineup, locked).items():
+            sent = [it for id_, it in fresh[user_id].items() if (person.id, id_) not in taken]
+            for it in sent:
+                counts[it.batch] += 1
+            log, passed = _to_stand(person, sent, before[person.id])
+            late += passed
+            if changed := {(it.day, it.insight_id) for it in log} & before[person.id].keys():
                 feedback.withdraw(connection, person, changed)
-                state = Stored(0, None)
-            head = level_head(connection, model, person, state)
-            log = [
-                Logged(person.id, number, it.id, it.insight_id, it.liked, day, 0, *seen)
-                for number, (it, day, seen) in enumerate(last.values(), person.answers + 1)
-            ]
-            chances = model.replay(head, [answer_of(user_id, it) for it in log]).tolist()
-            answers += [it._replace(chance=p) for it, p in zip(log, chances, strict=True)]
-            states[person] = Stored(log[-1].number, head.to_bytes())
-        feedback.add_taps(connection, taps)
-        if answers:
-            feedback.add(connection, answers)
-            people.count_answers(connection, {who.id: it.answers for who, it in states.items()})
-            store_heads(connection, lineup, states)
-    return len(taps)
+                head = Stored(0, None)
+            if log:
+                pupils[user_id] = _Pupil(person, head, log)
+        feedback.add_taps(connection, late)
+        for own in lineup.by_fingerprint(pupils).values():
+            _teach(connection, lineup.of(own[0]).model, [pupils[it] for it in own])
+    return counts
 
 
-def _last_taps(
+def _to_stand(
     person: Person, sent: Sequence[_Sent], before: Mapping[tuple[int, str], int]
-) -> tuple[list[Tap], dict[tuple[int, str], _Sent]]:
-    """Every tap with its time, and by day and insight id the taps that are to stand, in order."""
-    taps, latest, last = [], dict(before), dict[tuple[int, str], _Sent]()
-    for it in sent:
-        given, card = it.given, (it.day, it.given.insight_id)
+) -> tuple[list[Logged], list[Tap]]:
+    """The taps that are to stand, as the person's next answers, and the others."""
+    taps, latest, last = [], dict(before), dict[tuple[int, str], tuple[Tap, _Seen]]()
+    for given, day, seen, _ in sent:
+        card = day, given.insight_id
         at = time_of_answer(given.answered_at, latest.get(card))
-        taps.append(Tap(person.id, given.id, given.insight_id, given.liked, it.day, at))
+        taps.append(tap := Tap(person.id, given.id, given.insight_id, given.liked, day, at))
         if at >= latest.get(card, 0):
             last.pop(card, None)
-            latest[card], last[card] = at, it
-    return taps, last
+            latest[card], last[card] = at, (tap, seen)
+    log = [
+        Logged(person.id, number, it.id, it.insight_id, it.liked, it.day, 0, *seen, it.answered_at)
+        for number, (it, seen) in enumerate(last.values(), person.answers + 1)
+    ]
+    standing = {it.id for it in log}
+    return log, [it for it in taps if it.id not in standing]
+
+
+def _teach(connection: sa.Connection, model: PreferenceModel, pupils: Sequence[_Pupil]) -> None:
+    items = model.embed([StoredItem.unpack(it.item).item for own in pupils for it in own.log])
+    answers: list[Logged] = []
+    whole, extended = dict[int, Stored](), dict[int, Stored]()
+    for person, head, log in pupils:
+        own = items[len(answers) : len(answers) + len(log)]
+        stored, chances, same_state = teach(connection, model, person, head, log, own)
+        answers += [it._replace(chance=p) for it, p in zip(log, chances, strict=True)]
+        (extended if same_state else whole)[person.id] = stored
+    feedback.add(connection, answers)
+    people.count_answers(connection, {it.person.id: it.log[-1].number for it in pupils})
+    feedback.put_heads(connection, model.fingerprint, whole)
+    feedback.put_recent(connection, model.fingerprint, extended)
 
 
 def standing_answers(
@@ -127,35 +159,49 @@ def standing_answers(
     return date, liked
 
 
-def _new_taps(engine: Engine, batch: Sequence[Feedback]) -> dict[str, dict[str, _Sent]]:
-    """Each person's taps by id, without those that are stored already."""
-    agreed("feedback", "user_id and id", (((it.user_id, it.id), it) for it in batch))
-    engine.showings.flush()
-    fresh: dict[str, dict[str, _Sent]] = {}
+def _taps_of(engine: Engine, batches: Sequence[Sequence[Feedback]]) -> dict[str, dict[str, _Sent]]:
+    """Each person's taps by id. Some that are stored already may be left out."""
+    for batch in batches:
+        agreed("feedback", "user_id and id", (((it.user_id, it.id), it) for it in batch))
+    given = [(k, at, it) for k, batch in enumerate(batches) for at, it in enumerate(batch)]
+    fresh: dict[str, dict[str, _Sent]] = defaultdict(dict)
     with engine.records.reading() as connection:
-        found = people.find(connection, {it.user_id for it in batch})
-        for position, it in enumerate(batch):
+        found = people.find(connection, {it.user_id for _, _, it in given})
+        todays = {id_: profile_of(it.profile).today() for id_, it in found.items()}
+        days = {(it.date or todays.get(it.user_id, dt.date.min)).toordinal() for _, _, it in given}
+        lists = engine.showings.on_days(connection, [it.id for it in found.values()], days)
+        for k, position, it in given:
             with blaming(f"feedback[{position}]"):
                 if (person := found.get(it.user_id)) is None:
                     people.refuse_erased(connection, it.user_id)
                     raise NotFoundError("user_id: there is no such person")
-                if it.id in fresh.get(it.user_id, ()):
+                if it.id in fresh[it.user_id]:
                     continue
-                if feedback.ids_taken(connection, person.id, [it.id]):
+                day = (date := it.date or todays[it.user_id]).toordinal()
+                seen = _seen_in(lists.get((person.id, day), ()), it.insight_id)
+                if not seen and feedback.ids_taken(connection, [(person.id, it.id)]):
                     continue
-                check_day(day := it.date or profile_of(person.profile).today())
-                seen = _seen(engine, connection, person, it.insight_id, day.toordinal())
-            fresh.setdefault(it.user_id, {})[it.id] = _Sent(it, day.toordinal(), seen)
+                check_day(date)
+                seen = seen or _seen_before(engine, connection, person, it.insight_id, day)
+            fresh[it.user_id][it.id] = _Sent(it, day, seen, k)
     return fresh
 
 
-def _seen(
+def _seen_in(lists: Collection[Showing], insight_id: str) -> _Seen | None:
+    for showing in sorted(lists, key=lambda it: -it.features_at):
+        if insight_id in (ids := showing.insight_ids.split("\n")):
+            item = _ITEMS.decode(showing.items)[ids.index(insight_id)]
+            return _Seen(showing.features_at, showing.model_version, bytes(item))
+    return None
+
+
+def _seen_before(
     engine: Engine, connection: sa.Connection, person: Person, insight_id: str, day: int
 ) -> _Seen:
-    if showing := shown.last_holding(connection, person.id, insight_id, day):
-        items = msgspec.msgpack.decode(showing.items, type=list[msgspec.Raw])
-        item = items[showing.insight_ids.split("\n").index(insight_id)]
-        return _Seen(showing.features_at, showing.model_version, bytes(item))
+    engine.showings.flush()
+    showing = shown.last_holding(connection, person.id, insight_id, day)
+    if showing and (seen := _seen_in([showing], insight_id)):
+        return seen
     # It was peeked at, or shown a moment ago by a worker that has not written that down yet.
     for row in _rows(engine, person, dt.date.fromordinal(day)):
         for entry in row.entries:

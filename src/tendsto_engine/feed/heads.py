@@ -1,15 +1,42 @@
-"""A person's head, brought level with their feedback log."""
+"""A person's head, brought level with their feedback log.
+
+A head is too large to write with every answer. So its last few answers are stored beside it as its
+model embeds them, and it takes those again whenever it is read, which costs microseconds.
+"""
 
 import datetime as dt
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
+import msgspec
 import sqlalchemy as sa
 
-from tendsto.preference import Answer, PreferenceModel, ServedHead, StoredItem
+from tendsto.preference import Answer, Embedded, PreferenceModel, ServedHead, StoredItem
 from tendsto.records import feedback
 from tendsto.records.feedback import Logged, Stored
 from tendsto.records.people import Person
 from tendsto_engine.lifecycle.lineup import Lineup
+
+_BYTES_AN_ANSWER = 1300
+"""A head is written once it has taken an answer for every so many of its bytes."""
+_MOST_RECENT = 16
+
+
+class _Recent(msgspec.Struct, array_like=True):
+    embedded: bytes = b""
+    liked: list[bool] = []
+    days: list[int] = []
+
+
+class Taught(NamedTuple):
+    """A head after some answers, and the chance of a like that it gave before each."""
+
+    stored: Stored
+    chances: list[float]
+    same_state: bool
+
+
+_RECENT = msgspec.msgpack.Decoder(_Recent)
 
 
 def answer_of(user_id: str, logged: Logged) -> Answer:
@@ -17,16 +44,46 @@ def answer_of(user_id: str, logged: Logged) -> Answer:
     return Answer(user_id, dt.date.fromordinal(logged.day), item, logged.liked)
 
 
+def head_of(model: PreferenceModel, stored: Stored) -> ServedHead:
+    head = model.new_head() if stored.state is None else model.head_from(stored.state)
+    if stored.recent:
+        it = _RECENT.decode(stored.recent)
+        # A copy, since Numba would compile anew for a read-only array.
+        head.learn(model.embedded_from(it.embedded).copy(), it.liked, it.days)
+    return head
+
+
 def level_head(
     connection: sa.Connection, model: PreferenceModel, person: Person, stored: Stored
 ) -> ServedHead:
     """The stored head after the answers that it has yet to take, which for a new model is all."""
-    head = model.new_head() if stored.state is None else model.head_from(stored.state)
+    head = head_of(model, stored)
     if stored.answers < person.answers and (
         log := feedback.log_of(connection, person, after=stored.answers)
     ):
         model.replay(head, [answer_of(person.user_id, logged) for logged in log])
     return head
+
+
+def teach(
+    connection: sa.Connection,
+    model: PreferenceModel,
+    person: Person,
+    stored: Stored,
+    log: Sequence[Logged],
+    items: Embedded,
+) -> Taught:
+    """Give a locked person's head their next answers, of which `items` are the embedded items."""
+    head = level_head(connection, model, person, stored)
+    liked, days = [it.liked for it in log], [it.day for it in log]
+    chances = head.learn(items, liked, days).tolist()
+    old = _RECENT.decode(stored.recent) if stored.recent else _Recent()
+    recent = _Recent(old.embedded + items.tobytes(), old.liked + liked, old.days + days)
+    room = min(len(stored.state or b"") // _BYTES_AN_ANSWER, _MOST_RECENT)
+    if stored.answers == person.answers and len(recent.days) <= room:
+        extended = Stored(log[-1].number, stored.state, msgspec.msgpack.encode(recent))
+        return Taught(extended, chances, same_state=True)
+    return Taught(Stored(log[-1].number, head.to_bytes()), chances, same_state=False)
 
 
 def stored_heads(

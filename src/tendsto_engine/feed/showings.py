@@ -42,9 +42,19 @@ class Showings:
                 ever[person] |= dict.fromkeys(remembered, it.day)
         for person, day, packed in shown.told_between(connection, people, first, last):
             lately[person].append((day, packed))
-        for person, news, day in shown.ever_told(connection, people):
-            ever[person][news] = day
+        for person, stored in shown.ever_told(connection, people).items():
+            ever[person] = ever[person] | stored if ever[person] else stored
         return lately, ever
+
+    def on_days(
+        self, connection: sa.Connection, people: Collection[int], days: Collection[int]
+    ) -> dict[tuple[int, int], list[Showing]]:
+        """The lists by person and day."""
+        waiting = [it for person in people for it, _ in self._waiting.get(person, ())]
+        lists: dict[tuple[int, int], list[Showing]] = defaultdict(list)
+        for it in (*waiting, *shown.on_days(connection, people, days)):
+            lists[it.person, it.day].append(it)
+        return lists
 
     def flush(self) -> None:
         with self._flushing:

@@ -16,7 +16,7 @@ from tendsto.preference import Answer
 from tendsto.records import backlog, feedback, news, people, shown, trials
 from tendsto.records.feedback import Stored
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.heads import answer_of
+from tendsto_engine.feed.heads import answer_of, head_of
 from tendsto_engine.feed.refresh import refresh, warm_up
 from tendsto_engine.people.samples import settle_old_days
 
@@ -77,18 +77,19 @@ def teach_shard(engine: Engine, shard: int = 0, shards: int = 1, device: str = "
         behind = backlog.heads_behind(connection, model.fingerprint, shard, shards)
     for user_ids in _batches(behind):
         logs: dict[str, list[Answer]] = {}
+        heads: dict[str, bytes] = {}
         with engine.records.reading() as connection:
             found = feedback.people_with_heads(connection, user_ids, model.fingerprint)
             for user_id, (person, stored) in found.items():
                 log = feedback.log_of(connection, person, after=stored.answers)
                 try:
                     answers = [answer_of(user_id, logged) for logged in log]
-                    model.head_from(stored.state or model.new_head().to_bytes())
+                    heads[user_id] = head_of(model, stored).to_bytes()
                 except ValueError as error:
                     done.failures[person.id] = type(error).__name__
                 else:
                     logs[user_id] = answers
-        after = model.teach([found[it][1].state for it in logs], [*logs.values()], device)
+        after = model.teach([*heads.values()], [*logs.values()], device)
         states = {
             found[user_id][0].id: Stored(found[user_id][0].answers, state)
             for user_id, state in zip(logs, after, strict=True)

@@ -1,8 +1,10 @@
 """Take in measurements and events."""
 
 import datetime as dt
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,39 +38,69 @@ class Observation(Request):
     better: Better | None = None
 
 
+class _Upload(NamedTuple):
+    """Checked observations, by person. `size` counts each repeat once."""
+
+    changes: dict[str, list[Change]]
+    described: dict[str, dict[str, OwnMeasure]]
+    size: int
+
+
 def observe(engine: Engine, observations: Sequence[Observation]) -> int:
     """Store all of them or none. Returns how many there were, each repeat counted once."""
-    cleaned, deleted = [], []
-    described: dict[str, dict[str, OwnMeasure]] = defaultdict(dict)
-    for position, it in enumerate(observations):
-        with blaming(f"observations[{position}]"):
-            check_day(it.date)
-            name, value = _clean(it, engine.catalog)
-            if (about := OwnMeasure(it.label, it.unit, it.better)) != OwnMeasure():
-                described[it.user_id][name] = _agreeing(name, about, described[it.user_id])
-        cleaned.append(((it.user_id, name, it.date.toordinal()), value))
-        if value is None and name.startswith(EVENT_PREFIX):  # It may be from before its alias was.
-            deleted.append((it.user_id, plain_event(it.measure), it.date.toordinal()))
-    values = agreed("observations", "user_id, date and measure", cleaned)
-    days: dict[str, dict[str, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
-    for (user_id, name, day), value in (dict.fromkeys(deleted) | values).items():
-        days[user_id][name][day] = value
-    changed = {
-        user_id: [
-            Change(name, np.array([*own]), np.array([*own.values()], float))
-            for name, own in by.items()
-        ]
-        for user_id, by in days.items()
-    }
-    names = {name for _, name, _ in values} & engine.catalog.measures.keys()
+    return observe_together(engine, [observations])[0]
+
+
+def observe_together(engine: Engine, batches: Sequence[Sequence[Observation]]) -> list[int]:
+    """As if `observe` were called with each in turn, but all or none in one transaction."""
+    catalog = engine.catalog
+    uploads = [_checked(batch, catalog) for batch in batches]
+    changed: dict[str, list[Change]] = defaultdict(list)
+    for upload in uploads:
+        for user_id, own in upload.changes.items():
+            changed[user_id] += own
+    names = {it.name for own in changed.values() for it in own} & catalog.measures.keys()
     with engine.records.writing() as connection:
-        units.claim(connection, [engine.catalog.measures[name] for name in names])
+        units.claim(connection, [catalog.measures[name] for name in names])
         if erased := changes.apply(connection, changed).erased:
-            position = next(k for k, it in enumerate(observations) if it.user_id in erased)
-            raise ErasedError(f"observations[{position}].user_id: this person was erased")
-        for person in people.find(connection, described, lock=True).values() if described else ():
-            describe(connection, person, described[person.user_id], engine.catalog)
-    return len(values)
+            at = next(k for own in batches for k, it in enumerate(own) if it.user_id in erased)
+            raise ErasedError(f"observations[{at}].user_id: this person was erased")
+        for described in (it.described for it in uploads if it.described):
+            for person in people.find(connection, described, lock=True).values():
+                describe(connection, person, described[person.user_id], catalog)
+    return [it.size for it in uploads]
+
+
+def _checked(observations: Sequence[Observation], catalog: Catalog) -> _Upload:
+    cleaned: list[tuple[tuple[str, str, int], float | None]] = []
+    deleted, dates = [], set()
+    described: dict[str, dict[str, OwnMeasure]] = defaultdict(dict)
+    try:
+        for it in observations:
+            if it.date not in dates:
+                check_day(it.date)
+                dates.add(it.date)
+            name, value = _clean(it, catalog)
+            if (it.label, it.unit, it.better) != (None, None, None):
+                about = OwnMeasure(it.label, it.unit, it.better)
+                described[it.user_id][name] = _agreeing(name, about, described[it.user_id])
+            cleaned.append(((it.user_id, name, it.date.toordinal()), value))
+            if value is None and name.startswith(EVENT_PREFIX):  # It may be from before its alias.
+                deleted.append((it.user_id, plain_event(it.measure), it.date.toordinal()))
+    except InputError:
+        with blaming(f"observations[{len(cleaned)}]"):
+            raise
+    if len(values := dict(cleaned)) < len(cleaned):
+        agreed("observations", "user_id, date and measure", cleaned)
+    cells = sorted((dict.fromkeys(deleted) | values).items())
+    days = np.array([key[2] for key, _ in cells], np.int64)
+    numbers = np.array([math.nan if it is None else it for _, it in cells])
+    changed: dict[str, list[Change]] = defaultdict(list)
+    start = 0
+    for (user_id, name), count in Counter(key[:2] for key, _ in cells).items():
+        own = slice(start, start := start + count)
+        changed[user_id].append(Change(name, days[own], numbers[own]))
+    return _Upload(changed, described, len(values))
 
 
 def _agreeing(name: str, about: OwnMeasure, earlier: Mapping[str, OwnMeasure]) -> OwnMeasure:

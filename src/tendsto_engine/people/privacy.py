@@ -13,11 +13,13 @@ from tendsto.feed import Offered
 from tendsto.history import History
 from tendsto.names import check_id
 from tendsto.records import changes, erasure, people, series, units
+from tendsto.records.feedback import Tap
 from tendsto.records.units import Unit
 from tendsto_engine.engine import Engine
 from tendsto_engine.people.sample_fields import to_sent
 
 _UNKNOWN_TO_FORMAT_3 = [(it, None) for it in ("answered_at", "told", "propensities", "offered")]
+_Tables = dict[str, list[dict[str, Any]]]
 
 
 def check_spelling(engine: Engine, user_id: str) -> None:
@@ -40,7 +42,8 @@ def export(engine: Engine, user_id: str) -> dict[str, Any]:
         if (person := people.find(connection, [user_id]).get(user_id)) is None:
             raise NotFoundError("user_id: there is no such person")
         tables, stored = erasure.rows_of(connection, person.id), units.stored(connection)
-    blocks = [(row["name"], row["block"], row["days"]) for row in tables.pop("series")]
+    blocks = [it for row in tables.pop("series") for it in series.blocks_in(**row)]
+    tables |= _unpacked(tables)
     history = series.history_of(user_id, blocks)
     own_units = {name: unit for name, _, _ in blocks if (unit := stored.get(name))}
     return {
@@ -56,6 +59,26 @@ def export(engine: Engine, user_id: str) -> dict[str, Any]:
             ]
             for name, rows in tables.items()
         },
+    }
+
+
+def _unpacked(tables: _Tables) -> _Tables:
+    """A row for each thing, where the records keep several in one or leave one out."""
+    answers = sorted(tables["feedback"], key=lambda it: it["number"])
+    standing = [{name: it[name] for name in Tap._fields[1:]} for it in answers]
+    return {
+        "feedback": [{k: v for k, v in it.items() if k != "id_checksum"} for it in answers],
+        "taps": sorted([*tables["taps"], *standing], key=lambda it: it["id"]),
+        "told": [
+            {"news": news, "day": day}
+            for row in tables["told"]
+            for news, day in sorted(msgspec.msgpack.decode(row["news"]).items())
+        ],
+        "statuses": [
+            {"insight_id": id_, "status": status, "day": row["day"]}
+            for row in tables["statuses"]
+            for id_, status in sorted(msgspec.msgpack.decode(row["findings"]).items())
+        ],
     }
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from tendsto.errors import LimitError
 from tendsto.history import History
-from tendsto.records import cases
+from tendsto.records import cases, series
 from tendsto.records.cases import Raised
 from tendsto.records.people import Person
 from tendsto.review import MEMORY, WINDOW_STEPS, Judgement, ReviewQueue, window_of
@@ -142,7 +142,7 @@ def _histories(
     engine: Engine, connection: sa.Connection, assigned: Mapping[str, Person], date: dt.date
 ) -> dict[str, History]:
     ids, day = [person.id for person in assigned.values()], date.toordinal()
-    blocks = cases.blocks_between(connection, ids, day - WINDOW_STEPS + 1, day)
+    blocks = series.between(connection, ids, day - WINDOW_STEPS + 1, day)
     histories = {}
     for user_id, person in assigned.items():
         if (history := history_for(engine, person, blocks[person.id])) and history.start <= date:

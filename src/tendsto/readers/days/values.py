@@ -51,9 +51,8 @@ def clean_value(measure: Measure, value: float | str) -> float | None:
         value = 60 * int(time[1]) + int(time[2])
     if not abs(value) < 1e300:  # NaN, or a whole number past the range of floats.
         raise InputError(f"{measure.name} must be a finite number")
-    zero, implausible = screen(measure, np.array([value], dtype=float))
-    if implausible[0]:
-        raise InputError(f"{measure.name} must be from {plausible_range(measure)}, not {value:g}")
-    if zero[0]:
+    if value == 0 and measure.zero_is_missing:
         return None
+    if not measure.plausible[0] <= value <= measure.plausible[1]:
+        raise InputError(f"{measure.name} must be from {plausible_range(measure)}, not {value:g}")
     return float(value % DAY_MINUTES if measure.style == "clock" else value)

@@ -1,0 +1,36 @@
+"""A column for short values that are mostly the names of slots and measures.
+
+Alone, such a value is too short to compress. With a preset dictionary a name takes three bytes.
+Stored values need `dictionary.txt` exactly as it is, so it never changes. A name that it lacks is
+merely stored at its full length.
+"""
+
+import zlib
+from pathlib import Path
+
+import msgspec
+import sqlalchemy as sa
+
+_WORDS = Path(__file__).with_name("dictionary.txt").read_text("ascii").split()
+_DICTIONARY = b"".join(map(msgspec.msgpack.encode, _WORDS)) + b"\xc5\x01\x90" + bytes(64)
+_WINDOW = -13  # 8 kB, and no header.
+_PRIMED = zlib.compressobj(3, wbits=_WINDOW, memLevel=4, zdict=_DICTIONARY)
+
+
+class Deflated(sa.TypeDecorator[bytes]):
+    impl = sa.LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
+        if value is None:
+            return None
+        stream = _PRIMED.copy()
+        return stream.compress(value) + stream.flush()
+
+    def process_result_value(self, value: bytes | None, dialect: sa.Dialect) -> bytes | None:
+        if value is None:
+            return None
+        try:
+            return zlib.decompressobj(_WINDOW, _DICTIONARY).decompress(value)
+        except zlib.error:
+            return b""  # Whoever decodes it then fails for this person alone.
