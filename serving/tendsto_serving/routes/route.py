@@ -47,7 +47,8 @@ class Route:
             text = await request.body()
             if lane and len(text) <= _SMALL_BYTES:  # A large one would hold up the others.
                 return Response(await lane((caller, text), len(text)))
-            return Response(*await wait_for(run, [(caller, text)], slow=self.slow))
+            [answer] = await wait_for(run, [(caller, text)], slow=self.slow)
+            return Response(answer)
 
         return respond
 

@@ -22,7 +22,7 @@ def pack(values: Floats) -> bytes:
     >>> len(packed), unpack(packed, 4).tolist()
     (15, [8233.0, 74.3, nan, 0.3333333333333333])
     """
-    return _pack(np.require(values, np.float64, "CW").reshape(-1)).tobytes()
+    return _pack(np.require(values, np.float64, ("C", "W")).reshape(-1)).tobytes()
 
 
 def unpack(packed: bytes, count: int) -> Floats:

@@ -77,8 +77,10 @@ def write(
         return set()
     blocks = [block for _, block in cells]
     wanted = {"people": changes, "first": min(blocks), "last": max(blocks)}
-    before = {(row[0], row[1]): (*row[2:],) for row in connection.execute(_BETWEEN, wanted).all()}
-    empty, rows, grown = ("[]", b""), [], set()
+    stored = connection.execute(_BETWEEN, wanted).all()
+    before = {(who, block): (names, days) for who, block, names, days in stored}
+    rows: list[dict[str, Any]] = []
+    empty, grown = ("[]", b""), set()
     for (person, block), own in cells.items():
         old = before.get((person, block), empty)
         if (new := _changed(*old, own)) != old:
@@ -126,7 +128,8 @@ def _changed(stored_names: str, days: bytes, cells: _Cells) -> tuple[str, bytes]
 
 def pack(names: Sequence[str], grid: NDArray[np.float64]) -> tuple[str, bytes]:
     """A row's `names` and `days`, which are the same whenever the days are."""
-    kept = sorted((~np.isnan(grid).all(axis=1)).nonzero()[0].tolist(), key=names.__getitem__)
+    empty = np.logical_and.reduce(np.isnan(grid), axis=1).tolist()
+    kept = sorted((k for k in range(len(names)) if not empty[k]), key=names.__getitem__)
     return msgspec.json.encode([names[k] for k in kept]).decode(), numbers.pack(grid.take(kept, 0))
 
 

@@ -76,6 +76,7 @@ class _Pupil(NamedTuple):
 
 def take_feedback(engine: Engine, batch: Sequence[Feedback]) -> int:
     """Store the taps and teach the heads, in one transaction. Returns how many taps were new."""
+    engine.showings.flush()  # No chore does so outside a server.
     return take_together(engine, [batch])[0]
 
 
