@@ -1,4 +1,4 @@
-"""Stock KServe servers: `python -m benchmarks.serving.peers noop|plain PORT FOLDER`."""
+"""Stock KServe servers: `python -m benchmarks.serving.peers PORT`, or `... PORT FOLDER CARDS`."""
 
 import logging
 import sys
@@ -12,7 +12,6 @@ from kserve.protocol.model_repository_extension import ModelRepositoryExtension
 from kserve.protocol.rest.server import RESTServer
 
 PLAIN_PEOPLE = 50  # Fewer than ours, which only helps it: its store and heads fit in any cache.
-INSIGHTS = 200
 SIZES = {"state": 220, "a": 100, "b": 100}
 
 
@@ -24,21 +23,21 @@ class NoOp(kserve.Model):
 class Plain(kserve.Model):
     """A Feast row for each insight, and the paper's head as a PyTorch module for each person."""
 
-    def __init__(self, name, folder):
+    def __init__(self, name, folder, cards):
         import torch
 
         super().__init__(name)
         torch.set_num_threads(1)
         torch.set_grad_enabled(False)
-        self.torch, self.store, linear = torch, self._fill(folder), torch.nn.Linear
+        self.torch, self.cards, linear = torch, cards, torch.nn.Linear
+        self.store = self._fill(folder)
         self.base = torch.nn.Sequential(linear(200, 100), torch.nn.ReLU(), linear(100, 100))
         self.heads = {
             f"person-{n + 1}": (linear(220, 100), linear(200, 100), linear(100, 1))
             for n in range(PLAIN_PEOPLE)
         }
 
-    @staticmethod
-    def _fill(folder):
+    def _fill(self, folder):
         import feast
         import pandas as pd
         from feast.types import Array, Float32, String
@@ -54,7 +53,7 @@ class Plain(kserve.Model):
         key = feast.Entity(name="key", value_type=feast.ValueType.STRING)
         schema = [feast.Field(name=name, dtype=Array(Float32)) for name in SIZES]
         schema.append(feast.Field(name="key", dtype=String))
-        keys = [f"person-{n + 1}:{k}" for n in range(PLAIN_PEOPLE) for k in range(INSIGHTS)]
+        keys = [f"person-{n + 1}:{k}" for n in range(PLAIN_PEOPLE) for k in range(self.cards)]
         rng = np.random.default_rng(0)
         arrays = {name: list(rng.random((len(keys), size), "f")) for name, size in SIZES.items()}
         rows = pd.DataFrame({"key": keys, "at": datetime.now(UTC), **arrays})
@@ -68,7 +67,7 @@ class Plain(kserve.Model):
 
     async def predict(self, payload, headers=None):
         torch, user_id = self.torch, payload["instances"][0]["user_id"]
-        keys = [{"key": f"{user_id}:{k}"} for k in range(INSIGHTS)]
+        keys = [{"key": f"{user_id}:{k}"} for k in range(self.cards)]
         found = self.store.get_online_features([f"insight:{it}" for it in SIZES], keys).to_dict()
         state, a, b = (torch.from_numpy(np.array(found[name], "f")) for name in SIZES)
         f6, f7, out = self.heads[user_id]
@@ -77,8 +76,8 @@ class Plain(kserve.Model):
 
 
 if __name__ == "__main__":
-    kind, port, folder = sys.argv[1:]
-    model = NoOp("insights") if kind == "noop" else Plain("insights", Path(folder))
+    port, *plain = sys.argv[1:]
+    model = Plain("insights", Path(plain[0]), int(plain[1])) if plain else NoOp("insights")
     model.load()
     repository = kserve.ModelRepository()
     repository.update(model)
