@@ -17,7 +17,7 @@ RUNS = [
     *([name, "speed"] for name in SPEED),
     ["interfaces"],
     ["serving", "speed"],
-    ["pipelines", "scale"],
+    ["pipelines", "scale", "sizing"],
 ]
 
 for name, *parts in RUNS:

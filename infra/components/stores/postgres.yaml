@@ -45,6 +45,8 @@ spec:
             # A server has two pools of at most 24. The rest is for the pipelines.
             - --max_connections=600
             - --shared_buffers=1GB
+            # Most of the log is images of pages that were first changed after a checkpoint.
+            - --wal_compression=lz4
             # By default a failed statement is logged, with the key or the row that it failed on.
             - --log_error_verbosity=terse
             - --log_min_error_statement=panic
