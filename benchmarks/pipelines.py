@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import publish, run_parts
-from benchmarks.sizing import sizing
+from benchmarks.sizing import sizing, yesterday
 from tendsto.simulation import simulate_people
 from tendsto.simulation.taste import Taste
 from tendsto_engine import Engine, Settings
 from tendsto_engine.operations import upkeep
 from tendsto_engine.people.ingest import ingest
-from tendsto_engine.people.observations import Observation, observe
+from tendsto_engine.people.observations import observe
 from tests.support.feeds import another_preference, answer_feeds, under_load
 from tests.support.processes import Server, wait_until
 
@@ -38,34 +38,34 @@ def _populate(settings, people):
         ingest(engine, simulate_people(people, 365, end=LAST_DAY))
 
 
-def scale():
-    rows, costs = [], {}
-
-    def measure(settings, people, new):
-        costs[people, new], megabytes = _daily(settings)
-        rows.append([f"{people:,}", f"{new:,}", f"{costs[people, new]:.1f}", f"{megabytes:.0f}"])
-
-    for people in (2_000, 20_000):
+def scale(few=500, many=5_000):
+    runs, today = [], dt.datetime.now(dt.UTC).date()
+    for people in (few, many):
+        histories = list(simulate_people(people, 365, end=today - dt.timedelta(1)))
         with tempfile.TemporaryDirectory() as home:
-            _populate(settings := Settings(home=Path(home)), people)
-            measure(settings, people, people)
-            if people == 20_000:
-                day, changed = LAST_DAY + dt.timedelta(1), range(1, people, 100)
+            with Engine(settings := Settings(home=Path(home))) as engine:
+                ingest(engine, [it.until(today - dt.timedelta(2)) for it in histories])
+            runs.append((people, people, "A year", *_daily(settings)))
+            if people == many:
+                uploads = [own for it in histories if (own := yesterday(it, today))]
                 with Engine(settings) as engine:
-                    observe(
-                        engine, [Observation(f"person-{n}", day, "steps", 9e3) for n in changed]
-                    )
-                measure(settings, people, len(changed))
-                measure(settings, people, 0)
-    for row, cost in zip(rows, costs.values(), strict=True):
-        row.insert(3, f"{cost / costs[2_000, 2_000]:.2f}")
-    header = [
-        "People",
-        "With new data",
-        "CPU seconds",
-        "Against the first row",
-        "Peak MB of a step",
+                    for start in range(0, len(uploads), 200):
+                        observe(engine, [it for own in uploads[start:][:200] for it in own])
+                runs.append((people, len(uploads), "A day", *_daily(settings)))
+                runs.append((people, 0, "", *_daily(settings)))
+    idle = runs[-1][3]
+    rows = [
+        [
+            f"{people:,}",
+            f"{new:,}",
+            what,
+            f"{seconds:.1f}",
+            f"{(seconds - idle) / new * 1e3:.1f} ms" if new else "",
+            f"{megabytes:.0f}",
+        ]
+        for people, new, what, seconds, megabytes in runs
     ]
+    header = ["People", "With new data", "New", "CPU seconds", "A person", "Peak MB of a step"]
     publish("pipelines-scale", header, rows)
 
 

@@ -45,6 +45,17 @@ OWNED = [name for name, table in schema.METADATA.tables.items() if "person" in t
 TABLES = ["people", *OWNED, HISTORY, "insight_marks"]
 
 
+def yesterday(history, today):
+    """What the person's app uploads."""
+    day = today - dt.timedelta(1)
+    k = (day - history.start).days
+    values = [
+        *zip(history.measures, history.values[:, k].tolist(), strict=True),
+        *((EVENT_PREFIX + it, 1) for it in history.events if history.happened(it)[k]),
+    ]
+    return [Observation(history.user_id, day, *it) for it in values if not math.isnan(it[1])]
+
+
 class Mornings:
     """People who upload yesterday, read their feed and answer one card."""
 
@@ -54,6 +65,8 @@ class Mornings:
         self.seconds = defaultdict(list)
         end = FIRST_MORNING + dt.timedelta(7 * weeks - 1)
         self.histories = list(simulate_people(people, 366, end=end))
+        self.empty = dict.fromkeys(TABLES, 0)
+        self.empty = self.disk_bytes()
         ingest(engine, [it.until(FIRST_MORNING - dt.timedelta(2)) for it in self.histories])
 
     @contextmanager
@@ -66,7 +79,7 @@ class Mornings:
         began = (real := time.time_ns)()
         with (
             mock.patch("time.time_ns", now),
-            mock.patch.object(Profile, "today", lambda _: self.day),
+            mock.patch.object(Profile, "today", side_effect=lambda: self.day),
         ):
             yield
 
@@ -80,18 +93,9 @@ class Mornings:
         spent = time.process_time() - ours, _cpu_seconds(self.server) - theirs
         self.seconds[name].append(np.divide(spent, len(self.histories)))
 
-    def yesterday(self, history):
-        day = self.day - dt.timedelta(1)
-        k = (day - history.start).days
-        values = [
-            *zip(history.measures, history.values[:, k].tolist(), strict=True),
-            *((EVENT_PREFIX + it, 1) for it in history.events if history.happened(it)[k]),
-        ]
-        return [Observation(history.user_id, day, *it) for it in values if not math.isnan(it[1])]
-
     def visit(self):
         """Everyone's answer, which is yet to be sent."""
-        uploads, answers = [self.yesterday(it) for it in self.histories], []
+        uploads, answers = [yesterday(it, self.day) for it in self.histories], []
         with self.timed("visit"):
             for history, upload in zip(self.histories, uploads, strict=True):
                 if upload:
@@ -114,6 +118,13 @@ class Mornings:
             total += self.one("SELECT pg_current_wal_insert_lsn() - '0/0'")
         return float(total) / len(answers)
 
+    def configure(self, **settings):
+        for name, value in settings.items():
+            self.database.execute(f"ALTER SYSTEM SET {name} = {value}")
+        self.database.execute("SELECT pg_reload_conf()")
+        time.sleep(0.05)  # Each process has yet to get the signal.
+        self.database.execute("CHECKPOINT")
+
     def one(self, query):
         return self.database.execute(query).fetchone()[0]
 
@@ -122,12 +133,12 @@ class Mornings:
         return {table: self.one(query.format(table)) for table in TABLES}
 
     def disk_bytes(self):
-        """With partitions, indexes and TOAST."""
+        """With partitions, indexes and TOAST, less the pages that an empty table has."""
         query = (
             "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE oid = '{0}'::regclass "
             "OR oid IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = '{0}'::regclass)"
         )
-        return {table: float(self.one(query.format(table))) for table in TABLES}
+        return {table: int(self.one(query.format(table))) - self.empty[table] for table in TABLES}
 
 
 def _cpu_seconds(server):
@@ -144,7 +155,7 @@ def _redis_bytes(url):
         return np.mean([client.memory_usage(it) for it in client.scan_iter("*person-*")])
 
 
-def sizing(people=150, weeks=5):
+def sizing(people=120, weeks=5):
     with tempfile.TemporaryDirectory() as home, cluster_stores() as (postgres, online):
         urls = {"database_url": postgres.new_database(), "redis_url": online.new_database()}
         with (
@@ -187,17 +198,11 @@ def _live(mornings, weeks):
             midway = mornings.live_bytes()
         answers = mornings.visit()
         memory.append(_redis_bytes(mornings.engine.settings.redis_url))
-        if number < days - 7:
-            take_feedback(mornings.engine, answers)
-        else:
-            mornings.database.execute("ALTER SYSTEM SET full_page_writes = off")
-            _reload(mornings)
-            log["none"].append(mornings.log_bytes(answers[20:], checkpoints=False))
-            mornings.database.execute("ALTER SYSTEM SET full_page_writes = on")
-            for method, some in (("off", answers[:10]), ("lz4", answers[10:20])):
-                mornings.database.execute(f"ALTER SYSTEM SET wal_compression = {method}")
-                _reload(mornings)
-                log[method].append(mornings.log_bytes(some, checkpoints=True))
+        for method in ("off", "lz4"):
+            mornings.configure(full_page_writes="on", wal_compression=method)
+            log[method].append(mornings.log_bytes([answers.pop(), answers.pop()], checkpoints=True))
+        mornings.configure(full_page_writes="off")
+        log["none"].append(mornings.log_bytes(answers, checkpoints=False))
         mornings.database.execute("VACUUM")
         mornings.day += dt.timedelta(1)
     rest = (365 - days) / (days - days // 2)
@@ -208,16 +213,10 @@ def _live(mornings, weeks):
     return {name: np.mean(it) for name, it in log.items()}, np.mean(memory[-7:]), growth
 
 
-def _reload(mornings):
-    mornings.database.execute("SELECT pg_reload_conf()")
-    time.sleep(0.1)
-    mornings.database.execute("CHECKPOINT")
-
-
 def _pipelines(mornings, home):
     """One more morning, on which everyone has uploaded before `daily` runs, and a promotion."""
     engine = mornings.engine
-    observe(engine, [it for history in mornings.histories for it in mornings.yesterday(history)])
+    observe(engine, [it for own in mornings.histories for it in yesterday(own, mornings.day)])
     with mornings.timed("daily"):
         upkeep.mine_shard(engine)
     for shift in (0.5, 0.25):  # The first loads the kernels.
@@ -229,7 +228,7 @@ def _pipelines(mornings, home):
 def _publish_sizes(packed, used, memory):
     grouped = {table for tables in GROUPS.values() for table in tables}
     groups = GROUPS | {
-        "The person's row, and empty tables": [it for it in TABLES if it not in grouped],
+        "The person's row": [it for it in TABLES if it not in grouped],
         "**PostgreSQL in all**, against a target of 200 kB": TABLES,
     }
     sizes = {

@@ -32,7 +32,7 @@ person_insights = FeatureView(
 def insight_history(source: DataSource) -> FeatureView:
     return FeatureView(
         name="insight_history",
-        description="Each insight's features at each time that they were made.",
+        description="Each insight's features at each time that they changed.",
         entities=[person, insight],
         schema=[_USER_ID, Field(name="insight_id", dtype=String), *_ARRAY_FIELDS],
         source=source,
