@@ -1,75 +1,24 @@
-"""What a user waits for: each feature through Python, the command and HTTP, small and large."""
+"""Over HTTP."""
 
 import itertools
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from datetime import timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-import tendsto
-from benchmarks.harness import best_seconds, publish, run_parts
-from tendsto.readers import read, to_table
-from tendsto.simulation import MEASURES, simulate_people
+from benchmarks.harness import publish
+from benchmarks.interfaces.timing import SEED, waited
+from tendsto.simulation import simulate_people
 from tendsto.tagging import QUICK, Example, Tagger, sample_advice
 from tendsto_engine import Engine, Settings
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
 from tendsto_engine.people.profiles import ProfileChange, change_profile
-from tests.support.processes import Process, Server, free_port
-
-SEED = 41  # Used for nothing else.
-COMMAND = [sys.executable, "-m", "tendsto_cli"]
-
-
-def waited(job, repeats=3):
-    """Wall time, after one run that warms it up."""
-    job()
-    seconds = best_seconds(job, repeats, time.perf_counter)
-    return f"{seconds:.2f} s" if seconds >= 0.2 else f"{seconds * 1e3:.1f} ms"
-
-
-def files():
-    inputs = {
-        "A person-year": simulate_people(1, 365, seed=SEED),
-        "10 years, 20 measures": simulate_people(1, 3650, measures=MEASURES, seed=SEED),
-        "100 people": simulate_people(100, 365, seed=SEED),
-        "1,000 people": simulate_people(1000, 365, seed=SEED),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        paths, homes = [Path(folder, f"{k}.csv") for k in range(len(inputs))], itertools.count()
-        for path, people in zip(paths, inputs.values(), strict=True):
-            to_table(people).write_csv(path)
-
-        def command(*words):
-            def run(path):
-                environment = Settings(home=Path(folder, f"home-{next(homes)}")).environment()
-                subprocess.run(
-                    [*COMMAND, *words, path], env=environment, capture_output=True, check=True
-                )
-
-            return run
-
-        jobs = {
-            "`readers.read`": read,
-            "`tendsto read`": command("read"),
-            "`tendsto.insights`": tendsto.insights,
-            "`tendsto insights`": command("insights"),
-            "`tendsto insights --html`": command("insights", "--html", Path(folder, "out.html")),
-            "`tendsto.summarize`": tendsto.summarize,
-            "`tendsto summaries`": command("summaries"),
-            "`tendsto ingest`, new home": command("ingest"),
-        }
-        rows = [
-            [name, *(waited(partial(job, it), 1) for it in paths)] for name, job in jobs.items()
-        ]
-    publish("interfaces-files", ["From CSV", *inputs], rows)
+from tests.support.processes import Server
 
 
 def http():
@@ -155,7 +104,7 @@ def http():
                     1,
                     100,
                 ),
-                "`/v1/cards`": (lambda _: post("/v1/cards", {"user_id": "person-1"}), 1, None),
+                "`/v1/changes`": (lambda top: post("/v1/changes", {"top": top}), 1, 1000),
             }
             rows = [
                 [
@@ -168,31 +117,70 @@ def http():
     publish("interfaces-http", ["", "One", "A batch of", "Takes"], rows)
 
 
-def demo():
-    class Demo(Process):
-        def ready(self):
-            return "#token=" in self.log
+def person():
+    """What one person's app and coach ask for, after a year and after ten."""
+    spans, numbers = {"A year": 365, "Ten years": 3650}, itertools.count()
+    today = datetime.now(UTC).date()
+    with tempfile.TemporaryDirectory() as home:
+        settings = Settings(home=Path(home))
+        with Engine(settings) as engine:
+            for name, days in spans.items():
+                [history] = simulate_people(1, days, seed=SEED, end=today - timedelta(1))
+                ingest(engine, [replace(history, user_id=name)])
+                change_profile(engine, ProfileChange(name, reviewers=("coach",)))
+        with Server(settings) as server:
+            token, coach = server.token(), server.token("reviewer", "coach")
 
-    def until_link(**environment):
-        start, port = time.perf_counter(), free_port()
-        with Demo([*COMMAND, "demo", "--port", port], port, env=os.environ | environment):
-            return time.perf_counter() - start
+            def route(path, token=token, **body):
+                return lambda who: server.post(
+                    path, {"user_id": who, **body}, token
+                ).raise_for_status()
 
-    torch = best_seconds(
-        lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True),
-        3,
-        time.perf_counter,
-    )
-    with tempfile.TemporaryDirectory() as cache:
-        runs = {
-            name: until_link(NUMBA_CACHE_DIR=cache)
-            for name in ("First run, compiling", "Later runs")
-        }
-    rows = [
-        [name, f"{it:.1f} s", f"{torch:.2f} s", f"{it / torch:.0f}"] for name, it in runs.items()
-    ]
-    publish("interfaces-demo", ["`tendsto demo`", "To its link", "`import torch`", "Ratio"], rows)
+            def model(name, **body):
+                return lambda who: server.predict(name, token, user_id=who, **body)
 
+            def after_an_upload(job):
+                def visit(who):
+                    day = {"date": str(today), "measure": "steps", "value": next(numbers)}
+                    body = {"observations": [{"user_id": who, **day}]}
+                    server.post("/v1/observations", body, token).raise_for_status()
+                    job(who)
 
-if __name__ == "__main__":
-    run_parts(files, http, demo)
+                return visit
+
+            def samples(count):
+                def send(who):
+                    now, turn = datetime.now(UTC), next(numbers)
+                    each = {"user_id": who, "measure": "steps", "value": 20, "source": "watch"}
+                    starts = (now - timedelta(minutes=5 * k + 5) for k in range(count))
+                    body = [
+                        each | {"id": str(k), "version": turn, "start": it.isoformat()}
+                        for k, it in enumerate(starts)
+                    ]
+                    server.post("/v1/samples", {"samples": body}, token).raise_for_status()
+
+                return send
+
+            question = {"measure": "sleep_duration", "driver": "alcohol"}
+            plan = {"habit": "alcohol", "measure": "sleep_duration", "peek": True}
+            jobs = {
+                "An upload, then `insights`": after_an_upload(model("insights")),
+                "An upload, then `summaries`": after_an_upload(model("summaries")),
+                "`questions`, a habit and an outcome": model("questions", **question),
+                "`questions`, an outcome": model("questions", measure="sleep_duration"),
+                "`experiments`": model("experiments"),
+                "`/v1/experiments`": route("/v1/experiments", **plan),
+                "`/v1/cards`": route("/v1/cards"),
+                "`/v1/cards:findings`": route("/v1/cards:findings"),
+                "`/v1/cards:answers`": route("/v1/cards:answers", measure="sleep_duration"),
+                "`/v1/cards:experiments`": route("/v1/cards:experiments"),
+                "`/v1/cards:overview`": route("/v1/cards:overview"),
+                "`/v1/reviews:person`": route("/v1/reviews:person", coach),
+                "`/v1/users:export`": route("/v1/users:export"),
+                "`/v1/samples`, a day of 288": samples(288),
+                "`/v1/samples`, ten days": samples(2880),
+            }
+            rows = [
+                [name, *(waited(partial(it, who)) for who in spans)] for name, it in jobs.items()
+            ]
+    publish("interfaces-person", ["", *spans], rows)
