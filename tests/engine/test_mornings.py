@@ -7,9 +7,11 @@ import pytest
 import sqlalchemy as sa
 
 from tendsto.errors import InputError
+from tendsto.mining import Checkpoint
 from tendsto.records import people, schema
-from tendsto.simulation import Link, Person, WeekdayEffect
+from tendsto.simulation import Link, Person, WeekdayEffect, simulate_people
 from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.digests import DigestRequest, build_digests
 from tendsto_engine.feed.news import ChangesRequest, changes_after
 from tendsto_engine.feed.questions import QuestionRequest, answer_question
 from tendsto_engine.feed.refresh import refresh
@@ -176,3 +178,23 @@ def test_a_worrying_change_is_told_once_whatever_was_refused(engine, feed):
             if it["id"] == card and n < 58:
                 take_feedback(engine, [Feedback(str(n), "bo", card, False, day)])
     assert warnings == [58]
+
+
+def test_mornings_that_build_on_each_other_equal_one_made_from_nothing(engine, feed, monkeypatch):
+    [whole], restored, restore = simulate_people(1, 130, seed=3), [], Checkpoint.restore
+    monkeypatch.setattr(Checkpoint, "restore", lambda *it: restored.append(restore(*it)))
+    for day in range(120, 130):
+        ingest(engine, [whole.until(whole.date_of(day))])
+        feed(date=whole.date_of(day + 1))
+        [built] = engine.features.online.read([whole.user_id]).values()
+        [anew] = refresh(engine, [whole.user_id], whole.date_of(day + 1), stored={}).rows.values()
+        assert (built.entries, built.checkpoint) == (anew.entries, anew.checkpoint)
+    assert len(restored) == 9
+
+
+def test_a_feed_leaves_the_digest_to_whoever_asks_for_it(engine, ana, feed):
+    feed("ana")
+    assert build_digests(engine, [DigestRequest("ana")], wait=False) == [None]
+    [made] = build_digests(engine, [DigestRequest("ana")])
+    assert b'"text"' in made.line
+    assert build_digests(engine, [DigestRequest("ana")], wait=False) == [made]

@@ -120,10 +120,11 @@ def proposals_for(
     today: date,
     reader: Reader,
     population: Population | None = None,
+    earlier: Checkpoint | None = None,
 ) -> list[Proposal]:
     """Every experiment that is on offer, of which a feed has one at most."""
     finished = usable_days(history, catalog, today - timedelta(1))
-    examination = examine(finished, catalog, reader.calendar, population)
+    examination = examine(finished, catalog, reader.calendar, population, earlier=earlier)
     found = [*findings_of(examination), *ruled_out(examination)]
     return [
         Proposal.of(it, catalog, today)

@@ -14,7 +14,7 @@ from tendsto.experiments.proposals import is_direct, offer_on
 from tendsto.findings import Estimate, Facts, Finding, Speaker, select
 from tendsto.findings.days import usable_days
 from tendsto.history import EVENT_PREFIX, OWN_PREFIX, History
-from tendsto.mining import Examination, examine
+from tendsto.mining import Checkpoint, Examination, examine
 from tendsto.mining.comparisons import delay_of, is_tautology
 from tendsto.mining.patterns import patterns
 from tendsto.population import Population
@@ -95,6 +95,7 @@ def answered(
     calendar: Calendar | None = None,
     population: Population | None = None,
     muted: Collection[str] = (),
+    earlier: Checkpoint | None = None,
 ) -> tuple[Replies, list[Finding]]:
     """The answers, and the finding behind each.
 
@@ -117,7 +118,7 @@ def answered(
     if catalog.silenced(muted).intersection(named):
         return Replies(history.user_id, last_day, catalog.language.say("notes.all_muted"), []), []
     asked = driver if isinstance(driver, Measure | Event) else None
-    examination = examine(history, catalog, calendar, population, asked=asked)
+    examination = examine(history, catalog, calendar, population, asked=asked, earlier=earlier)
     verdicts = list(_verdicts(examination, question))
     if measure and driver:
         if not verdicts or (asked and is_tautology(measure, asked, 0, catalog)):

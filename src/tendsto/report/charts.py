@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from babel.units import format_unit
@@ -16,12 +16,14 @@ from tendsto.catalog import Catalog, Measure
 from tendsto.findings.card import DaysChart, Figure, Series, SidesChart
 from tendsto.findings.charts import BARS
 from tendsto.language import Language
+from tendsto.statistics.compiled import Floats
 
 WIDTH, HEIGHT = 1000, 100
 _MOST_BARS, _MOST_LETTERS, _FEWEST_PLACES = 62, 21, 7
 _TREND_DAYS = 7
 _MINUTE_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 240, 360, 480, 720)
 _MOST_STEPS = 4
+_Numbers = TypeVar("_Numbers", float, Floats)
 
 
 class Pile(NamedTuple):
@@ -109,24 +111,29 @@ class Timeline:
         ticks = scale_of(min(heights), max(heights), measure, language)
         low, high = min(ticks), max(ticks)
 
-        def x(day: float) -> str:
-            return f"{(day + places - length + 0.5) / places * WIDTH:.1f}"
+        def x(day: _Numbers) -> _Numbers:
+            return (day + places - length + 0.5) / places * WIDTH
 
-        def y(value: float) -> str:
-            return f"{(high - value) / (high - low) * HEIGHT:.1f}"
+        def y(value: _Numbers) -> _Numbers:
+            return (high - value) / (high - low) * HEIGHT
+
+        def marks(points: list[tuple[int, float]]) -> str:
+            own, values = (np.array(it, float) for it in zip(*points, strict=True))
+            mark = "M%.1f %.1f" + (f"V{HEIGHT + 1}" if barred else "h0")
+            return mark * len(own) % tuple(np.column_stack([x(own), y(values)]).ravel().tolist())
 
         def through(points: Iterable[tuple[int, float]], gap: int) -> str:
             path, previous = [], -math.inf
             for day, value in points:
-                path.append(f"{'L' if day - previous <= gap else 'M'}{x(day)} {y(value)}")
+                path.append(f"{'L' if day - previous <= gap else 'M'}{x(day):.1f} {y(value):.1f}")
                 previous = day
             return "".join(path)
 
         a, b = ({day - series.lag for day in it} for it in (chart.marked, chart.against))
-        marks = {"rest": "", "b": "", "a": ""}
+        points: dict[str, list[tuple[int, float]]] = {"rest": [], "b": [], "a": []}
         for day, value in days.items():
             style = "a" if day in a or not (a or trend) else "b" if day in b else "rest"
-            marks[style] += f"M{x(day)} {y(value)}" + (f"V{HEIGHT + 1}" if barred else "h0")
+            points[style].append((day, value))
         end = chart.start + timedelta(length - 1)
         start = end - timedelta(places - 1)
         year = end.year if start.year == end.year and not trend else None
@@ -134,7 +141,7 @@ class Timeline:
         return cls(
             label=series.label,
             topic=measure.topic,
-            marks={style: path for style, path in marks.items() if path},
+            marks={style: marks(own) for style, own in points.items() if own},
             bar_width=round(0.62 * WIDTH / places, 1) if barred else None,
             density="few" if length <= 35 else "many" if length <= 120 else "crowded",
             thread=through(days.items(), 1) if not barred and length <= _MOST_BARS else "",
@@ -146,8 +153,8 @@ class Timeline:
                     "level" if it.first is None else it.name,
                     it.label,
                     language.amount(measure, it.value),
-                    f"M{0 if it.first is None else x(it.first - 0.5)} {y(it.value)}"
-                    f"H{WIDTH if it.last is None else x(it.last + 0.5)}",
+                    f"M{0 if it.first is None else x(it.first - 0.5):.1f} {y(it.value):.1f}"
+                    f"H{WIDTH if it.last is None else x(it.last + 0.5):.1f}",
                 )
                 for it in series.lines
             ],

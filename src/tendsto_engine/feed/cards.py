@@ -20,7 +20,7 @@ from tendsto_engine.engine import Engine
 from tendsto_engine.feed.advice import current_adviser
 from tendsto_engine.feed.answers import standing_answers
 from tendsto_engine.feed.feeds import FeedCard, FeedRequest, build_feeds
-from tendsto_engine.feed.histories import composed, read_history
+from tendsto_engine.feed.histories import checkpoint_of, composed, read_history
 from tendsto_engine.feed.questions import QuestionRequest, answers_to
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.people.experiments import ExperimentsRequest, list_experiments
@@ -63,10 +63,13 @@ def today_of(engine: Engine, request: FeedRequest) -> Today:
     assert feed is not None
     _, answers = standing_answers(engine, request.user_id, date)
     left = answers.keys() - {card.id for card in feed.insights}
-    answered = [it for it in _all_cards(engine, request.user_id, date) if it.id in left]
+    answered = (
+        [it for it in _all_cards(engine, request.user_id, date) if it.id in left] if left else []
+    )
     week, said = [], {card.subject for card in (*feed.insights, *answered)}
     if feed.as_of and (known := read_history(engine, request.user_id)):
-        it = composed(engine, *known, date)  # The packed row holds the digest without charts.
+        # The packed row holds the digest without charts.
+        it = composed(engine, *known, date, earlier=checkpoint_of(engine, request.user_id))
         digest = (summary.finding for summary in it.digest.summaries if summary.type != "baseline")
         week = [render(one, it.history, catalog, date) for one in digest if one.subject not in said]
     days, note = everything.until(date).measured_days, feed.note if not answered else None

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from tendsto.catalog import Catalog
+from tendsto.errors import UnavailableError
 from tendsto.experiments import Plan
 from tendsto.feed import Composition, compose
 from tendsto.history import EVENT_PREFIX, History
@@ -17,6 +18,7 @@ from tendsto.records import cases, experiments, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.people.profiles import Profile, profile_of
+from tendsto_features.row import Row
 
 
 def history_for(
@@ -76,6 +78,20 @@ def composed(
     population = engine.models.population.model
     catalog = profile.localised(engine.catalog)
     return compose(history, catalog, today, profile.reader(catalog), population, plans, earlier)
+
+
+def checkpoint_in(row: Row | None, recipe: int) -> Checkpoint | None:
+    if row is None or row.recipe != recipe or not row.checkpoint:
+        return None
+    return msgspec.msgpack.decode(row.checkpoint, type=Checkpoint)
+
+
+def checkpoint_of(engine: Engine, user_id: str) -> Checkpoint | None:
+    """That of their last refresh. It only saves time, so a store that is away is no error."""
+    try:
+        return checkpoint_in(engine.features.online.read([user_id]).get(user_id), engine.recipe)
+    except UnavailableError:
+        return None
 
 
 def catalog_for(engine: Engine, user_id: str) -> Catalog:

@@ -17,7 +17,7 @@ from tendsto.preference import Answer, StoredItem
 from tendsto.records import cases, experiments, news, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.histories import composed, history_for, no_summaries
+from tendsto_engine.feed.histories import checkpoint_in, composed, history_for, no_summaries
 from tendsto_engine.people.profiles import profile_of
 from tendsto_engine.people.visibility import mutes_all
 from tendsto_features.row import Entry, Row
@@ -61,7 +61,7 @@ def refresh(
         try:
             own = plans[person.id]
             history = history_for(engine, person, blocks[person.id], left_out[person.id], own)
-            today, earlier = date or todays[user_id], _checkpoint(stored.get(user_id), recipe)
+            today, earlier = date or todays[user_id], checkpoint_in(stored.get(user_id), recipe)
             row = _row(engine, person, history, today, recipe, own, earlier, digest=digest)
             rows[user_id] = _explained(engine, person, blocks[person.id], row)
         except Exception as error:  # One person's data must not cost the others their insights.
@@ -136,12 +136,6 @@ def _row(
         summaries=msgspec.json.encode(it.digest.to_dict()) if digest else b"",
         checkpoint=msgspec.msgpack.encode(it.checkpoint) if it.checkpoint else b"",
     )
-
-
-def _checkpoint(row: Row | None, recipe: int) -> Checkpoint | None:
-    if row is None or row.recipe != recipe or not row.checkpoint:
-        return None
-    return msgspec.msgpack.decode(row.checkpoint, type=Checkpoint)
 
 
 def _explained(engine: Engine, person: Person, blocks: series.Blocks, row: Row) -> Row:

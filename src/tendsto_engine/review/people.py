@@ -14,7 +14,7 @@ from tendsto.history import EVENT_PREFIX, History
 from tendsto.records import people
 from tendsto.report import Panel, Part
 from tendsto_engine.engine import Engine
-from tendsto_engine.feed.histories import composed, read_history
+from tendsto_engine.feed.histories import checkpoint_of, composed, read_history
 from tendsto_engine.people.overview import label_of, stored_for
 from tendsto_engine.people.visibility import allows, only, shared_by
 from tendsto_engine.review.reviews import watches
@@ -43,7 +43,7 @@ def glance_at(engine: Engine, reviewer: str, user_id: str) -> Glance:
     recent = only(everything, rule).between(today - dt.timedelta(CHART_DAYS - 1), CHART_DAYS)
     panels = []
     if known := read_history(engine, user_id):
-        it = composed(engine, *known, today)
+        it = composed(engine, *known, today, earlier=checkpoint_of(engine, user_id))
         shown = [one for one in it.findings if one.status and allows(rule, one)]
         panels = [Panel.of(render(one, it.history, catalog, today), catalog) for one in shown]
     parts = [
