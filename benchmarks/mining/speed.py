@@ -1,15 +1,16 @@
 """Mining against SciPy, on the same candidates."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 from scipy import stats
 
 from benchmarks.harness import best_seconds, publish
@@ -21,7 +22,7 @@ from tendsto.mining.published import two_sample_p_values
 from tendsto.readers import to_table
 from tendsto.simulation import MEASURES, simulate_people
 
-PEOPLE = 5000
+PEOPLE = 10_000
 
 
 def samples(candidates):
@@ -33,24 +34,23 @@ def samples(candidates):
 
 
 def timed(*command):
-    """Wall and CPU seconds of a process."""
-
-    def used():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, before = time.perf_counter(), used()
+    start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start, used() - before
+    return time.perf_counter() - start
 
 
-def peak_megabytes(*command):
-    """From a small parent, because a child's peak starts at the size of the one that forks it."""
-    script = (
-        "import resource, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, check=True)
-    return int(done.stdout) / 1024
+def timed_with_peak(*command):
+    """Also the most megabytes that the process and its forks hold, shared pages counted once."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while True:
+            with suppress(psutil.TimeoutExpired):
+                if process.wait(2):
+                    raise RuntimeError("the command failed")
+                return time.perf_counter() - start, peak / 2**20
+            with suppress(psutil.Error):
+                held = (it.memory_full_info().pss for it in [process, *process.children()])
+                peak = max(peak, sum(held))
 
 
 def speed():
@@ -78,11 +78,10 @@ def speed():
         to_table(people).write_parquet(everyone)
         to_table(simulate_people(1, 365, measures=MEASURES[:5])).write_csv(one)
         timed(*tendsto, one)
-        alone, _ = timed("taskset", "-c", "0", *tendsto, everyone, "--json", "--all")
-        wall, cpu = timed(*tendsto, everyone, "--json", "--all")
-        peak = peak_megabytes(*tendsto, everyone, "--json", "--all")
+        alone = timed("taskset", "-c", "0", *tendsto, everyone, "--json", "--all")
+        wall, peak = timed_with_peak(*tendsto, everyone, "--json", "--all")
         runs = [
-            (timed(*tendsto, one)[0], timed(python, "-c", "import pandas, scipy.stats")[0])
+            (timed(*tendsto, one), timed(python, "-c", "import pandas, scipy.stats"))
             for _ in range(7)
         ]
         command, imports = np.min(runs, axis=0)
@@ -101,18 +100,18 @@ def speed():
                 "20 times",
             ],
             [
-                "The command on 5,000 people x 365 days x 10 measures, on one core, a person",
+                "The command on 10,000 people x 365 days x 10 measures, on one core, a person",
                 f"{alone / PEOPLE * 1e3:.2f} ms",
                 f"SciPy loop: {loop * 1e3:.0f} ms",
                 f"{loop / alone * PEOPLE:.0f} times",
                 "50 times",
             ],
             [
-                "The same on all cores",
+                f"The same on {os.cpu_count()} cores",
                 f"{wall:.1f} s",
                 f"One core: {alone:.1f} s",
-                f"{cpu / wall:.1f} of {os.cpu_count()} cores, {peak:.0f} MB",
-                "all cores, 1 GB",
+                f"{alone / wall:.2f} times, {peak:.0f} MB",
+                "1.7 times, 1 GB",
             ],
             [
                 "The command on one person's year",

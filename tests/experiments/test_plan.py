@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from tendsto.errors import ConflictError, InputError
 from tendsto.experiments import Hypothesis, PlanLine, check_room, make_plan
 from tendsto.experiments.schedules import draw, references
 from tendsto.history import History
+from tendsto.simulation import Person
 
 
 @given(st.integers(14, 84), st.booleans(), st.integers(0, 1000))
@@ -111,3 +113,12 @@ def test_own_habits_need_the_operator_who_cannot_allow_everything(tmp_path, cata
     for measure in ("weight", "calorie_intake", "wear_time", "luck"):
         with pytest.raises(InputError, match="measure: "):
             Hypothesis.parse("walk", measure, allowing)
+
+
+@pytest.mark.parametrize("habit", ["coffee", "alcohol", "walk"])
+def test_a_plan_is_plain_json_whether_it_is_in_days_or_in_blocks(catalog, habit):
+    history = Person(measures=("sleep_duration",), events={habit: 0.5}, days=90).simulate(0)
+    hypothesis = Hypothesis.parse(habit, "sleep_duration", catalog)
+    plan = make_plan(hypothesis, history, catalog, history.end, 84)
+    assert plan.detectable > catalog.measures["sleep_duration"].least
+    assert msgspec.json.decode(msgspec.json.encode(plan), type=type(plan)) == plan

@@ -58,4 +58,4 @@ def references(days: int, in_blocks: bool, count: int = REFERENCES) -> Bools:
 
 def units(days: int, in_blocks: bool) -> float:
     """How many days or blocks chance was free to choose, once the weekdays are balanced."""
-    return (days / 7 - 1) * (_BLOCK_OF_DAY.max() + 1 if in_blocks else 7)
+    return (days / 7 - 1) * (int(_BLOCK_OF_DAY.max()) + 1 if in_blocks else 7)
