@@ -13,7 +13,7 @@ from tendsto.preference import Item, StoredItem
 from tendsto.statistics.two_sample import BINS
 
 
-class Entry(msgspec.Struct, frozen=True, array_like=True):
+class Entry(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """One card. `card` is a `Card` and `packed_item` a `StoredItem`, both read only when needed."""
 
     offer: Offer

@@ -7,8 +7,6 @@ and again as they load, and once more on the way out, which is a third of a shor
 import atexit
 import gc
 
-_DEFAULT_THRESHOLD = gc.get_threshold()
-
 
 def collect_seldom() -> None:
     gc.set_threshold(20_000)
@@ -16,6 +14,6 @@ def collect_seldom() -> None:
 
 
 def collect_briefly() -> None:
-    """For a server that has loaded everything: many short pauses, in place of a few long ones."""
+    """For a server that has loaded everything: its pauses are few and short."""
     gc.freeze()  # Otherwise each full collection walks all that was imported, for 100 ms and more.
-    gc.set_threshold(*_DEFAULT_THRESHOLD)
+    gc.set_threshold(10_000)  # More than a batch of requests holds, so few are ever walked.

@@ -2,8 +2,8 @@
 
 import math
 import zlib
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -53,7 +53,7 @@ class Rules(NamedTuple):
     policy: Policy = Policy(rest_days=0, variety=0.6, curiosity=0.2)
 
 
-class Told(Struct, frozen=True, array_like=True):
+class Told(Struct, frozen=True, array_like=True, gc=False):
     """Checksums of a card's subject, its news and its words."""
 
     subject: int
@@ -61,7 +61,7 @@ class Told(Struct, frozen=True, array_like=True):
     words: int
 
 
-class Offer(Struct, frozen=True, array_like=True):
+class Offer(Struct, frozen=True, array_like=True, gc=False):
     """What the schedule needs to know of a card. A `standing` one is a finding that holds.
 
     Cards that are `paced` under one name come in batches, and are given out a few a day.
@@ -122,13 +122,6 @@ class Scheduled(NamedTuple):
     propensities: list[float]
 
 
-class _Lot(NamedTuple):
-    """A card's odds in the draw for a probe, and the card whose place it would take."""
-
-    odds: float
-    displaces: int | None
-
-
 def schedule(
     offers: Sequence[Offer],
     items: Embedded,
@@ -148,26 +141,11 @@ def schedule(
     Cards that are due come first, even past `top`.
     """
     new, sayable = _sayable(offers, memory, today, rules)
-    chances = head.chances(items)
-    unwanted = (chances < rules.floor * yardsticks).tolist()
-    # The root keeps taste above interest. A card that was liked today stays where it can be seen.
-    worth = [
-        (it.interest if fresh else it.interest / 2) ** 0.5 * (1 + memory.answered.get(it.id, False))
-        for it, fresh in zip(offers, new, strict=True)
-    ]
-    most_paced = rules.backlog * top
-    interest, places, taken = np.zeros(len(offers)), Counter[str](), set[int]()
-    for k in sorted(sayable, key=(-chances * worth).tolist().__getitem__):
-        if (it := offers[k]).told.subject in taken or it.told.subject in memory.refused:
-            continue
-        if unwanted[k] and it.id not in memory.answered:
-            continue
-        if it.paced:
-            if places[it.paced] >= most_paced:
-                continue
-            places[it.paced] += 1
-        interest[k] = worth[k]
-        taken.add(it.told.subject)
+    chances, most_paced = head.chances(items), rules.backlog * top
+    chance: list[float] = chances.tolist()
+    floors = (rules.floor * yardsticks).tolist()
+    wanted = [k for k in sayable if chance[k] >= floors[k] or offers[k].id in memory.answered]
+    interest = _interest(offers, wanted, new, chance, memory, most_paced)
     due = [k for k, it in enumerate(offers) if it.due and (new[k] or not it.once)]
     room, shown = max(top - len(due), 0), np.full(len(offers), NEVER)
     keenness = head.keenness()
@@ -179,24 +157,21 @@ def schedule(
         probes += rules.searching * (1 - float(keenness.max()))
     # A probe that was answered stays in the draw, so that no second one follows it.
     pool = [k for k in sayable if room and (k not in chosen or offers[k].id in memory.answered)]
-    lots = {
-        k: _Lot(float(chances[k]) + _LEAST_ODDS, _displaced(offers, k, chosen, room, most_paced))
-        for k in pool
-    }
-    propensities = _propensities(len(offers), [*due, *chosen], lots, probes)
-    if lots and lot_of(seed := f"{memory.person} {today}") < probes:
+    odds = {k: chance[k] + _LEAST_ODDS for k in pool}
+    displaced = _displaced(offers, pool, chosen, room, most_paced)
+    propensities = _propensities(len(offers), [*due, *chosen], odds, displaced, probes)
+    if pool and lot_of(seed := f"{memory.person} {today}") < probes:
         # An exponential race, whose winner seldom changes when the field does.
-        drawn = min(
-            lots, key=lambda k: -math.log1p(-lot_of(f"{seed} {offers[k].id}")) / lots[k].odds
-        )
+        drawn = min(pool, key=lambda k: -math.log1p(-lot_of(f"{seed} {offers[k].id}")) / odds[k])
         if drawn not in chosen:
-            chosen = [*(k for k in chosen if k != lots[drawn].displaces), drawn]
+            chosen = [*(k for k in chosen if k != displaced[drawn]), drawn]
 
     if peek:
         rest = [k for k, it in enumerate(offers) if it.standing and k not in chosen]
-        chosen = [*chosen, *sorted(rest, key=lambda k: -chances[k])][:room]
-    scores = np.minimum.accumulate(chances[chosen]).tolist()
-    scores = [max([*chances[due].tolist(), *scores], default=0.0)] * len(due) + scores
+        chosen = [*chosen, *sorted(rest, key=lambda k: -chance[k])][:room]
+    scores = [*accumulate([chance[k] for k in chosen], min)]
+    if due:
+        scores = [max([*(chance[k] for k in due), *scores])] * len(due) + scores
     return Scheduled(due + chosen, scores, [new[k] for k in due + chosen], propensities)
 
 
@@ -204,44 +179,90 @@ def _sayable(
     offers: Sequence[Offer], memory: Memory, today: int, rules: Rules
 ) -> tuple[list[bool], list[int]]:
     """Whether each offer is new, and those that are neither due, repeats nor resting."""
-    before = [(day, told) for day, told in memory.lately if today - REPEAT_DAYS <= day < today]
-    heard = {told.news for _, told in before} | {told.words for _, told in before}
-    last_on = {told.subject: day for day, told in sorted(before, key=lambda it: it[0])}
-    new = [
-        it.told.news not in heard and memory.ever.get(it.told.news, today) >= today for it in offers
-    ]
-
-    def waits(it: Offer, fresh: bool) -> bool:
+    heard, last_on, first = set[int](), dict[int, int](), today - REPEAT_DAYS
+    for day, told in memory.lately:
+        if first <= day < today:
+            heard.add(told.news)
+            heard.add(told.words)
+            if last_on.setdefault(told.subject, day) < day:
+                last_on[told.subject] = day
+    new, sayable, ever, refused = [], [], memory.ever, memory.refused
+    for k, it in enumerate(offers):
+        told = it.told
+        new.append(fresh := told.news not in heard and ever.get(told.news, today) >= today)
+        if it.due or told.news in heard or told.words in heard or (it.once and not fresh):
+            continue
         rest_days = it.rest_days if fresh else rules.old_news_days
-        if it.told.subject in memory.refused:
+        if told.subject in refused:
             rest_days = REPEAT_DAYS
-        resting = today - last_on.get(it.told.subject, NEVER) <= rest_days
-        return resting or it.told.news in heard or it.told.words in heard or (it.once and not fresh)
+        if today - last_on.get(told.subject, NEVER) > rest_days:
+            sayable.append(k)
+    return new, sayable
 
-    return new, [k for k, it in enumerate(offers) if not (it.due or waits(it, new[k]))]
+
+def _interest(
+    offers: Sequence[Offer],
+    wanted: Sequence[int],
+    new: Sequence[bool],
+    chances: Sequence[float],
+    memory: Memory,
+    most_paced: float,
+) -> Floats:
+    """The worth of the best card of each subject, and none for those past their batch's share."""
+    ranked = []
+    for k in wanted:
+        it = offers[k]
+        # The root keeps taste above interest. A card that was liked today stays in sight.
+        worth = (it.interest if new[k] else it.interest / 2) ** 0.5
+        worth *= 1 + memory.answered.get(it.id, False)
+        ranked.append((-chances[k] * worth, k, worth))
+    interest, places, taken = np.zeros(len(offers)), dict[str, int](), {*memory.refused}
+    for _, k, worth in sorted(ranked):
+        if (it := offers[k]).told.subject in taken:
+            continue
+        if it.paced:
+            if (place := places.get(it.paced, 0)) >= most_paced:
+                continue
+            places[it.paced] = place + 1
+        interest[k] = worth
+        taken.add(it.told.subject)
+    return interest
 
 
 def _propensities(
-    offers: int, placed: Collection[int], lots: Mapping[int, _Lot], probes: float
+    offers: int,
+    placed: Collection[int],
+    odds: Mapping[int, float],
+    displaced: Mapping[int, int | None],
+    probes: float,
 ) -> list[float]:
-    propensities, total = (
-        [float(k in placed) for k in range(offers)],
-        sum(it.odds for it in lots.values()),
-    )
-    for k, (odds, displaces) in lots.items():
-        propensities[k] += probes * odds / total
-        if displaces is not None:
-            propensities[displaces] -= probes * odds / total
+    propensities, total = [0.0] * offers, sum(odds.values())
+    for k in placed:
+        propensities[k] = 1.0
+    for k, own in odds.items():
+        propensities[k] += (share := probes * own / total)
+        if (other := displaced[k]) is not None:
+            propensities[other] -= share
     return propensities
 
 
 def _displaced(
-    offers: Sequence[Offer], probe: int, chosen: Sequence[int], room: int, most_paced: float
-) -> int | None:
-    """The card that makes way for a probe: that of its subject, of its full batch, or the last."""
-    it = offers[probe]
-    if same := [k for k in chosen if offers[k].told.subject == it.told.subject]:
-        return same[0]
-    if it.paced and len(batch := [k for k in chosen if offers[k].paced == it.paced]) >= most_paced:
-        return batch[-1]
-    return chosen[-1] if len(chosen) == room else None
+    offers: Sequence[Offer],
+    probes: Sequence[int],
+    chosen: Sequence[int],
+    room: int,
+    most_paced: float,
+) -> dict[int, int | None]:
+    """The card that makes way for each probe: that of its subject or full batch, or the last."""
+    of_subject = {offers[k].told.subject: k for k in reversed(chosen)}
+    batches = [offers[k].paced for k in chosen]
+    of_batch: dict[str | None, int] = {
+        it: k
+        for k, it in zip(chosen, batches, strict=True)
+        if it and batches.count(it) >= most_paced
+    }
+    last = chosen[-1] if chosen and len(chosen) == room else None
+    return {
+        k: of_subject.get(offers[k].told.subject, of_batch.get(offers[k].paced, last))
+        for k in probes
+    }

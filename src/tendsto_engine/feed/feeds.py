@@ -10,13 +10,11 @@ import msgspec
 from tendsto.feed import Memory, Offered, Scheduled, schedule
 from tendsto.findings import Card
 from tendsto.preference import Head, is_held_out
-from tendsto.records import people
-from tendsto.records.feedback import Stored
 from tendsto.records.people import Person
 from tendsto.records.shown import Showing
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.advice import Adviser, Tip, current_adviser
-from tendsto_engine.feed.heads import level_head, store_heads, stored_heads
+from tendsto_engine.feed.heads import level_heads, stored_heads
 from tendsto_engine.feed.memories import memories_of
 from tendsto_engine.feed.refresh import current_rows
 from tendsto_engine.fields import Request, UserId, check_day
@@ -81,32 +79,25 @@ def _feeds(
 ) -> list[FeedLine | None]:
     with engine.records.reading() as connection:
         found = stored_heads(connection, lineup, {request.user_id for request in requests})
-        heads = {
-            user_id: level_head(connection, lineup.of(user_id).model, person, stored)
-            for user_id, (person, stored) in found.items()
-            if wait or stored.answers == person.answers
-        }
-        asked = {
-            k: (person := found[it.user_id][0], it.date or profile_of(person.profile).today())
-            for k, it in enumerate(requests)
-            if it.user_id in heads
-        }
-        memories = memories_of(engine, connection, asked.values())
-        adviser = current_adviser(engine, connection)
-    if behind := [p for p, stored in found.values() if wait and stored.answers < p.answers]:
-        states = {p: Stored(p.answers, heads[p.user_id].to_bytes()) for p in behind}
-        with engine.records.writing() as connection:
-            present = people.find(connection, [p.user_id for p in behind], lock=True)
-            store_heads(
-                connection, lineup, {p: it for p, it in states.items() if p.user_id in present}
-            )
+    asked = {
+        k: (person, it.date or profile_of(person.profile).today())
+        for k, it in enumerate(requests)
+        for person, stored in ([found[it.user_id]] if it.user_id in found else ())
+        if wait or stored.answers == person.answers
+    }
     rows = current_rows(engine, asked.values(), wait=wait)
+    ready = {k: it for k, it in asked.items() if (it[0].user_id, it[1]) in rows}
+    if ready:
+        with engine.records.reading() as connection:
+            memories = memories_of(engine, connection, ready.values())
+            adviser = current_adviser(engine, connection)
+        heads = level_heads(engine, lineup, [found[it.user_id] for it, _ in ready.values()])
 
     def feed(k: int, request: FeedRequest) -> FeedLine | None:
         user_id = request.user_id
-        if k in asked and (row := rows.get((user_id, asked[k][1]))):
-            person, date = asked[k]
-            memory = memories[person.id, date]
+        if k in ready:
+            person, date = ready[k]
+            row, memory = rows[user_id, date], memories[person.id, date]
             return _feed(
                 engine, lineup, adviser, request, date, person, row, heads[user_id], memory
             )
@@ -140,10 +131,8 @@ def _feed(
     placed = schedule(offers, items, head, yardsticks, memory, day, request.top, peek=request.peek)
     chosen = [row.entries[position] for position in placed.positions]
 
-    told = [entry.offer.told for entry in chosen]
-    if not request.peek and (
-        not memory.visited or any((day, it) not in memory.lately for it in told)
-    ):
+    told = {it for on, it in memory.lately if on == day} if memory.visited else None
+    if not request.peek and (told is None or any(it.offer.told not in told for it in chosen)):
         showing = _showing(person, day, row, shared.version, placed)
         if not memory.visited and lineup.trial:
             showing = showing._replace(trial=lineup.trial.number)
@@ -159,8 +148,10 @@ def _feed(
         card.first_seen = min(entry.first_seen, date)
         card.advice = adviser.advise(card, person.profile) or msgspec.UNSET
     age = max(day - row.as_of.toordinal(), 0) if row.as_of else None
-    language = profile_of(person.profile).localised(engine.catalog).language
-    note = None if cards else row.note or language.say("notes.nothing_new")
+    note = None
+    if not cards:
+        language = profile_of(person.profile).localised(engine.catalog).language
+        note = row.note or language.say("notes.nothing_new")
     return FeedLine(row.user_id, row.as_of, age, note, shared.version, cards)
 
 

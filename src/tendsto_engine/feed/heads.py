@@ -5,16 +5,17 @@ model embeds them, and it takes those again whenever it is read, which costs mic
 """
 
 import datetime as dt
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
 from tendsto.preference import Answer, Embedded, PreferenceModel, ServedHead, StoredItem
-from tendsto.records import feedback
+from tendsto.records import feedback, people
 from tendsto.records.feedback import Logged, Stored
 from tendsto.records.people import Person
+from tendsto_engine.engine import Engine
 from tendsto_engine.lifecycle.lineup import Lineup
 
 _BYTES_AN_ANSWER = 1300
@@ -96,8 +97,23 @@ def stored_heads(
     return found
 
 
-def store_heads(connection: sa.Connection, lineup: Lineup, states: Mapping[Person, Stored]) -> None:
-    """Of people who are locked."""
-    by_id = {person.user_id: person for person in states}
-    for fingerprint, own in lineup.by_fingerprint(by_id).items():
-        feedback.put_heads(connection, fingerprint, {by_id[it].id: states[by_id[it]] for it in own})
+def level_heads(
+    engine: Engine, lineup: Lineup, found: Collection[tuple[Person, Stored]]
+) -> dict[str, ServedHead]:
+    """By person. Those that had answers to take are stored."""
+    heads, behind = {}, {}
+    for person, stored in found:
+        model = lineup.of(person.user_id).model
+        if stored.answers < person.answers:
+            with engine.records.reading() as connection:
+                heads[person.user_id] = level_head(connection, model, person, stored)
+            behind[person.user_id] = Stored(person.answers, heads[person.user_id].to_bytes())
+        else:
+            heads[person.user_id] = head_of(model, stored)
+    if behind:
+        with engine.records.writing() as connection:
+            present = people.find(connection, behind, lock=True)
+            for fingerprint, own in lineup.by_fingerprint(present).items():
+                states = {present[it].id: behind[it] for it in own}
+                feedback.put_heads(connection, fingerprint, states)
+    return heads

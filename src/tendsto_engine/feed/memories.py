@@ -19,22 +19,26 @@ _TOLD = msgspec.msgpack.Decoder(list[Told])
 def memories_of(
     engine: Engine, connection: sa.Connection, asked: Collection[tuple[Person, dt.date]]
 ) -> dict[tuple[int, dt.date], Memory]:
-    """By the person's number and their date. Each date in the batch costs the same few reads."""
-    memories = {}
-    for date in {date for _, date in asked}:
-        persons, day = {person for person, on in asked if on == date}, date.toordinal()
-        lately, ever = engine.showings.told(
-            connection, [it.id for it in persons], day - REPEAT_DAYS, day
-        )
-        answered = feedback.standing(connection, [(person, day) for person in persons])
+    """By the person's number and their date."""
+    if not asked:
+        return {}
+    on_days = [(person, date.toordinal()) for person, date in asked]
+    days = {day for _, day in on_days}
+    lately, ever = engine.showings.told(
+        connection, {it.id for it, _ in asked}, min(days) - REPEAT_DAYS, max(days)
+    )
+    answered, memories = feedback.standing(connection, on_days), {}
+    for day in days:
+        persons = {person for person, on in on_days if on == day}
         refused = feedback.refused(connection, persons, day - REFUSAL_DAYS, day)
         for person in persons:
-            memories[person.id, date] = Memory(
-                [(on, it) for on, packed in lately[person.id] for it in _TOLD.decode(packed)],
+            lists = [it for it in lately[person.id] if day - REPEAT_DAYS <= it[0] <= day]
+            memories[person.id, dt.date.fromordinal(day)] = Memory(
+                [(on, it) for on, packed in lists for it in _TOLD.decode(packed)],
                 ever[person.id],
                 {subject_checksum(subject_of(id_, engine.catalog)) for id_ in refused[person.id]},
                 answered[person.id, day],
                 person.user_id,
-                any(on == day for on, _ in lately[person.id]),
+                day in dict(lists),
             )
     return memories
