@@ -4,20 +4,18 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pytest
-import sqlalchemy as sa
-from alembic import command, config
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tendsto.preference.belief import STATE
 from tendsto.records import backlog, feedback, open_records, people, schema
-from tendsto.records.database import Database
 from tendsto.records.feedback import Stored
-from tendsto_engine.feed.answers import Feedback, take_feedback
-from tendsto_engine.feed.heads import level_head
+from tendsto_engine.feed.answers import Feedback, take_feedback, take_together
+from tendsto_engine.feed.heads import answer_of, head_of, level_head
 from tendsto_engine.lifecycle.training_set import joined_answers
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import export
+from tests.support.migrations import at_format
 
 JULY = date(2026, 7, 1)
 NOON = datetime(2026, 7, 1, 12, tzinfo=UTC)
@@ -100,6 +98,29 @@ def test_neither_a_retry_nor_a_fast_clock_undoes_a_later_tap(engine, cards):
     assert standing(engine) == {cards[0]: True}
 
 
+def test_a_head_that_is_seldom_written_is_the_one_that_took_every_answer(engine, cards):
+    model, states = engine.models.preference.model, set()
+    for day in range(25):
+        take_feedback(engine, [tap(cards[day % 2], day % 3 > 0, day=JULY + timedelta(day))])
+        with engine.records.reading() as connection:
+            found = feedback.people_with_heads(connection, ["person-1"], model.fingerprint)
+            person, stored = found["person-1"]
+            log = [answer_of("", it) for it in feedback.log_of(connection, person)]
+        assert head_of(model, stored).to_bytes() == model.rebuild(log).to_bytes()
+        states.add(stored.state)
+    assert len(states) == 3
+
+
+def test_batches_that_go_together_are_each_told_their_own_count(engine, cards, feed):
+    other = feed("person-2", date=JULY)["insights"][0]["id"]
+    first, theirs = tap(cards[0], False), tap(other, True, user_id="person-2")
+    batches = [[first], [theirs, first], [], [tap(cards[0], True), tap(cards[1], False)]]
+    assert take_together(engine, batches) == [1, 1, 0, 2]
+    assert take_together(engine, batches) == [0, 0, 0, 0]
+    assert standing(engine) == {cards[0]: True, cards[1]: False}
+    assert standing(engine, "person-2") == {other: True}
+
+
 def test_those_who_never_answered_cost_no_read():
     assert feedback.standing(None, [(people.Person(1, "ana", "{}", 1, 0), 5)]) == {(1, 5): {}}
 
@@ -108,12 +129,7 @@ def test_of_several_stored_votes_the_last_stands(new_settings, tmp_path):
     url = new_settings().database_url or f"sqlite:///{tmp_path}/records.sqlite"
     votes = [(1, "a", 5, False), (1, "b", 5, False), (1, "a", 5, True), (1, "a", 6, False)]
     votes.append((2, "a", 5, False))
-    old = Database(url)
-    with old.writing() as connection:
-        alembic = config.Config(attributes={"connection": connection})
-        alembic.set_main_option("script_location", "tendsto.records:migrations")
-        command.upgrade(alembic, "0003")
-        (tables := sa.MetaData()).reflect(connection)
+    with at_format(url, 3) as (connection, tables):
         for id_, name, count in ((1, "ana", 4), (2, "bo", 5)):
             person = {"id": id_, "user_id": name, "digest": name, "answers": count}
             connection.execute(tables.tables["people"].insert(), person)
@@ -125,7 +141,6 @@ def test_of_several_stored_votes_the_last_stands(new_settings, tmp_path):
             for n, (person, card, day, liked) in enumerate(votes, 1)
         ]
         connection.execute(tables.tables["feedback"].insert().values(rows))
-    old.close()
 
     records = open_records(url)
     with records.reading() as connection:

@@ -11,9 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tendsto.errors import InputError, LimitError
-from tendsto.records import feedback, open_records, people, schema, series
+from tendsto.records import feedback, news, numbers, open_records, people, schema, series, shown
 from tendsto.records.feedback import Stored
 from tendsto.records.series import Change
+from tests.support.migrations import at_format
 
 DAY = date(2026, 1, 1).toordinal()
 
@@ -60,6 +61,47 @@ def test_series_behave_as_a_dictionary(engine, batches):
         history = series.history_of("ana", series.read(connection, [person])[person.id])
     changes = series.changes_of(history) if history else []
     assert {(n, d): v for n, ds, vs in changes for d, v in zip(ds, vs, strict=True)} == expected
+
+
+@given(
+    st.lists(st.floats() | st.builds(round, st.floats(-1e13, 1e13), st.integers(0, 4))), st.data()
+)
+def test_numbers_are_packed_without_loss_and_a_cut_is_noticed(values, data):
+    packed = numbers.pack(np.array(values, float))
+    assert [*map(repr, numbers.unpack(packed, len(values)).tolist())] == [*map(repr, values)]
+    cut = data.draw(st.integers(0, len(packed)))
+    with pytest.raises(ValueError, match="damaged"):
+        numbers.unpack(packed[:cut] if cut < len(packed) else packed + b"\0", len(values))
+
+
+def test_any_id_is_found_in_a_batch(engine):
+    ids = ["NULL", "a,b", 'a"b', "a\\", "{a}", "a'b", "1", "01", "é 😀", "a%s"]
+    with engine.records.writing() as connection:
+        admitted = people.admit(connection, ids)
+        assert sorted(admitted) == sorted(ids)
+        for id_ in ids:
+            assert people.find(connection, [id_, "nobody"]) == {id_: admitted[id_]}
+        assert people.find(connection, []) == {}
+
+
+def test_what_was_told_seen_and_tapped_outlasts_packing(new_settings):
+    rows = {
+        "people": [(1, "ana", "a")],
+        "told": [(1, 2**32 - 1, 5), (1, 7, 6)],
+        "statuses": [(1, "a", "emerging", 6), (1, "b", "confirmed", 6)],
+        "feedback": [(1, 2, "new", "a", True, 6, 0.5, 0, "1", b"item")],
+        "taps": [(1, "old", "a", False, 6, 10), (1, "new", "a", True, 6, 20)],
+    }
+    with at_format(url := new_settings().records_url, 12) as (connection, tables):
+        for name, own in rows.items():
+            connection.execute(tables.tables[name].insert().values(own))
+    with contextlib.closing(open_records(url)) as records, records.writing() as connection:
+        assert shown.ever_told(connection, [1]) == {1: {2**32 - 1: 5, 7: 6}}
+        news.note(connection, {1: news.Seen(6, {"a": "confirmed", "b": "confirmed"})})
+        assert [it[2:4] for it in news.after(connection, 0, 9)] == [("a", "confirmed")]
+        [(_, logged)] = feedback.between(connection, 0, 9)
+        assert logged == (*rows["feedback"][0], 20)
+        assert connection.execute(sa.select(schema.taps)).all() == rows["taps"][:1]
 
 
 def test_a_failed_transaction_leaves_nothing(engine):

@@ -9,11 +9,11 @@ from click.testing import CliRunner
 from starlette.responses import Response
 from starlette.testclient import TestClient
 
-from tendsto.errors import InputError
+from tendsto.errors import InputError, UnavailableError
 from tendsto_cli.main import main
 from tendsto_engine import Settings
 from tendsto_serving import admission
-from tendsto_serving.batcher import Batcher
+from tendsto_serving.batcher import Batcher, Lane
 from tendsto_serving.tokens import Caller, Tokens
 
 
@@ -84,3 +84,24 @@ def test_a_slow_or_failing_request_holds_up_no_other():
         assert await slow == ["SLOW", "X"]
 
     asyncio.run(story())
+
+
+@pytest.mark.parametrize("error", [InputError, UnavailableError])
+def test_a_batch_that_fails_is_halved_unless_a_store_is_away(error):
+    done = []
+
+    def job(numbers):
+        if 5 in numbers:
+            raise error
+        done.append(numbers)
+        return [-it for it in numbers]
+
+    async def story():
+        lane = Lane("test", job)
+        return await asyncio.gather(*map(lane, range(8)), return_exceptions=True)
+
+    answers = [type(it) if isinstance(it, Exception) else it for it in asyncio.run(story())]
+    if error is InputError:
+        assert (answers, done) == ([0, -1, -2, -3, -4, error, -6, -7], [[0, 1, 2, 3], [4], [6, 7]])
+    else:
+        assert (answers, done) == ([error] * 8, [])

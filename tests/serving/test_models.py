@@ -186,3 +186,18 @@ def test_neural_summaries_name_their_model_and_count_fallbacks(server, newcomer)
     assert "tendsto_neural_fallbacks_total" in metrics
     assert 'route="/v1/models/summaries:predict",status="200"' in metrics
     assert "someone" not in metrics
+
+
+def test_of_uploads_that_arrive_together_each_is_whole_and_fails_alone(server):
+    def upload(number):
+        user_id = f"together-{number}"
+        days = [{"user_id": user_id, "date": "2026-01-01", "measure": "mood", "value": 5}]
+        if number % 4 == 0:  # This is found out only once the first value is written.
+            days += [{**days[0], "measure": f"own:m{k}"} for k in range(51)]
+        return server.post("/v1/observations", {"observations": days}, token).status_code
+
+    token = server.token()
+    with ThreadPoolExecutor(12) as pool:
+        assert [*pool.map(upload, range(24))] == [413, 200, 200, 200] * 6
+    held = [server.post("/v1/users:export", {"user_id": f"together-{k}"}) for k in range(24)]
+    assert [it.status_code for it in held] == [404, 200, 200, 200] * 6
