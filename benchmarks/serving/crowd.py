@@ -26,6 +26,7 @@ from tests.support.processes import cluster_stores
 FEED = "/v1/models/insights:predict"
 YEAR = 365
 PAST_DAYS = 30
+_NEWS_A_LIST = 12  # A year's remembered news, over a month of lists.
 _MORNINGS = 60
 _AT_ONCE = 210
 
@@ -70,7 +71,8 @@ class Crowd:
                 for it in shown.between(connection, ids, 0, date.max.toordinal())
                 for back in range(PAST_DAYS, 0, -1)
             }
-            shown.add(connection, dict.fromkeys(lists, ()))
+            news = {it: [self._rng.getrandbits(32) for _ in range(_NEWS_A_LIST)] for it in lists}
+            shown.add(connection, news)
         turns = defaultdict(list)
         for it, back in lists.items():
             given = self._answer(

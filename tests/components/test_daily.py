@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from tendsto.errors import InputError, UnavailableError
 from tendsto.preference import Preference
 from tendsto.preference.belief import STATE
-from tendsto.records import feedback, schema
+from tendsto.records import feedback, schema, shown
 from tendsto_components import daily
 from tendsto_components.step import step
 from tendsto_engine.feed import refresh
@@ -171,6 +171,16 @@ def test_what_is_old_is_forgotten_and_answers_stay(engine, populate, monkeypatch
     assert column(engine, schema.shown.c.day)[0] == (today - dt.timedelta(7)).toordinal()
     assert column(engine, schema.feedback.c.day) == answered
     assert answered[0] == (today - dt.timedelta(9)).toordinal()
+
+
+def test_all_that_could_have_been_said_goes_before_the_list_does(engine, populate):
+    today = populate(engine, 1, days=17)
+    with engine.records.writing() as connection:
+        connection.execute(schema.shown.update(), {"offered": b"all"})
+    upkeep.forget_old_records(engine)
+    with engine.records.reading() as connection:
+        lists = shown.between(connection, [1], 0, today.toordinal())
+    assert {today.toordinal() - it.day for it in lists if not it.offered} == {15, 16}
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tendsto.catalog import STATE_SIZE
 from tendsto.preference.belief import STATE
 from tendsto.records import backlog, feedback, open_records, people, schema
 from tendsto.records.feedback import Stored
@@ -109,6 +110,9 @@ def test_a_head_that_is_seldom_written_is_the_one_that_took_every_answer(engine,
         assert head_of(model, stored).to_bytes() == model.rebuild(log).to_bytes()
         states.add(stored.state)
     assert len(states) == 3
+    same = np.frombuffer(stored.state, STATE)["beliefs"] == model.new_head().state["beliefs"]
+    touched = {slot for it in log for slot in it.item.slots}
+    assert same.all(axis=(0, 1, 3)).tolist()[:-2] == [k not in touched for k in range(STATE_SIZE)]
 
 
 def test_batches_that_go_together_are_each_told_their_own_count(engine, cards, feed):

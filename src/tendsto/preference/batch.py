@@ -61,6 +61,7 @@ def learn_together(
         model.head_from(head)  # Refuses a stale one before any work is done.
 
     prior = Prior(*(torch.tensor(x, dtype=torch.float32, device=place) for x in model.prior))
+    usual = model.prior.stances.astype(np.float32)
     counts = np.bincount(people, minlength=len(heads))
     order, starts = np.argsort(people, kind="stable"), counts.cumsum() - counts
     for group in progress(list(_groups(counts, _PEOPLE_AT_ONCE[place.type])), "heads"):
@@ -68,11 +69,14 @@ def learn_together(
         rows, given = rows_by_turn(starts[group], counts[group])
         rows = order[rows]
         turns = turns_of(states, items[rows], likes[rows], ordinals[rows], given, place)
+        untouched = (states["beliefs"] == usual).all(axis=(1, 3))
+        untouched[np.arange(len(group))[:, None], items["slots"][rows]] = False
         weights = torch.as_tensor(states["weights"], device=place)
         beliefs = torch.as_tensor(states["beliefs"], device=place)
         with torch.inference_mode():
             weights, beliefs, _ = take_turns(weights, beliefs, turns, prior)
         states["weights"], states["beliefs"] = weights.cpu(), beliefs.cpu()
+        np.copyto(states["beliefs"], usual, where=untouched[:, None, :, None])  # Undoes rounding.
         for person, state in zip(group, states.view(np.uint8).reshape(len(group), -1), strict=True):
             result[person] = state.tobytes()
     return result

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tendsto.preference.items import PADDING, Embedded
-from tendsto.statistics.compiled import Bools, Floats, Ints, kernel
+from tendsto.statistics.compiled import Bools, Floats, Ints, brief_kernel, kernel
 
 STANCES = ("neutral", "mild", "keen", "averse")
 KEEN = STANCES.index("keen")
@@ -85,7 +85,7 @@ def _like(item: np.void, allowed: float, ignored: float, rates: Floats) -> float
     return float(rates[SLIP] + (item["ceiling"] - rates[SLIP]) * (allowed - ignored))
 
 
-@kernel
+@brief_kernel
 def chances_of(states: States, items: Embedded, effects: Floats, rates: Floats) -> Floats:
     """Each item's chance of a like, from the one state in `states`."""
     weights, beliefs = states[0]["weights"], states[0]["beliefs"]
@@ -97,7 +97,7 @@ def chances_of(states: States, items: Embedded, effects: Floats, rates: Floats) 
     return chances
 
 
-@kernel
+@brief_kernel
 def keenness_of(states: States) -> Floats:
     """For each slot, the chance that the person is keen on it."""
     weights, beliefs = states[0]["weights"], states[0]["beliefs"]
@@ -108,7 +108,7 @@ def keenness_of(states: States) -> Floats:
     return keen
 
 
-@kernel
+@brief_kernel
 def update_beliefs(
     states: States, items: Embedded, liked: Bools, days: Ints, prior: Prior[Floats]
 ) -> Floats:
@@ -134,20 +134,24 @@ def count_answer(state: np.void, day: int) -> bool:
 def _age_runs(
     weights: NDArray[np.float32], beliefs: NDArray[np.float32], prior: Prior[Floats]
 ) -> None:
-    """The longest run joins the settled one, the others age, and a new one starts."""
+    """The longest run joins the settled one, the others age, and a new one starts.
+
+    It works on departures from the prior. A slot that no answer has touched so keeps the same bytes
+    in every run, and PostgreSQL compresses them.
+    """
     change, kept, fade = prior.rates[CHANGE], prior.rates[KEPT], prior.rates[FADE]
     settled = float(weights[0]) + weights[-1]
     joining = weights[-1] / settled
     fresh, flat = prior.stances.ravel(), beliefs.reshape(RUN_LENGTHS, -1)
     for k in range(len(fresh)):
-        overall = 0.0
+        usual, overall = np.float32(fresh[k]), 0.0
         for run in range(RUN_LENGTHS):
-            overall += float(weights[run]) * flat[run, k]
-        merged = (1 - joining) * flat[0, k] + joining * flat[-1, k]
-        flat[0, k] = (1 - fade) * merged + fade * fresh[k]
+            overall += float(weights[run]) * (float(flat[run, k]) - usual)
+        first, last = float(flat[0, k]) - usual, float(flat[-1, k]) - usual
+        flat[0, k] = usual + (1 - fade) * ((1 - joining) * first + joining * last)
         for run in range(RUN_LENGTHS - 1, 1, -1):
             flat[run, k] = flat[run - 1, k]
-        flat[1, k] = kept * overall + (1 - kept) * fresh[k]
+        flat[1, k] = usual + kept * overall
     for run in range(RUN_LENGTHS - 1, 1, -1):
         weights[run] = (1 - change) * weights[run - 1]
     weights[0], weights[1] = (1 - change) * settled, change

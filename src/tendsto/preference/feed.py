@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from tendsto.errors import InputError
 from tendsto.preference.items import PADDING, Embedded
-from tendsto.statistics.compiled import Floats, Ints, kernel
+from tendsto.statistics.compiled import Floats, Ints, brief_kernel
 
 NEVER = 0
 """The day on which an item that was never shown was last shown."""
@@ -69,7 +69,7 @@ def choose(
     return Feed(positions.tolist(), np.minimum.accumulate(chances[positions]).tolist())
 
 
-@kernel
+@brief_kernel
 def _choose(
     items: Embedded,
     chances: Floats,

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tendsto.statistics.compiled import Floats, kernel
+from tendsto.statistics.compiled import Floats, brief_kernel
 
 _MISSING, _WHOLE, _FIRST_SHORT = range(3)
 _SCALES = (1.0, 10.0, 100.0, 1000.0)
@@ -32,7 +32,7 @@ def unpack(packed: bytes, count: int) -> Floats:
     return values
 
 
-@kernel
+@brief_kernel
 def _pack(values: Floats) -> NDArray[np.uint8]:
     packed, end, bits = np.empty(9 * len(values), np.uint8), 0, values.view(np.int64)
     for k in range(len(values)):
@@ -54,7 +54,7 @@ def _pack(values: Floats) -> NDArray[np.uint8]:
     return packed[:end]
 
 
-@kernel
+@brief_kernel
 def _unpack(packed: NDArray[np.uint8], values: Floats) -> bool:
     """False unless the bytes hold just so many numbers."""
     at, bits = 0, values.view(np.int64)

@@ -135,3 +135,8 @@ def propensities(
 
 def forget_before(connection: sa.Connection, day: int) -> None:
     connection.execute(shown.delete().where(shown.c.day < day))
+
+
+def forget_offered_before(connection: sa.Connection, day: int) -> None:
+    old = shown.update().where(shown.c.day < day, shown.c.offered.is_not(None))
+    connection.execute(old.values(offered=sa.null()))

@@ -30,6 +30,11 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
 
 
+def brief_kernel(function: _Function) -> _Function:
+    """One that takes microseconds. It keeps the GIL, which would take longer to get back."""
+    return cast(_Function, numba.njit(cache=True, **_OPTIONS | {"nogil": False})(function))
+
+
 def subkernel(function: _Function) -> _Function:
     """A part of a kernel. Python must not call it: it has no wrapper, which halves compiling."""
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}

@@ -13,6 +13,7 @@ import numpy as np
 
 from tendsto.errors import UnavailableError
 from tendsto.preference import Answer
+from tendsto.preference.interface import SCORED_DAYS
 from tendsto.records import backlog, feedback, news, people, shown, trials
 from tendsto.records.feedback import Stored
 from tendsto_engine.engine import Engine
@@ -119,8 +120,11 @@ def forget_old_history(engine: Engine) -> None:
 def forget_old_records(engine: Engine) -> int:
     """Forget old samples and shown lists, and unused models' heads. Returns how many heads went."""
     settle_old_days(engine)
+    today = dt.datetime.now(dt.UTC).date()
     with engine.records.writing() as connection:
         shown.forget_before(connection, _horizon(engine).toordinal())
+        # Versions are judged on the last week of them, and they are four times a list's size.
+        shown.forget_offered_before(connection, today.toordinal() - 2 * SCORED_DAYS)
         news.forget_before(connection, int(_horizon(engine).timestamp()) * 10**6)
         trials.forget_visits(connection)
     in_use, count = [_champion(engine), *engine.trials.fingerprints()], 0
