@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 START = """
 import os, time
 from tendsto.cores import on_all_cores
-from tendsto.errors import InputError
+from tendsto.errors import InputError, TendstoError
 os.sched_getaffinity = lambda _: {0, 1}
 """
 
@@ -56,3 +56,13 @@ for n in on_all_cores(int, range(1000), forks=True):
         parent.kill()
     assert len(forks) == 2
     wait_until(lambda: all(not it.is_running() or it.status() == "zombie" for it in forks))
+
+
+def test_a_fork_that_is_killed_is_a_plain_error():
+    script = """
+try:
+    list(on_all_cores(lambda n: n == 700 and os.kill(os.getpid(), 9), range(1000), forks=True))
+except TendstoError as error:
+    print(error)
+"""
+    assert "killed," in run(script)

@@ -7,10 +7,18 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
+
+from tendsto.errors import UnavailableError
 
 _BATCH = 32
 _BEFORE_FORKING = 128
@@ -41,13 +49,16 @@ def on_all_cores(
     else:
         pool, work = ThreadPoolExecutor(cores), partial(_each, job)
     running: deque[Future[list[_Result]]] = deque()
-    with pool:
-        while batch := list(islice(rest, _BATCH)):
-            running.append(pool.submit(work, batch))
-            if len(running) > 2 * cores:
-                yield from running.popleft().result()
-        for future in running:
-            yield from future.result()
+    try:
+        with pool:
+            while batch := list(islice(rest, _BATCH)):
+                running.append(pool.submit(work, batch))
+                if len(running) > 2 * cores:
+                    yield from running.popleft().result()
+            for future in running:
+                yield from future.result()
+    except BrokenExecutor:
+        raise UnavailableError("a worker was killed, perhaps for lack of memory") from None
 
 
 def _each(job: Callable[[_Item], _Result], batch: list[_Item]) -> list[_Result]:

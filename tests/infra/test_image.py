@@ -66,12 +66,14 @@ def test_a_container_takes_its_kernels_from_a_copy_of_the_images(tmp_path):
 def test_a_first_feed_needs_no_kernel_that_warming_up_has_not_compiled(tmp_path):
     program = """
 import gc
+from dataclasses import replace
 from numba.core.dispatcher import Dispatcher
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
 from tendsto_engine.feed.refresh import warm_up
 from tendsto_engine.people.ingest import ingest
+from tests.summaries.people import creature_of_habit
 
 def compiled():
     kernels = [it for it in gc.get_objects() if issubclass(type(it), Dispatcher)]
@@ -79,10 +81,12 @@ def compiled():
 
 with Engine() as engine:
     warm_up(engine)
-    before, [history] = compiled(), simulate_people(1)
-    ingest(engine, [history])
-    build_feeds(engine, [FeedRequest(history.user_id, 3, history.end)])
+    before, people = compiled(), [*simulate_people(30), *map(creature_of_habit, range(3))]
+    for number, history in enumerate(people):
+        ingest(engine, [replace(history, user_id=str(number))])
+        for day in (0, 1, 9, 20, 100, history.days):
+            build_feeds(engine, [FeedRequest(str(number), 3, history.date_of(day))])
 assert before and compiled() == before, [name for name, _ in compiled() - before]
 """
     environment = Settings(home=tmp_path).environment()
-    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True, cwd=ROOT)

@@ -256,6 +256,13 @@ def test_an_operators_words_stay_in_their_language(tmp_path):
     assert said["fr"].startswith("Les jours au bureau, votre valeur « étages » est plus élevée ")
 
 
+def test_an_operators_clause_may_speak_of_any_fact(tmp_path):
+    catalog = extended(tmp_path, '[measures.steps]\nis_above = "steps go {side} {amount}"')
+    person = Person(measures=("steps", "mood"), effects=(Link("mood", 1.0, "steps"),))
+    [insight] = mine(person.simulate(0), catalog).insights
+    assert "steps go above" in insight.text
+
+
 def test_an_operator_adds_a_language_as_one_file(tmp_path):
     spanish = files("tendsto.language").joinpath("es.toml").read_text()
     galician = spanish.replace("es_ES", "gl_ES").replace("los fines de semana", "as fins de semana")

@@ -81,11 +81,8 @@ def days_chart(
         values = _unwrapped(history, measure)
         growing = measure.accumulates and history.end == today
         days = [None if math.isnan(it) else it for it in values[start:stop].round(4).tolist()]
-        if (
-            stop == history.days
-            and days
-            and (growing or (not a + b and measure.ends_cut_short(values)))
-        ):
+        cut_short = not (a or b) and measure.ends_cut_short(values)
+        if days and stop == history.days and (growing or cut_short):
             days[-1] = None
         series.append(Series(name, capitalised(language.label(measure)), days, []))
         if name == measures[-1]:

@@ -43,7 +43,10 @@ def _resting_on(*facts: str) -> Callable[[_Clause], _Clause]:
 
         def say_it(say: Speaker, *more: str) -> Sequence[str]:
             about: Any = type(say), say.catalog, say.measures, say.variant
-            return kept(about, tuple(map(say.facts.get, facts)), *more)
+            try:
+                return kept(about, tuple(map(say.facts.get, facts)), *more)
+            except KeyError:  # An operator's wording may speak of any fact.
+                return clause(say, *more)
 
         return cast(_Clause, say_it)
 

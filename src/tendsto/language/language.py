@@ -85,10 +85,8 @@ class Language:
         self.entry, self._scale = cache(self._entry), lru_cache(256)(self._scale_of)
         self.number, self.quantity = lru_cache(8192)(self._number), lru_cache(8192)(self._quantity)
         self._dated, self._time = lru_cache(4096)(self._skeleton), cache(self._clock)
-        self.plural, self._duration = (
-            lru_cache(1024, typed=True)(self._plural),
-            lru_cache(4096)(self._hours),
-        )
+        self.plural = lru_cache(1024, typed=True)(self._plural)
+        self._duration = lru_cache(4096)(self._duration_of)
         self._measure = lru_cache(1024)(self._words_for)
 
     @property
@@ -187,7 +185,7 @@ class Language:
             return self.quantity(round(shown, places), scale.unit, places, variant)
         return self._duration(round(shown), variant)
 
-    def _hours(self, duration: int, variant: str) -> str:
+    def _duration_of(self, duration: int, variant: str) -> str:
         hours, minutes = divmod(duration, 60)
         if not hours:
             return self.quantity(minutes, "minutes", 0, variant)

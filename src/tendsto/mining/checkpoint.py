@@ -33,6 +33,11 @@ class Checkpoint(Struct, frozen=True, array_like=True):
         rows = np.column_stack([living, states[living]])
         return cls(looks, checksum, rows.tobytes(), searches.tobytes())
 
+    def holds(self, candidates: Candidates, priors: Priors, rules: Rules, looks: Ints) -> bool:
+        if not 1 < self.looks <= len(looks):  # A single look also seeks a change, on any day.
+            return False
+        return self.checksum == checksum_of(candidates, priors, rules, looks[self.looks - 1])
+
     def restore(self, lives: Lives) -> None:
         rows = np.frombuffer(self.lives, np.int64).reshape(-1, 1 + STATE_WORDS)
         _states(lives)[rows[:, 0]] = rows[:, 1:]

@@ -149,9 +149,11 @@ def plan_for(
         share=np.array([SHARES.index(it.share) for _, it, _ in candidates], np.int64),
         sort=np.array([_sort(it) for _, it, _ in candidates], np.int64),
         weekly=sum(bool(it.weekdays) for it in possible),
-        yes_or_no=np.array([_sort(it) in (fits.WEEKLY, fits.EVENT) for _, it, _ in candidates]),
+        yes_or_no=np.array(
+            [_sort(it) in (fits.WEEKLY, fits.EVENT) for _, it, _ in candidates], bool
+        ),
         prior=np.array([prior for *_, prior in candidates]),
-        min_days=np.array([_RULES[it.share][2] for _, it, _ in candidates]),
+        min_days=np.array([_RULES[it.share][2] for _, it, _ in candidates], np.int64),
     )
 
 

@@ -70,12 +70,8 @@ class Examination:
         priors = population.priors(plan.pooled_ids, plan.groups)
         spent, rates, period_rates = rates_of(candidates, priors, looks, once=once)
 
-        holds = (
-            earlier
-            and 1 < earlier.looks <= len(looks)  # A single look also seeks a change, on any day.
-            and earlier.checksum == checksum_of(candidates, priors, rules, looks[earlier.looks - 1])
-        )
-        resumed, lives = earlier if holds else None, np.zeros(len(plan.ids), LIFE)
+        resumed = earlier if earlier and earlier.holds(candidates, priors, rules, looks) else None
+        lives = np.zeros(len(plan.ids), LIFE)
         if resumed:
             resumed.restore(lives)
         first = resumed.looks if resumed else 0

@@ -6,7 +6,7 @@ whether a history arrived day by day or all at once.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -91,8 +91,8 @@ LIFE = np.dtype(
     align=True,
 )
 Lives = np.ndarray[tuple[int], np.dtype[np.void]]
-STATE_WORDS = (LIFE.names or ()).index("effect")
-"""The fields that pass from look to look. The others are worked out after the last."""
+STATE_WORDS = cast(Any, LIFE.fields)["effect"][1] // 8
+"""The words of a life that pass from look to look. The rest are worked out after the last."""
 
 _NEAR = 2.3  # No candidate's rate is as large as this z-score's p-value.
 _REST_DAYS, _SECOND_CHANCE_DAYS = 21, 84

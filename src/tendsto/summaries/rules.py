@@ -26,7 +26,9 @@ from tendsto.summaries.quantifier import Selection
 Form = Literal["own", "other", "pair"]
 """The condition is on the outcome's own measure, on one other measure, or on two others."""
 
-_SIZE = _ANY = len(LEVELS)
+_SIZE = len(LEVELS)
+_ANY = _SIZE
+"""Stands after the levels, for the days that have any."""
 _WHOLE_WEEKS = np.uint64(0x7F7F7F7F7F7F7F7F)
 _Bits = NDArray[np.uint64]
 
@@ -189,7 +191,8 @@ def _count(
         for word in range(len(known)):
             known[word] = before[a, _ANY, word] & before[b, _ANY, word] & after[target, _ANY, word]
             examined += count_ones(known[word])
-            weeks += count_ones((known[word] + _WHOLE_WEEKS) & ~_WHOLE_WEEKS)  # Any day carries.
+            # Adding seven ones carries into the eighth bit of each week that has a day.
+            weeks += count_ones((known[word] + _WHOLE_WEEKS) & ~_WHOLE_WEEKS)
         for level in range(_SIZE):
             bases[level] = _shared(known, after, target, level)
         needed = max(min_count, math.floor(support * weeks + 0.5))

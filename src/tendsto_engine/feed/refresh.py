@@ -14,7 +14,7 @@ from tendsto.findings import render
 from tendsto.history import History
 from tendsto.mining import Checkpoint
 from tendsto.preference import Answer, StoredItem
-from tendsto.records import cases, experiments, news, people, series
+from tendsto.records import cases, experiments, news, numbers, people, series
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.histories import checkpoint_in, composed, history_for, no_summaries
@@ -157,6 +157,8 @@ def warm_up(engine: Engine) -> None:
 
     profile = '{"goals": ["steps>=8000"], "units": "us"}'  # Pint too is slow to start.
     history, someone = next(simulate_people(1)), Person(0, "", profile, 0, 0)
+    history.values[0, -40:] *= 2  # A change of level has a kernel of its own.
+    numbers.unpack(numbers.pack(history.values[0]), history.days)
     row = _row(engine, someone, history, history.end + dt.timedelta(1), 0)
     model = engine.models.preference.model
     head, items = model.new_head(), model.embedded_from(row.embedded)
