@@ -7,6 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
+import msgspec
 import numpy as np
 import pandas as pd
 import psycopg
@@ -98,6 +99,12 @@ def test_with_a_role_that_may_create_little_or_nothing(cluster, installed, tmp_p
     )
     with installed(worker) as engine:
         assert_the_join_works(engine)
+        row = engine.features.online.read(["person-1"])["person-1"]
+        later = msgspec.structs.replace(row, made_at=row.made_at + 14 * 86_400 * 10**6)
+        engine.features.offline.append([later])
+        engine.features.offline.forget_before(dt.datetime.now(dt.UTC) + dt.timedelta(8))
+        wanted = [("person-1", row.entries[0].id, it.made_at) for it in (row, later)]
+        assert engine.features.as_they_were(wanted) == [None, row.entries[0].item]
         assert erase(engine, "person-2")
 
 
@@ -173,6 +180,13 @@ def test_a_role_reads_the_training_set_and_nothing_else(installed, tmp_path):
         table = training_set(settings=Settings(home=tmp_path / "laptop", database_url=url))
         assert answers_in(table) == joined_answers(engine, day, day) != []
     with psycopg.connect(url, autocommit=True) as reader:
-        for forbidden in ("TABLE secrets", "TABLE series", "TABLE people", "DELETE FROM feedback"):
+        for forbidden in (
+            "TABLE secrets",
+            "TABLE series",
+            "TABLE people",
+            "DELETE FROM feedback",
+            "SELECT insight_history_begin_week('2040-01-02')",
+            "SELECT insight_history_drop_before('2040-01-02')",
+        ):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 reader.execute(forbidden)
