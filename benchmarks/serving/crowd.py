@@ -9,8 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
+import numpy as np
 
 from benchmarks.serving.load import request
+from tendsto.feed.schedule import EVER, LATELY
 from tendsto.progress import progress
 from tendsto.records import people, shown
 from tendsto.simulation import simulate_people
@@ -67,11 +69,13 @@ class Crowd:
             found = people.find(connection, [it.user_id for it in asked])
             ids = {it.id: it.user_id for it in found.values()}
             lists = {
-                it._replace(day=it.day - back, told=self._checksums(), offered=None): back
+                it._replace(
+                    day=it.day - back, told=self._told(it.day - back, 5, LATELY), offered=None
+                ): back
                 for it in shown.between(connection, ids, 0, date.max.toordinal())
                 for back in range(PAST_DAYS, 0, -1)
             }
-            news = {it: [self._rng.getrandbits(32) for _ in range(_NEWS_A_LIST)] for it in lists}
+            news = {it: self._told(it.day, _NEWS_A_LIST, EVER) for it in lists}
             shown.add(connection, news)
         turns = defaultdict(list)
         for it, back in lists.items():
@@ -83,10 +87,10 @@ class Crowd:
         for _, answers in sorted(turns.items(), reverse=True):
             take_together(engine, [answers])
 
-    def _checksums(self):
-        return msgspec.msgpack.encode(
-            [[self._rng.getrandbits(32) for _ in range(3)] for _ in range(5)]
-        )
+    def _told(self, day, count, kind):
+        told = np.frombuffer(bytearray(self._rng.randbytes(count * kind.itemsize)), kind)
+        told["day"] = day
+        return told.tobytes()
 
     def _answer(self, user_id, insight_ids, day):
         tap = str(uuid.UUID(int=self._rng.getrandbits(128)))

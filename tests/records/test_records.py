@@ -1,5 +1,6 @@
 import contextlib
 import sqlite3
+import zlib
 from datetime import date
 
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tendsto.errors import InputError, LimitError
+from tendsto.feed.schedule import EVER, LATELY
 from tendsto.records import feedback, news, numbers, open_records, people, schema, series, shown
 from tendsto.records.feedback import Stored
 from tendsto.records.series import Change
@@ -88,6 +90,7 @@ def test_what_was_told_seen_and_tapped_outlasts_packing(new_settings):
     rows = {
         "people": [(1, "ana", "a")],
         "told": [(1, 2**32 - 1, 5), (1, 7, 6)],
+        "shown": [(1, 6, 0, 0, "1", "a", b"items", b"\x91\x93\1\2\3", None, zlib.compress(b"all"))],
         "statuses": [(1, "a", "emerging", 6), (1, "b", "confirmed", 6)],
         "feedback": [(1, 2, "new", "a", True, 6, 0.5, 0, "1", b"item")],
         "taps": [(1, "old", "a", False, 6, 10), (1, "new", "a", True, 6, 20)],
@@ -96,7 +99,11 @@ def test_what_was_told_seen_and_tapped_outlasts_packing(new_settings):
         for name, own in rows.items():
             connection.execute(tables.tables[name].insert().values(own))
     with contextlib.closing(open_records(url)) as records, records.writing() as connection:
-        assert shown.ever_told(connection, [1]) == {1: {2**32 - 1: 5, 7: 6}}
+        ever = np.frombuffer(shown.ever_told(connection, [1])[1], EVER)
+        assert sorted(ever.tolist()) == [(5, 2**32 - 1), (6, 7)]
+        [showing] = shown.between(connection, [1], 0, 9)
+        assert np.frombuffer(showing.told, LATELY).tolist() == [(6, 1, 2, 3)]
+        assert (showing.items, showing.offered) == (b"items", b"all")
         news.note(connection, {1: news.Seen(6, {"a": "confirmed", "b": "confirmed"})})
         assert [it[2:4] for it in news.after(connection, 0, 9)] == [("a", "confirmed")]
         [(_, logged)] = feedback.between(connection, 0, 9)

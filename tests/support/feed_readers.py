@@ -11,7 +11,7 @@ import numpy as np
 
 from tendsto.catalog import SLOT_NAMES, Goal, load_catalog
 from tendsto.feed import Memory, Offer, Reader, compose, schedule
-from tendsto.feed.schedule import REPEAT_DAYS, Rules
+from tendsto.feed.schedule import Rules
 from tendsto.findings import render
 from tendsto.history import History
 from tendsto.preference import Answer, Item, Preference, StoredItem
@@ -114,21 +114,18 @@ class Newsstand:
         `instead(number)` may give the positions that an app shows in place of the feed. An
         unanswered card has a `chance` of NaN.
         """
-        head, lately, ever, refused = self.model.new_head(), [], {}, set()
+        head, refused = self.model.new_head(), set()
         answers, person = defaultdict(list), str(rng.spawn(1)[0].random())
+        memory = Memory(refused=refused, person=person)
         for number, taste in enumerate(tastes):
             (date, offers, items), embedded = self.stocks[number], self._embedded[number]
             today = date.toordinal()
-            lately = [it for it in lately if it[0] >= today - REPEAT_DAYS]
             if (positions := instead(number)) is None:
                 known = offers, embedded, head, self._yardsticks[number]
-                memory = Memory(lately, ever, refused, person=person)
                 positions = schedule(*known, memory, today, top, rules=self.rules).positions
+            memory = memory.after(today, [offers[k] for k in positions])
             for k in positions:
                 offer, wanted = offers[k], taste.wants(items[k].slots)
-                lately.append((today, offer.told))
-                if offer.remembered:
-                    ever.setdefault(offer.told.news, today)
                 liked, chance = wanted != (rng.random() < taste.flips), np.nan
                 if rng.random() < answering:
                     chance = head.learn(embedded[k : k + 1], liked, today).item()

@@ -1,7 +1,5 @@
 """All that could be said on one morning, as it is logged to judge other models by."""
 
-import zlib
-
 import msgspec
 
 from tendsto.feed.schedule import Offer
@@ -16,8 +14,8 @@ class Offered(msgspec.Struct, frozen=True, array_like=True):
     propensities: list[float]
 
     def pack(self) -> bytes:
-        return zlib.compress(msgspec.msgpack.encode(self), 1)
+        return msgspec.msgpack.encode(self)
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Offered":
-        return msgspec.msgpack.decode(zlib.decompress(packed), type=cls)
+        return msgspec.msgpack.decode(packed, type=cls)

@@ -2,23 +2,29 @@
 
 import math
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from tendsto.findings import Card, Finding
 from tendsto.preference import NEVER, Embedded, Head, Policy
 from tendsto.preference.feed import choose
-from tendsto.statistics.compiled import Floats
+from tendsto.statistics.compiled import Bools, Floats, Ints, brief_kernel
 from tendsto.statistics.holdout import lot_of
 
 REPEAT_DAYS = 14
 """Neither the same news nor the same words return within this many days."""
 REFUSAL_DAYS = 90
 """How long it counts that a person refused a card."""
+
+LATELY = np.dtype([("day", "<i4"), ("subject", "<u4"), ("news", "<u4"), ("words", "<u4")])
+"""A card that was told on a day."""
+EVER = np.dtype([("day", "<i4"), ("news", "<u4")])
+"""A piece of news that is remembered for good."""
 
 _PACED = frozenset({"review", "baseline", "ruled_out"})
 _LEAST_ODDS = 0.02
@@ -96,18 +102,32 @@ class Offer(Struct, frozen=True, array_like=True, gc=False):
 class Memory(NamedTuple):
     """What a person has been told and has answered. Days are ordinals.
 
-    `lately` holds each card of the last `REPEAT_DAYS` with its day, and `ever` the day on which
-    each remembered piece of news was first told. `refused` are checksums of the subjects that they
-    keep refusing, and `answered` their answers of today by id. `person` seeds their lots, and
-    `visited` says whether they have had a feed today, be it an empty one.
+    `lately` holds the cards of the last `REPEAT_DAYS`, and `ever` the days on which remembered news
+    was told. `refused` are checksums of the subjects that they keep refusing, and `answered` their
+    answers of today by id. `person` seeds their lots, and `visited` says whether they have had a
+    feed today, be it an empty one.
     """
 
-    lately: Sequence[tuple[int, Told]] = ()
-    ever: Mapping[int, int] = {}
+    lately: NDArray[np.void] = np.zeros(0, LATELY)
+    ever: NDArray[np.void] = np.zeros(0, EVER)
     refused: Collection[int] = ()
     answered: Mapping[str, bool] = {}
     person: str = ""
     visited: bool = False
+
+    def after(self, day: int, offers: Sequence[Offer]) -> Self:
+        """Once these cards have been shown."""
+        lately = np.concatenate([self.lately, told_on(day, offers)])
+        ever = np.concatenate([self.ever, remembered_on(day, offers)])
+        return self._replace(lately=lately, ever=ever)
+
+
+def told_on(day: int, offers: Iterable[Offer]) -> NDArray[np.void]:
+    return np.array([(day, it.told.subject, it.told.news, it.told.words) for it in offers], LATELY)
+
+
+def remembered_on(day: int, offers: Iterable[Offer]) -> NDArray[np.void]:
+    return np.array([(day, it.told.news) for it in offers if it.remembered], EVER)
 
 
 class Scheduled(NamedTuple):
@@ -179,25 +199,41 @@ def _sayable(
     offers: Sequence[Offer], memory: Memory, today: int, rules: Rules
 ) -> tuple[list[bool], list[int]]:
     """Whether each offer is new, and those that are neither due, repeats nor resting."""
-    heard, last_on, first = set[int](), dict[int, int](), today - REPEAT_DAYS
-    for day, told in memory.lately:
-        if first <= day < today:
-            heard.add(told.news)
-            heard.add(told.words)
-            if last_on.setdefault(told.subject, day) < day:
-                last_on[told.subject] = day
-    new, sayable, ever, refused = [], [], memory.ever, memory.refused
+    told = [it.told for it in offers]
+    checksums = [it.subject for it in told] + [it.news for it in told] + [it.words for it in told]
+    recalled = _recall(np.array(checksums, np.int64), memory.lately, memory.ever, today)
+    new, repeats, rested = (it.tolist() for it in recalled)
+    sayable = []
     for k, it in enumerate(offers):
-        told = it.told
-        new.append(fresh := told.news not in heard and ever.get(told.news, today) >= today)
-        if it.due or told.news in heard or told.words in heard or (it.once and not fresh):
+        if it.due or repeats[k] or (it.once and not new[k]):
             continue
-        rest_days = it.rest_days if fresh else rules.old_news_days
-        if told.subject in refused:
-            rest_days = REPEAT_DAYS
-        if today - last_on.get(told.subject, NEVER) > rest_days:
+        rest_days = it.rest_days if new[k] else rules.old_news_days
+        if rested[k] > (REPEAT_DAYS if it.told.subject in memory.refused else rest_days):
             sayable.append(k)
     return new, sayable
+
+
+@brief_kernel
+def _recall(
+    checksums: Ints, lately: NDArray[np.void], ever: NDArray[np.void], today: int
+) -> tuple[Bools, Bools, Ints]:
+    """For each card: whether it is new, whether it repeats one, and how long its subject rested."""
+    subjects, news, words = checksums.reshape(3, len(checksums) // 3)
+    new, repeats = np.ones(len(news), np.bool_), np.zeros(len(news), np.bool_)
+    rested = np.full(len(news), today - NEVER)
+    for it in lately:
+        days = today - it["day"]
+        if 0 < days <= REPEAT_DAYS:
+            for k in range(len(news)):
+                new[k] &= news[k] != it["news"]
+                repeats[k] |= (news[k] == it["news"]) | (words[k] == it["words"])
+                if subjects[k] == it["subject"]:
+                    rested[k] = min(rested[k], days)
+    for it in ever:
+        if it["day"] < today:
+            for k in range(len(news)):
+                new[k] &= news[k] != it["news"]
+    return new, repeats, rested
 
 
 def _interest(

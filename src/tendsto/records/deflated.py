@@ -14,7 +14,7 @@ import sqlalchemy as sa
 _WORDS = Path(__file__).with_name("dictionary.txt").read_text("ascii").split()
 _DICTIONARY = b"".join(map(msgspec.msgpack.encode, _WORDS)) + b"\xc5\x01\x90" + bytes(64)
 _WINDOW = -13  # 8 kB, and no header.
-_PRIMED = zlib.compressobj(3, wbits=_WINDOW, memLevel=4, zdict=_DICTIONARY)
+_PRIMED = zlib.compressobj(1, wbits=_WINDOW, memLevel=4, zdict=_DICTIONARY)
 
 
 class Deflated(sa.TypeDecorator[bytes]):

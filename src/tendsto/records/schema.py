@@ -94,7 +94,7 @@ shown = sa.Table(
     sa.Column("items", Deflated, nullable=False),
     sa.Column("told", sa.LargeBinary),
     sa.Column("propensities", sa.LargeBinary),
-    sa.Column("offered", sa.LargeBinary),
+    sa.Column("offered", Deflated),
 )
 
 # A trial runs until it has a `report`. Times are in seconds since 1970.
@@ -120,7 +120,7 @@ trial_visits = sa.Table(
     sa.Column("model_version", sa.Text, nullable=False),
 )
 
-# `news` and `findings` are MessagePack maps.
+# `news` is an array of `tendsto.feed.schedule.EVER`.
 told = sa.Table(
     "told",
     METADATA,
@@ -128,6 +128,7 @@ told = sa.Table(
     sa.Column("news", sa.LargeBinary, nullable=False),
 )
 
+# `findings` is a MessagePack map.
 statuses = sa.Table(
     "statuses",
     METADATA,

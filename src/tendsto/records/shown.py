@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
+import numpy as np
 import sqlalchemy as sa
 
+from tendsto.feed.schedule import EVER
 from tendsto.records.people import lock
 from tendsto.records.schema import people, shown, told, trial_visits
 from tendsto.records.statements import adding, among, replacing
@@ -15,8 +16,8 @@ class Showing(NamedTuple):
     """`insight_ids` has an id a line, and `items` their slots and histograms, as MessagePack.
 
     `day` is an ordinal. `features_at` is when the features were made, in microseconds since 1970.
-    `told` holds checksums of each card's subject, news and words, and `propensities` the chance
-    with which each was shown. The day's first list of a held-out person has all that was `offered`.
+    `told` is an array of `tendsto.feed.schedule.LATELY`, and `propensities` holds the chance with
+    which each card was shown. The day's first list of a held-out person has all that was `offered`.
     """
 
     person: int
@@ -35,12 +36,13 @@ class Showing(NamedTuple):
 
 _OWNED = among(shown.c.person, "people")
 _LATELY = sa.select(shown.c.person, shown.c.day, shown.c.told).where(
-    _OWNED, shown.c.day.between(sa.bindparam("first"), sa.bindparam("last"))
+    _OWNED,
+    shown.c.day.between(sa.bindparam("first"), sa.bindparam("last")),
+    shown.c.told.is_not(None),
 )
 _ON_DAYS = sa.select(shown).where(_OWNED, among(shown.c.day, "days"))
 _EVER = sa.select(told).where(among(told.c.person, "people"))
 _ADD_LISTS, _ADD_VISITS, _PUT_TOLD = adding(shown), adding(trial_visits), replacing(told)
-_NEWS = msgspec.msgpack.Decoder(dict[int, int])
 _LINES = "\n" + shown.c.insight_ids + "\n"
 # Not LIKE, which in SQLite ignores letter case.
 _LAST_HOLDING = (
@@ -52,8 +54,8 @@ _LAST_HOLDING = (
 )
 
 
-def add(connection: sa.Connection, showings: Mapping[Showing, Collection[int]]) -> None:
-    """Each list with the news in it that is to be remembered for good.
+def add(connection: sa.Connection, showings: Mapping[Showing, bytes]) -> None:
+    """Each list with the news in it that is to be remembered for good, as an array of `EVER`.
 
     Lists that are there already, and those of people who have been erased, are passed over.
     """
@@ -71,23 +73,23 @@ def add(connection: sa.Connection, showings: Mapping[Showing, Collection[int]]) 
     if with_news := [it for it in kept if showings[it]]:
         ever = ever_told(connection, {it.person for it in with_news})
         for it in with_news:
-            ever[it.person] = dict.fromkeys(showings[it], it.day) | ever.get(it.person, {})
-        rows = [{"person": id_, "news": msgspec.msgpack.encode(own)} for id_, own in ever.items()]
+            known = np.frombuffer(old := ever.get(it.person, b""), EVER)["news"]
+            new = [one for one in np.frombuffer(showings[it], EVER) if one["news"] not in known]
+            ever[it.person] = old + b"".join([one.tobytes() for one in new])
+        rows = [{"person": person, "news": news} for person, news in ever.items()]
         connection.execute(_PUT_TOLD(connection), rows)
 
 
 def told_between(
     connection: sa.Connection, owners: Collection[int], first: int, last: int
-) -> list[tuple[int, int, bytes]]:
+) -> Sequence[Sequence[Any]]:
     """The person, day and `told` of each list on these days."""
-    rows = connection.execute(_LATELY, {"people": owners, "first": first, "last": last})
-    return [(person, day, packed) for person, day, packed in rows.all() if packed]
+    return connection.execute(_LATELY, {"people": owners, "first": first, "last": last}).all()
 
 
-def ever_told(connection: sa.Connection, owners: Collection[int]) -> dict[int, dict[int, int]]:
-    """By person and checksum, the first day of each piece of news that is remembered."""
-    rows = connection.execute(_EVER, {"people": owners}).all()
-    return {person: _NEWS.decode(news) for person, news in rows}
+def ever_told(connection: sa.Connection, owners: Collection[int]) -> dict[int, bytes]:
+    """By person, the news that is remembered, as an array of `EVER`."""
+    return {person: news for person, news in connection.execute(_EVER, {"people": owners}).all()}  # noqa: C416
 
 
 def on_days(

@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 
 from tendsto.feed import Memory, Offered, Scheduled, schedule
+from tendsto.feed.schedule import LATELY, remembered_on, told_on
 from tendsto.findings import Card
 from tendsto.preference import Head, is_held_out
 from tendsto.records.people import Person
@@ -131,16 +132,16 @@ def _feed(
     placed = schedule(offers, items, head, yardsticks, memory, day, request.top, peek=request.peek)
     chosen = [row.entries[position] for position in placed.positions]
 
-    told = {it for on, it in memory.lately if on == day} if memory.visited else None
-    if not request.peek and (told is None or any(it.offer.told not in told for it in chosen)):
-        showing = _showing(person, day, row, shared.version, placed)
+    told = told_on(day, [entry.offer for entry in chosen]).tobytes()
+    if not request.peek and not (memory.visited and _is_known(told, memory)):
+        showing = _showing(person, day, row, shared.version, placed, told)
         if not memory.visited and lineup.trial:
             showing = showing._replace(trial=lineup.trial.number)
         if not memory.visited and is_held_out(person.user_id):
             packed = [entry.packed_item for entry in row.entries]
             offered = Offered(request.top, offers, packed, placed.propensities)
             showing = showing._replace(offered=offered.pack())
-        engine.showings.add(showing, [it.offer.told.news for it in chosen if it.offer.remembered])
+        engine.showings.add(showing, remembered_on(day, [it.offer for it in chosen]).tobytes())
 
     cards = [_CARDS.decode(entry.card) for entry in chosen]
     for card, entry, score, new in zip(cards, chosen, placed.scores, placed.new, strict=True):
@@ -155,9 +156,15 @@ def _feed(
     return FeedLine(row.user_id, row.as_of, age, note, shared.version, cards)
 
 
-def _showing(person: Person, day: int, row: Row, version: str, placed: Scheduled) -> Showing:
+def _is_known(told: bytes, memory: Memory) -> bool:
+    lately, size = memory.lately.tobytes(), LATELY.itemsize
+    return all(told[at : at + size] in lately for at in range(0, len(told), size))
+
+
+def _showing(
+    person: Person, day: int, row: Row, version: str, placed: Scheduled, told: bytes
+) -> Showing:
     chosen, pack = [row.entries[position] for position in placed.positions], msgspec.msgpack.encode
-    told = pack([entry.offer.told for entry in chosen])
     return Showing(
         person.id,
         day,

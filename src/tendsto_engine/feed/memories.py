@@ -3,17 +3,15 @@
 import datetime as dt
 from collections.abc import Collection
 
-import msgspec
+import numpy as np
 import sqlalchemy as sa
 
-from tendsto.feed import Memory, Told
-from tendsto.feed.schedule import REFUSAL_DAYS, REPEAT_DAYS, subject_checksum
+from tendsto.feed import Memory
+from tendsto.feed.schedule import EVER, LATELY, REFUSAL_DAYS, REPEAT_DAYS, subject_checksum
 from tendsto.findings.subjects import subject_of
 from tendsto.records import feedback
 from tendsto.records.people import Person
 from tendsto_engine.engine import Engine
-
-_TOLD = msgspec.msgpack.Decoder(list[Told])
 
 
 def memories_of(
@@ -32,13 +30,14 @@ def memories_of(
         persons = {person for person, on in on_days if on == day}
         refused = feedback.refused(connection, persons, day - REFUSAL_DAYS, day)
         for person in persons:
-            lists = [it for it in lately[person.id] if day - REPEAT_DAYS <= it[0] <= day]
+            lists = [told for on, told in lately[person.id] if day - REPEAT_DAYS <= on <= day]
+            # Arrays that can be written to, or Numba would compile anew.
             memories[person.id, dt.date.fromordinal(day)] = Memory(
-                [(on, it) for on, packed in lists for it in _TOLD.decode(packed)],
-                ever[person.id],
+                np.frombuffer(bytearray().join(lists), LATELY),
+                np.frombuffer(bytearray(ever[person.id]), EVER),
                 {subject_checksum(subject_of(id_, engine.catalog)) for id_ in refused[person.id]},
                 answered[person.id, day],
                 person.user_id,
-                day in dict(lists),
+                day in dict(lately[person.id]),
             )
     return memories

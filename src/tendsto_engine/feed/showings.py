@@ -21,10 +21,10 @@ class Showings:
 
     def __init__(self, records: Database) -> None:
         self._records = records
-        self._waiting: dict[int, list[tuple[Showing, Collection[int]]]] = {}
+        self._waiting: dict[int, list[tuple[Showing, bytes]]] = {}
         self._changing, self._flushing = threading.Lock(), threading.Lock()
 
-    def add(self, showing: Showing, remembered: Collection[int] = ()) -> None:
+    def add(self, showing: Showing, remembered: bytes = b"") -> None:
         with self._changing:
             if len(self._waiting) < _MAX_WAITING:
                 own = self._waiting.get(showing.person, ())
@@ -32,18 +32,18 @@ class Showings:
 
     def told(
         self, connection: sa.Connection, people: Collection[int], first: int, last: int
-    ) -> tuple[dict[int, list[tuple[int, bytes]]], dict[int, dict[int, int]]]:
+    ) -> tuple[dict[int, list[tuple[int, bytes]]], dict[int, bytes]]:
         """By person: the day and `told` of each list on these days, and the remembered news."""
-        lately: dict[int, list[tuple[int, bytes]]] = defaultdict(list)
-        ever: dict[int, dict[int, int]] = defaultdict(dict)
+        lately: dict[int, list[tuple[int, bytes]]] = {person: [] for person in people}
+        ever = dict.fromkeys(people, b"")
         for person in people:  # Before the records, so that a flush in between hides nothing.
-            for it, remembered in reversed(self._waiting.get(person, ())):
-                lately[person] += [(it.day, it.told)] if it.told else []
-                ever[person] |= dict.fromkeys(remembered, it.day)
+            for it, remembered in self._waiting.get(person, ()):
+                lately[person].append((it.day, it.told or b""))
+                ever[person] += remembered
         for person, day, packed in shown.told_between(connection, people, first, last):
             lately[person].append((day, packed))
         for person, stored in shown.ever_told(connection, people).items():
-            ever[person] = ever[person] | stored if ever[person] else stored
+            ever[person] += stored
         return lately, ever
 
     def on_days(

@@ -141,21 +141,18 @@ def _replay(model: HeadModel, week: Week) -> Iterator[tuple[list[float], Floats]
     The head takes no answer to a card that it may yet show, or it would pick what was liked.
     """
     model.replay(head := model.new_head(), week.earlier)
-    lately, ever = [*week.memory.lately], {**week.memory.ever}
+    # With the lots of the log, it would seem to have foreseen each probe.
+    memory = Memory(week.memory.lately, week.memory.ever, person=f"{week.memory.person} again")
     waiting: list[tuple[int, Answer]] = []
     for morning in week.mornings:
-        open_news = {it.told.news for it in morning.offers} - {it.news for _, it in lately}
+        open_news = {it.told.news for it in morning.offers} - {*memory.lately["news"].tolist()}
         if known := [answer for news, answer in waiting if news not in open_news]:
             model.replay(head, known)
         waiting = [it for it in waiting if it[0] in open_news]
-        # With the lots of the log, it would seem to have foreseen each probe.
-        memory = Memory(lately, ever, morning.refused, person=f"{week.memory.person} again")
+        memory = memory._replace(refused=morning.refused)
         yardsticks = model.yardsticks(items := model.embed(morning.items))
         feed = schedule(morning.offers, items, head, yardsticks, memory, morning.day, morning.top)
-        for offer in (morning.offers[k] for k in feed.positions):
-            lately.append((morning.day, offer.told))
-            if offer.remembered:
-                ever.setdefault(offer.told.news, morning.day)
+        memory = memory.after(morning.day, [morning.offers[k] for k in feed.positions])
         waiting += [
             (offer.told.news, Answer("", date.fromordinal(morning.day), item, liked))
             for offer, item in zip(morning.offers, morning.items, strict=True)

@@ -72,8 +72,8 @@ def _weeks(
         ]
         memory = memories[person.id, eves[first := mornings[0].day]]
         before = memory._replace(
-            lately=[it for it in memory.lately if it[0] < first],
-            ever={news: day for news, day in memory.ever.items() if day < first},
+            lately=memory.lately[memory.lately["day"] < first],
+            ever=memory.ever[memory.ever["day"] < first],
         )
         yield Week(
             mornings, before, [answer_of(person.user_id, it) for it in log if it.day < first]

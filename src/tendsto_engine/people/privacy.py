@@ -10,6 +10,7 @@ from tendsto.annotation.summary import SensorSummary
 from tendsto.catalog import format_clock
 from tendsto.errors import NotFoundError, UnavailableError
 from tendsto.feed import Offered
+from tendsto.feed.schedule import EVER, LATELY
 from tendsto.history import History
 from tendsto.names import check_id
 from tendsto.records import changes, erasure, people, series, units
@@ -72,7 +73,7 @@ def _unpacked(tables: _Tables) -> _Tables:
         "told": [
             {"news": news, "day": day}
             for row in tables["told"]
-            for news, day in sorted(msgspec.msgpack.decode(row["news"]).items())
+            for day, news in np.frombuffer(row["news"], EVER).tolist()
         ],
         "statuses": [
             {"insight_id": id_, "status": status, "day": row["day"]}
@@ -109,7 +110,7 @@ def _readable(column: tuple[str, Any]) -> tuple[str, Any]:
         case "items", packed:
             return "items", [*map(_item, msgspec.msgpack.decode(packed))]
         case "told", packed:
-            return "checksums", msgspec.msgpack.decode(packed)
+            return "checksums", [it[1:] for it in np.frombuffer(packed, LATELY).tolist()]
         case "propensities", packed:
             return "propensities", msgspec.msgpack.decode(packed)
         case "offered", packed:

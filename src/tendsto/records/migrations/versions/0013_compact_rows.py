@@ -4,6 +4,7 @@ A person's block of days is one row, and so is what they were told, and so are t
 answer that stands is no longer kept as a tap too, and what was shown or answered is compressed.
 """
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
@@ -44,7 +45,7 @@ def upgrade() -> None:
     )
     _rebuild(
         "shown",
-        iter,
+        _lists,
         [],
         sa.Column("day", sa.Integer, primary_key=True),
         sa.Column("digest", sa.BigInteger, primary_key=True),
@@ -52,7 +53,8 @@ def upgrade() -> None:
         sa.Column("model_version", sa.Text, nullable=False),
         sa.Column("insight_ids", sa.Text, nullable=False),
         sa.Column("items", Deflated, nullable=False),
-        *(sa.Column(name, sa.LargeBinary) for name in ("told", "propensities", "offered")),
+        *(sa.Column(name, sa.LargeBinary) for name in ("told", "propensities")),
+        sa.Column("offered", Deflated),
     )
     _rebuild(
         "feedback",
@@ -106,8 +108,16 @@ def _blocks(rows: _Rows) -> _Rows:
 
 def _told(rows: _Rows) -> _Rows:
     for person, group in groupby(rows, lambda it: it["person"]):
-        news = {it["news"]: it["day"] for it in group}
-        yield {"person": person, "news": msgspec.msgpack.encode(news)}
+        news = np.array([(it["day"], it["news"]) for it in group], "<u4")
+        yield {"person": person, "news": news.tobytes()}
+
+
+def _lists(rows: _Rows) -> _Rows:
+    for it in rows:
+        if it["told"]:
+            cards = [(it["day"], *checksums) for checksums in msgspec.msgpack.decode(it["told"])]
+            it["told"] = np.array(cards, "<u4").tobytes()
+        yield it | {"offered": it["offered"] and zlib.decompress(it["offered"])}
 
 
 def _statuses(rows: _Rows) -> _Rows:
