@@ -17,16 +17,16 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from benchmarks.harness import best_seconds, publish
 from tendsto.readers import read, to_table
-from tendsto.readers.days.healthkit import KINDS
 from tendsto.simulation import MEASURES, simulate_people
 
 DEVICE = (
@@ -48,6 +48,20 @@ RECORDS = (
     ("HeartRateVariabilitySDNN", "Watch", "ms", 8, 50, "/>"),
     ("RestingHeartRate", "Watch", "count/min", 1, 58, "/>"),
 )
+# What that person's app sends of a day, besides a night and a workout, which name the zone.
+SENT = (
+    ("StepCount", "Watch", "count", 100, 80),
+    ("StepCount", "iPhone", "count", 40, 170),
+    ("DistanceWalkingRunning", "Watch", "mi", 100, 0.035),
+    ("DistanceWalkingRunning", "iPhone", "mi", 40, 0.08),
+    ("ActiveEnergyBurned", "Watch", "kcal", 130, 4),
+    ("ActiveEnergyBurned", "iPhone", "kcal", 24, 10),
+    ("BasalEnergyBurned", "Watch", "kcal", 32, 52),
+    ("HeartRateVariabilitySDNN", "Watch", "ms", 8, 50),
+    ("RestingHeartRate", "Watch", "count/min", 1, 58),
+    ("BodyMass", "Scale", "lb", 1, 160),
+)
+ZONE = "America/New_York"
 
 
 def run(*command):
@@ -205,34 +219,52 @@ def decade(folder):
     publish("reading-decade", ["Ten years of", "Unpacked", "CPU time", "Peak memory"], rows)
 
 
+def healthkit_day(midnight, rng, density):
+    """What a phone sends of the day from `midnight`, as the fields of a `Sample`."""
+    day = [
+        (f"HKQuantityTypeIdentifier{kind}", 7 + 16 * slot / n, 2 / density, value, unit, device)
+        for kind, device, unit, count, usual in SENT
+        for n in [count * density]
+        for slot, value in enumerate((rng.uniform(0.7, 1.3, n) * usual).tolist())
+        for value in [value / density if count > 8 else value]
+    ]
+    stages = rng.choice(["core", "core", "deep", "rem", "awake"], 24 * density).tolist()
+    sleep, minutes = "HKCategoryTypeIdentifierSleepAnalysis", 420 / len(stages)
+    day += [(sleep, n * minutes / 60, minutes, it, None, "Watch") for n, it in enumerate(stages)]
+    day += [("HKWorkoutTypeIdentifier", 18, 40, "HKWorkoutActivityTypeRunning", None, "Watch")]
+    for number, (measure, hour, minutes, value, unit, device) in enumerate(day):
+        start = midnight + timedelta(hours=hour, seconds=int(rng.integers(30)) * bool(unit))
+        times, zone = (start, start + timedelta(minutes=minutes)), None if unit else ZONE
+        yield f"{midnight:%F}-{number}", measure, *times, value, unit, device, device, zone
+
+
 def samples(folder):
     from tendsto_engine import Engine, Settings
+    from tendsto_engine.people.profiles import ProfileChange, change_profile
     from tendsto_engine.people.sample_fields import Sample
     from tendsto_engine.people.samples import take_samples
 
-    def between(first_hour, last_hour):
-        """The records of `RECORDS` that are read, as the wearer's phone would send them."""
-        for kind, device, unit, count, usual, _ in RECORDS:
-            measure = f"HKQuantityTypeIdentifier{kind}"
-            slots = range(first_hour * count // 24, last_hour * count // 24)
-            for slot in slots if measure in KINDS else ():
-                start = midnight + timedelta(days=slot / count)
-                times = start, start + timedelta(minutes=1)
-                yield Sample("ana", f"{kind}{device}{slot}", measure, *times, usual, unit, device)
+    def cost(batches):
+        gc.collect()  # A full collection takes as long as a small request, and falls anywhere.
+        times = [best_seconds(lambda it=it: take_samples(engine, it), 1) for it in batches]
+        return f"{np.mean([*map(len, batches)]):,.0f}", f"{1000 * np.median(times):.1f} ms"
 
-    midnight, rows = datetime.now(UTC) - timedelta(days=30), []
+    today = datetime.now(ZoneInfo(ZONE)).replace(hour=0, minute=0, second=0, microsecond=0)
+    rng, rows = np.random.default_rng(0), []
     with Engine(Settings(home=folder)) as engine:
-        take_samples(engine, list(between(0, 240)))
-        for name, hours in {
-            "Nine days": (240, 456),
-            "One day": (456, 480),
-            "One hour": (480, 481),
-        }.items():
-            batch = list(between(*hours))
-            gc.collect()  # A full collection takes as long as a small request, and falls anywhere.
-            seconds = best_seconds(lambda batch=batch: take_samples(engine, batch), 1)
-            rows.append([name, f"{len(batch):,}", f"{seconds:.2f} s"])
-    publish("reading-samples", ["A request of", "Samples", "CPU time"], rows)
+        for person, density in {"A morning": 1, "Ten times the morning": 10}.items():
+            change_profile(engine, ProfileChange(person, time_zone=ZONE))
+            days = [
+                [Sample(person, *it) for it in healthkit_day(today - timedelta(ago), rng, density)]
+                for ago in range(38, 0, -1)
+            ]
+            take_samples(engine, [it for day in days[:30] for it in day])
+            rows.append([person, *cost(days[30:37])])
+            if density == 1:
+                hours = [[it for it in days[37] if it.start.hour == hour] for hour in range(7, 23)]
+                take_samples(engine, [it for it in days[37] if it.start.hour < 7])
+                rows.insert(0, ["An hourly sync", *cost(hours)])
+    publish("reading-samples", ["Request", "Samples", "CPU time"], rows)
 
 
 if __name__ == "__main__":
