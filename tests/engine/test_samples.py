@@ -251,6 +251,35 @@ def test_a_day_from_another_road_is_neither_lowered_nor_deleted(engine):
     assert days(engine) == pytest.approx({("steps", "01-05"): 9500, ("weight", "01-05"): 69})
 
 
+def test_a_day_stands_however_implausible_those_around_it_are(engine):
+    dozes = (sample("sleep", f"01-{day} 02:00", f"01-{day} 02:20") for day in range(10, 20))
+    send(engine, *dozes, sample("sleep", "01-20 00:00", "01-20 07:00"))
+    assert {key: it for key, it in days(engine).items() if key[0] == "sleep_duration"} == {
+        ("sleep_duration", "01-20"): 420
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_days_are_the_same_whether_samples_come_one_by_one_or_together(engine, seed):
+    draw, sent = random.Random(seed), []
+    for _ in range(60):
+        start = dt.datetime(2026, 3, 5, tzinfo=dt.UTC) + dt.timedelta(hours=draw.uniform(0, 200))
+        measure = draw.choice(["steps", "steps", "sleep", "blood_oxygen", "event:nap"])
+        value = {"steps": draw.randrange(1, 900), "blood_oxygen": draw.uniform(90, 99)}.get(measure)
+        minutes = draw.uniform(1, 400 if measure == "sleep" else (5, 100, 1400)[seed])
+        zone = draw.choice([None] * 20 + ["Asia/Tokyo", "America/Los_Angeles"])
+        times = {"start": start, "end": start + dt.timedelta(minutes=minutes)}
+        sent.append(sample(measure, None, value=value, time_zone=zone) | times)
+    for user_id in ("ana", "ben"):
+        change_profile(engine, ProfileChange(user_id, time_zone="America/New_York"))
+    for it in sent:
+        send(engine, it)
+    for it in sent[:10]:
+        send(engine, {"id": it["id"], "deleted": True})
+    send(engine, *sent[10:], user_id="ben")
+    assert days(engine) == pytest.approx(days(engine, "ben"))
+
+
 def test_one_bad_sample_stores_none(engine, monkeypatch):
     good = sample("steps", "01-05 09:00", value=10)
     for bad, cause in [

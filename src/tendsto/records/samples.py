@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from tendsto.records.database import insert
 from tendsto.records.schema import people, samples, sampling
+from tendsto.records.statements import among, execute_rows, replacing
 
 DAY = 86_400_000_000
 _EPOCH_DAY = dt.date(1970, 1, 1).toordinal()
 _OPEN_DAYS, _CONTEXT_DAYS = 2, 3
 """The days before a sample that it can change, and those before a day that it is made from."""
 _ROWS_AT_ONCE = 10_000
+_STEP = 600_000_000
 
 
 class Stored(NamedTuple):
@@ -60,7 +61,19 @@ class Sampling(NamedTuple):
         return day == self.last_day or not self.is_settled(day)
 
 
-_STORED = sa.select(*(samples.c[name] for name in Stored._fields))
+_OWN, _START = samples.c.person == sa.bindparam("who"), samples.c.start_at
+_STORED = sa.select(*samples.c[Stored._fields]).where(_OWN)
+_WITH_IDS = _STORED.where(among(samples.c.id, "ids"))
+_IN_SPAN = _START.between(sa.bindparam("first"), sa.bindparam("last"))
+_BETWEEN = _STORED.where(_IN_SPAN, among(samples.c.kind, "kinds"))
+_MARK = samples.c["id", "start_at", "end_at", "zone"]
+_SORT = samples.c["kind", "home", "start_offset"]
+_MARKS = sa.select(*_MARK).where(_OWN, _IN_SPAN, samples.c.zone.is_not(None))
+_LENGTH = (samples.c.end_at - _START) // _STEP * _STEP + _STEP
+_SORTS = sa.select(*_SORT, _LENGTH).where(_OWN, _IN_SPAN).distinct()
+_COUNT = sa.select(sa.func.count()).where(_OWN)
+_SAMPLING = sa.select(*sampling.c[Sampling._fields]).where(sampling.c.person == sa.bindparam("who"))
+_PUT, _REVISE = replacing(samples), replacing(sampling)
 
 
 def day_of(time: int) -> int:
@@ -69,44 +82,48 @@ def day_of(time: int) -> int:
 
 
 def sampling_of(connection: sa.Connection, person: int) -> Sampling:
-    query = sa.select(*sampling.c[Sampling._fields]).where(sampling.c.person == person)
-    row = connection.execute(query).first()
+    row = connection.execute(_SAMPLING, {"who": person}).first()
     return Sampling(*row) if row else Sampling()
 
 
 def count(connection: sa.Connection, person: int) -> int:
-    query = sa.select(sa.func.count()).where(samples.c.person == person)
-    return connection.execute(query).scalar_one()
+    return connection.execute(_COUNT, {"who": person}).scalar_one()
 
 
 def with_ids(connection: sa.Connection, person: int, ids: Collection[str]) -> dict[str, Stored]:
-    rows = connection.execute(_STORED.where(samples.c.person == person, samples.c.id.in_(ids)))
+    rows = connection.execute(_WITH_IDS, {"who": person, "ids": ids})
     return {row.id: Stored(*row) for row in rows}
 
 
 def from_home(connection: sa.Connection, person: int, home: str) -> list[Stored]:
-    rows = connection.execute(_STORED.where(samples.c.person == person, samples.c.home == home))
+    rows = connection.execute(_STORED.where(samples.c.home == home), {"who": person})
     return [Stored(*row) for row in rows]
 
 
 def between(
-    connection: sa.Connection, person: int, first: int, last: int, kinds: Collection[str] | None
+    connection: sa.Connection, person: int, first: int, last: int, kinds: Collection[str]
 ) -> Iterator[Sequence[Sequence[Any]]]:
-    """Batches of those that start in a span, and are of one of `kinds` or name a zone."""
-    query = _STORED.where(samples.c.person == person, samples.c.start_at.between(first, last))
-    if kinds is not None:
-        query = query.where(samples.c.kind.in_(kinds) | samples.c.zone.is_not(None))
-    return connection.execute(query).partitions(_ROWS_AT_ONCE)
+    """Batches of those that start in a span and are of one of `kinds`."""
+    wanted = {"who": person, "first": first, "last": last, "kinds": kinds}
+    return connection.execute(_BETWEEN, wanted).partitions(_ROWS_AT_ONCE)
+
+
+def marks(connection: sa.Connection, person: int, first: int, last: int) -> Sequence[Any]:
+    """The id, start, end and zone of those that start in a span and name a zone."""
+    return connection.execute(_MARKS, {"who": person, "first": first, "last": last}).all()
+
+
+def sorts(connection: sa.Connection, person: int, first: int, last: int) -> Sequence[Any]:
+    """Each kind, home, start offset and length, up to the next ten minutes, in a span."""
+    return connection.execute(_SORTS, {"who": person, "first": first, "last": last}).all()
 
 
 def put(
     connection: sa.Connection, person: int, changed: Iterable[Stored], home: str, now: int
 ) -> None:
     """Add or replace samples of a locked person."""
-    if rows := [{"person": person, **it._asdict(), "received_at": now} for it in changed]:
-        add = insert(connection, samples)
-        values = {name: add.excluded[name] for name in (*Stored._fields[1:], "received_at")}
-        connection.execute(add.on_conflict_do_update(samples.primary_key, set_=values), rows)
+    if rows := [(person, *it, now) for it in changed]:
+        execute_rows(connection, _PUT(connection), rows)
     _revise(connection, person, sampling_of(connection, person)._replace(home=home))
 
 
@@ -144,5 +161,4 @@ def settle(connection: sa.Connection, person: int, horizon: int) -> bool:
 
 def _revise(connection: sa.Connection, person: int, state: Sampling) -> None:
     values = state._replace(edition=state.edition + 1)._asdict()
-    add = insert(connection, sampling).values(person=person, **values)
-    connection.execute(add.on_conflict_do_update(sampling.primary_key, set_=values))
+    connection.execute(_REVISE(connection), {"person": person, **values})

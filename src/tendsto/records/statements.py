@@ -80,3 +80,14 @@ def replacing(table: sa.Table) -> Callable[[sa.Connection], _Insert]:
         return add.on_conflict_do_update(table.primary_key, set_=values)
 
     return inserting(table, replace)
+
+
+def execute_rows(connection: sa.Connection, add: _Insert, rows: list[tuple[Any, ...]]) -> None:
+    """Insert plain values in the order of the table's columns, which is quicker than by name."""
+    connection.exec_driver_sql(_by_position(add, connection.dialect.name), rows)
+
+
+@cache
+def _by_position(add: _Insert, name: str) -> str:
+    dialect: Callable[..., sa.Dialect] = sqlite.dialect if name == "sqlite" else postgresql.dialect
+    return str(add.compile(dialect=dialect(paramstyle="qmark" if name == "sqlite" else "format")))

@@ -25,7 +25,7 @@ from tendsto_engine.people.observations import event_series
 LAST_VERSION = 2**53
 """That of a deletion that names none, which nothing then undoes."""
 _EPOCH = dt.datetime.fromtimestamp(0, dt.UTC)
-_AHEAD = dt.timedelta(days=2)
+_FIRST, _AHEAD = FIRST_TIME.replace(tzinfo=dt.UTC), dt.timedelta(days=2)
 _is_time_zone = lru_cache(maxsize=1024)(is_time_zone)
 
 
@@ -61,7 +61,7 @@ def to_stored(sample: Sample, catalog: Catalog) -> Stored:
     if sample.measure is None or sample.start is None:
         raise InputError("a sample has a measure and a start, unless it is deleted")
     start, end = sample.start, sample.end or sample.start
-    if not FIRST_TIME.replace(tzinfo=dt.UTC) <= start <= dt.datetime.now(dt.UTC) + _AHEAD:
+    if not _FIRST <= start <= dt.datetime.now(dt.UTC) + _AHEAD:
         raise InputError(f"start: {start} is not between {FIRST_TIME:%Y} and two days from now")
     if not start <= end <= start + LONGEST_SAMPLE:
         hours = LONGEST_SAMPLE / dt.timedelta(hours=1)
@@ -71,15 +71,14 @@ def to_stored(sample: Sample, catalog: Catalog) -> Stored:
     kind, number, unit, word = _content(sample, sample.measure, catalog)
     if kind == SLEEP and number is None and word == ASLEEP and sample.end is None:
         raise InputError("end: a sleep needs one, or the time asleep as its value")
-    times = microseconds(start), microseconds(end)
-    offsets = (int((it.utcoffset() or dt.timedelta()).total_seconds()) for it in (start, end))
     return Stored(
         sample.id,
         -1 if sample.version is None else sample.version,
         kind,
-        *times,
-        next(offsets),
-        next(offsets),
+        microseconds(start),
+        microseconds(end),
+        _offset(start),
+        _offset(end),
         number,
         unit,
         word,
@@ -87,6 +86,10 @@ def to_stored(sample: Sample, catalog: Catalog) -> Stored:
         sample.device,
         sample.time_zone,
     )
+
+
+def _offset(time: dt.datetime) -> int:
+    return int(offset.total_seconds()) if (offset := time.utcoffset()) else 0
 
 
 def measure_of(kind: str, catalog: Catalog) -> Measure | None:
@@ -126,7 +129,8 @@ def _content(
     if not isinstance(value, int | float) or not least <= value <= 1e12:
         raise InputError(f"value: {kind} needs a number from {least:g} to 1e12")
     with blaming("unit"):
-        (amount,) = in_per_cent(measure, convert(np.array([float(value)]), sample.unit, measure))
+        zero, one = _in_own_unit(sample.unit, measure)
+    amount = float(in_per_cent(measure, np.array(zero + value * (one - zero))))
     low, high = measure.plausible
     if amount > high or (amount < low and measure.aggregate != "sum"):  # A part may be small.
         raise InputError(f"value: {kind} must be from {plausible_range(measure)}, not {amount:g}")
@@ -134,6 +138,12 @@ def _content(
         with blaming("unit"):
             checked(None, sample.unit)
     return kind, float(value), sample.unit or measure.unit or None, None
+
+
+@lru_cache(maxsize=1024)
+def _in_own_unit(unit: str | None, measure: Measure) -> list[float]:
+    """What 0 and 1 come to. Converting each sample's value would cost more than storing it."""
+    return [*map(float, convert(np.array([0.0, 1.0]), unit, measure))]
 
 
 def _kind(name: str, catalog: Catalog) -> str:

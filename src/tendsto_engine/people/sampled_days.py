@@ -6,47 +6,33 @@ that reads Apple's export. Only what differs is written, so days from other road
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import polars as pl
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tendsto.catalog import Catalog
-from tendsto.readers.cells.times import on_the_clock
 from tendsto.readers.cells.units import can_convert
-from tendsto.readers.days.clock import ZONE_REACH, Clock
-from tendsto.readers.days.samples import (
-    ENERGY,
-    EVENT,
-    OVERNIGHT,
-    SLEEP,
-    STAGES,
-    WORKOUT,
-    ranked,
-    split,
-)
-from tendsto.readers.days.timeline import DATED_AT, IS_SLEEP_TOTAL, LATE_EVENING, days_of
+from tendsto.readers.days.clock import ZONE_REACH, Clock, offsets_in
+from tendsto.readers.days.collecting import collected
+from tendsto.readers.days.columns import HOUR, SECOND, Columns, joined, rows_of_each
+from tendsto.readers.days.samples import ENERGY, EVENT, OVERNIGHT, SLEEP, STAGES, WORKOUT, rank_of
+from tendsto.readers.days.timeline import LATE_EVENING, Samples, Timeline, dated_at, is_sleep_total
 from tendsto.records import samples, series
 from tendsto.records.samples import DAY, Sampling, Stored
 from tendsto.records.series import Blocks, Change
 from tendsto_engine.people.sample_fields import measure_of
 
-_SCHEMA = pl.Schema(
-    dict.fromkeys(Stored._fields, pl.String())
-    | dict.fromkeys(("version", "start_at", "end_at"), pl.Int64())
-    | dict.fromkeys(("start_offset", "end_offset"), pl.Int32())
-    | {"number": pl.Float64()}
-)
 _CONTEXT = 3 * DAY
 """A sample's day, and whatever overlaps that day or its night, starts within this of the sample."""
-_REACH = ZONE_REACH.days * DAY
-_EVENING = dt.timedelta(hours=6)
+_FAR = _CONTEXT + ZONE_REACH
+_EVENING = 6 * HOUR
 """Sleep that ends this close before midnight may be part of the next day's night."""
+
+_Rows = Sequence[Sequence[Any]]
 
 
 class Difference(NamedTuple):
@@ -75,10 +61,10 @@ def on_settled_days(
     dated = [it for it in given if it.kind]
     if all(samples.day_of(it.start_at or 0) - 1 > (state.last_day or 0) for it in dated):
         return set()  # No clock is a whole day behind UTC.
-    marks = _around(connection, person, dated, _CONTEXT + _REACH, kinds=())
+    marks = _marks(connection, person, dated, _FAR)
     late: set[Stored] = set()
     while timely := [it for it in dated if it not in late]:
-        days = _days_of_each(_frame(timely), marks)
+        days = _days_of_each(timely, _clock(marks, timely))
         found = {it for it, day in zip(timely, days, strict=True) if state.is_settled(day)}
         late |= found
         if not any(it.zone for it in found):
@@ -95,15 +81,21 @@ def differences(
     new: Collection[Stored],
 ) -> list[Difference]:
     """How the days differ when the `new` samples take the place of the `old` ones."""
-    if not (touched := [it for it in (*old, *new) if it.kind]):
+    ids, sides = {it.id for it in new}, [[it for it in own if it.kind] for own in (old, new)]
+    if not (touched := sides[0] + sides[1]):
         return []
-    moves_clock = any(it.zone for it in touched)
-    kinds = {it.kind or "" for it in touched}
-    kinds |= {kind for group in _together(catalog) if group & kinds for kind in group}
-    context = _CONTEXT + _REACH * moves_clock
-    before = _around(connection, person, touched, context + _REACH, None if moves_clock else kinds)
-    after = pl.concat([before.filter(~pl.col("id").is_in([it.id for it in new])), _frame([*new])])
-    was, will_be = (_cells(it, catalog, None if moves_clock else kinds) for it in (before, after))
+    names_zone = any(it.zone for it in touched)
+    marks = _marks(connection, person, touched, _FAR + ZONE_REACH * names_zone)
+    marks = [it for it in marks if it[0] not in ids]
+    clocks = [_clock(marks, own) for own in sides]
+    moved = clocks[0].differs_from(clocks[1]) if names_zone else []
+    zones = {*clocks[0].zones, *clocks[1].zones}
+    near = _around(connection, catalog, person, touched, moved, zones)
+    staying = [_columns(own) for rows in near if (own := [it for it in rows if it[0] not in ids])]
+    was, will_be = (
+        _cells([*staying, _columns(own)] if own else staying, catalog, clock)
+        for own, clock in zip(sides, clocks, strict=True)
+    )
     differing: dict[str, list[tuple[int, float, float]]] = defaultdict(list)
     for name, day in was.keys() | will_be.keys():
         value, earlier = will_be.get((name, day), np.nan), was.get((name, day), np.nan)
@@ -118,107 +110,115 @@ def differences(
     ]
 
 
-def _together(catalog: Catalog) -> tuple[set[str], ...]:
-    """Kinds that make the same measure or the same events."""
-    amounts = (name for name, it in catalog.measures.items() if it.amount_of)
-    return {*ENERGY, "calories_burned"}, {SLEEP, *STAGES, EVENT, WORKOUT, *amounts}
-
-
 def _around(
     connection: sa.Connection,
+    catalog: Catalog,
     person: int,
-    given: Collection[Stored],
-    margin: int,
-    kinds: Collection[str] | None,
-) -> pl.DataFrame:
-    """The stored samples near the `given` ones that are of one of `kinds` or name a zone."""
-    batches = (
-        rows
-        for first, last in _spans(sorted(it.start_at or 0 for it in given), margin)
-        for rows in samples.between(connection, person, first, last, kinds)
-    )
-    return pl.concat(map(_frame, chain([[]], batches)))
+    touched: Sequence[Stored],
+    moved: list[int],
+    zones: set[str],
+) -> Iterator[_Rows]:
+    """The samples of the days that the `touched` ones, or a clock that has `moved`, can change."""
+    amounts = (name for name, it in catalog.measures.items() if it.amount_of)
+    sparse = {SLEEP, *STAGES, EVENT, WORKOUT, *amounts}
+    together = sparse, {*ENERGY, "calories_burned"}  # Each makes the same measures or events.
+    own: set[tuple[Any, ...]] = {
+        (it.kind, it.home, it.start_offset, (it.end_at or 0) - (it.start_at or 0)) for it in touched
+    }
+    kinds = {it[0] for it in own}
+    kinds = kinds.union(*(group for group in together if group & kinds))
+    for first, last in _runs([it.start_at or 0 for it in touched] + moved, _FAR):
+        stored = samples.sorts(connection, person, first - _CONTEXT, last + _CONTEXT)
+        sorts = [*own, *(it for it in stored if moved or it[0] in kinds)]
+        for is_sparse in (False, True):  # Nights need more days than the many other samples.
+            if some := [it for it in sorts if (it[0] in sparse) == is_sparse]:
+                span = _widened(first, last, some, zones)
+                yield from samples.between(connection, person, *span, {it[0] for it in some})
 
 
-def _spans(times: Sequence[int], margin: int) -> Iterator[tuple[int, int]]:
-    first = last = times[0]
-    for time in times:
-        if time - last > 2 * margin:
-            yield first - margin, last + margin
-            first = time
-        last = time
-    yield first - margin, last + margin
+def _widened(first: int, last: int, sorts: _Rows, zones: set[str]) -> tuple[int, int]:
+    """Out to whatever overlaps a span, to whole days on any clock, and to what overlaps those."""
+    kinds, homes, written, lengths = map(set, zip(*sorts, strict=True))
+    offsets = written - {0}
+    for zone in zones | homes:
+        offsets.update(offsets_in(zone, np.array([first, last])).tolist())
+    west, east = min(offsets) * SECOND - HOUR, max(offsets) * SECOND + HOUR  # Clocks may change.
+    east += LATE_EVENING * bool(kinds & {*OVERNIGHT})
+    # A long sample is dated by its middle, and depends on what overlaps the samples within it.
+    reach = 3 * max(lengths) + DAY * (SLEEP in kinds)
+    start = (first - reach + west) // DAY * DAY - east - reach
+    end = (last + reach + east) // DAY * DAY + DAY - west + reach
+    return max(start, first - _FAR), min(end, last + _FAR)
 
 
-def _frame(rows: Sequence[Sequence[object]]) -> pl.DataFrame:
-    return pl.DataFrame([*map(tuple, rows)], _SCHEMA, orient="row").drop_nulls("kind")
+def _marks(connection: sa.Connection, person: int, given: Iterable[Stored], margin: int) -> _Rows:
+    runs = _runs([it.start_at or 0 for it in given], margin)
+    return [it for a, b in runs for it in samples.marks(connection, person, a - margin, b + margin)]
 
 
-def _cells(
-    stored: pl.DataFrame, catalog: Catalog, kinds: Collection[str] | None
-) -> dict[tuple[str, int], float]:
+def _runs(times: list[int], margin: int) -> list[tuple[int, int]]:
+    """The first and last of each run of times whose margins meet."""
+    ordered = np.sort(times)
+    runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 2 * margin) + 1)
+    return [(int(it[0]), int(it[-1])) for it in runs]
+
+
+def _clock(marks: _Rows, given: Iterable[Stored]) -> Clock:
+    named = ((it.id, it.start_at, it.end_at, it.zone) for it in given if it.zone)
+    times: dict[Any, list[Any]] = defaultdict(list)
+    for _, start, end, zone in (*marks, *named):
+        times[zone] += start, end
+    return Clock(None, {zone: np.array(own) for zone, own in times.items()})
+
+
+def _cells(batches: list[Columns], catalog: Catalog, clock: Clock) -> dict[tuple[str, int], float]:
     """The value of each measure and event on each day."""
-    if stored.is_empty():
+    if not batches:
         return {}
-    frame, clock = _with_clock(stored)
-    frame = frame.with_columns(source=ranked(pl.col("source").fill_null(""), pl.col("device")))
-    by_kind = {
-        kind: _in_known_units(kind, rows, catalog)
-        for kind, rows in split(frame).items()
-        if kinds is None or kind in kinds
+    whole = joined(batches)
+    by_kind: dict[str, Samples] = {
+        kind: _in_known_units(kind, whole[rows], catalog)
+        for kind, rows in rows_of_each(whole.kind).items()
     }
-    table = days_of(by_kind, catalog, "", clock).table
-    days = [day.toordinal() for day in table["date"]]
-    return {
-        (column.name, day): float(value)
-        for column in table.drop("user_id", "date")
-        for day, value in zip(days, column, strict=True)
-        if value is not None and value is not False
-    }
+    cells = collected(catalog, "", Timeline(catalog, clock).entries(by_kind), checked=True).cells()
+    return {(name, samples.day_of(day * DAY)): it for (name, day), it in cells.items()}
 
 
-def _days_of_each(given: pl.DataFrame, marks: pl.DataFrame) -> list[int]:
+def _days_of_each(given: Sequence[Stored], clock: Clock) -> list[int]:
     """The last local day that each of the `given` samples can make."""
-    frame, clock = _with_clock(pl.concat([given, marks]).with_row_index())
-    is_stretch = (pl.col("kind") == SLEEP) & ~IS_SLEEP_TOTAL
-    at = frame.sort("index").head(given.height)
-    at = at.select(
-        time=pl.when(is_stretch).then("end").otherwise(DATED_AT),
-        offset=pl.when(is_stretch).then("end_offset").otherwise("start_offset"),
-        ahead=pl.when(is_stretch)
-        .then(_EVENING)
-        .when(pl.col("kind").is_in(OVERNIGHT))
-        .then(LATE_EVENING)
-        .otherwise(dt.timedelta()),
-    )
-    local = clock.local(at["time"], at["offset"], at["offset"]) + at["ahead"]
-    return [day.toordinal() for day in local.dt.date()]
+    own = _columns(given)
+    is_stretch = (own.kind == SLEEP) & ~is_sleep_total(own)
+    offsets = np.where(is_stretch, own.end_offset, own.start_offset)
+    local = clock.local(np.where(is_stretch, own.end, dated_at(own)), offsets, offsets)
+    local += np.where(is_stretch, _EVENING, LATE_EVENING * np.isin(own.kind, OVERNIGHT))
+    return [*map(samples.day_of, local.tolist())]
 
 
-def _with_clock(stored: pl.DataFrame) -> tuple[pl.DataFrame, Clock]:
-    frame = pl.concat(_on_own_clock(rows, home) for (home,), rows in stored.group_by("home"))
-    marks = frame.drop_nulls("zone").with_columns(word="zone")
-    return frame, Clock(None, marks if marks.height else None)
+def _in_known_units(kind: str, own: Columns, catalog: Catalog) -> Columns:
+    """A unit that has been relabelled since the sample came is the measure's own."""
+    for unit in set(own.unit):
+        if (measure := measure_of(kind, catalog)) and not can_convert(unit, measure):
+            own.unit[own.unit == unit] = None
+    return own
 
 
-def _on_own_clock(rows: pl.DataFrame, home: str) -> pl.DataFrame:
+def _columns(rows: _Rows) -> Columns:
     """An offset is believed if it shows a trip. UTC and the home's own offsets say only when.
 
     That is because many programs write all times in UTC, or at the offset of the day of writing.
     """
+    of = dict(zip(Stored._fields, zip(*rows, strict=True), strict=True))
+    times = np.array([of["start_at"], of["end_at"]])
+    offsets = np.array([of["start_offset"], of["end_offset"]], float)
     year = dt.datetime.now(dt.UTC).year
-    usual = (dt.datetime(year, month, 1, tzinfo=ZoneInfo(home)).utcoffset() for month in (1, 7))
-    silent = [0, *(int(it.total_seconds()) for it in usual if it)]
-    columns: dict[str, pl.Series] = {}
-    for edge in ("start", "end"):
-        utc, written = rows[f"{edge}_at"].cast(pl.Datetime("us")), rows[f"{edge}_offset"]
-        at_home = (on_the_clock(utc, home) - utc).dt.total_seconds().cast(pl.Int32)
-        columns |= {edge: utc, written.name: at_home.zip_with(written.is_in(silent), written)}
-    return rows.with_columns(**columns)
-
-
-def _in_known_units(kind: str, rows: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
-    """A unit that has been relabelled since the sample came is the measure's own."""
-    measure = measure_of(kind, catalog)
-    gone = [it for it in rows["unit"].unique() if measure and not can_convert(it, measure)]
-    return rows.with_columns(pl.col("unit").replace(gone, None)) if gone else rows
+    for home, own in rows_of_each(of["home"]).items():
+        written = offsets[:, own]
+        usual = (dt.datetime(year, month, 1, tzinfo=ZoneInfo(home)).utcoffset() for month in (1, 7))
+        silent = np.equal.outer([0, *(it.total_seconds() for it in usual if it)], written).any(0)
+        at_home = offsets_in(home, times[:, own].ravel()).reshape(2, -1)
+        offsets[:, own] = np.where(silent, at_home, written)
+    origins = [*zip(of["source"], of["device"], strict=True)]
+    ranked = {it: rank_of(it[1] or it[0] or "") + (it[0] or "") for it in set(origins)}
+    texts = np.array([of["word"], of["unit"], [*map(ranked.get, origins)], of["kind"]], object)
+    arrays = *times, *offsets, offsets[0], np.array(of["number"], float), *texts
+    return Columns(*arrays)

@@ -1,5 +1,7 @@
 """An export's numbers in the catalogue's units."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tendsto.catalog import Measure, built_in_catalog
@@ -25,6 +27,7 @@ def is_duration(measure: Measure) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def can_convert(unit: str | None, measure: Measure) -> bool:
     try:
         convert(np.zeros(0), unit, measure)

@@ -1,7 +1,8 @@
 """From rows in any order to one row for each person and day, by the catalogue's rules."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,11 +25,20 @@ Sieve = Callable[[Measure, Indices, Indices, Values], NDArray[np.bool_]]
 """Given a measure's rows, their days and their values, says which of them count."""
 
 
+class Entry(NamedTuple):
+    """One source's values of a measure, or an event's name, on some days counted from 1970."""
+
+    of: Measure | str
+    days: NDArray[np.int64]
+    values: Values = np.zeros(0)
+
+
 class Days:
     """Collects measures and events, each given for all rows or for some, into a table of days.
 
     `people` gives an id for each row, or one for all. `sieve` is asked only if some day has
-    several values. Without one, they all count.
+    several values. Without one, they all count. Unless the units are `checked`, a measure whose
+    values are mostly implausible is left out whole.
     """
 
     def __init__(
@@ -37,10 +47,11 @@ class Days:
         people: pl.Series | str,
         dates: pl.Series,
         sieve: Sieve | None = None,
+        checked: bool = False,
     ) -> None:
         self.catalog = catalog
         self.remarks = Counter[str]()
-        self._sieve = sieve
+        self._sieve, self._checked = sieve, checked
         self._measures: dict[str, pl.Series] = {}
         self._zeros = Counter[str]()
         self._events: dict[str, NDArray[np.bool_]] = {}
@@ -56,7 +67,11 @@ class Days:
         if rows is not None or self._day_of_row is not None:
             given = values = self._a_value_a_day(measure, values, rows)
         zero, implausible = screen(measure, values)
-        if implausible.any() and self._is_other_unit(measure, values, implausible):
+        if (
+            not self._checked
+            and implausible.any()
+            and self._is_other_unit(measure, values, implausible)
+        ):
             return
         self._zeros[measure.name] += int(np.count_nonzero(zero))
         self._remark_implausible(measure, implausible)
@@ -160,6 +175,18 @@ class Days:
                 columns[index] = cells.filter(filled)
         return pl.DataFrame(columns)
 
+    def cells(self) -> dict[tuple[str, int], float]:
+        """One person's value of each measure and event on each day, counted from 1970."""
+        days = self._keys["date"].to_physical().to_list()
+        columns = {name: it.to_list() for name, it in self._measures.items()}
+        columns |= {EVENT_PREFIX + name: it.tolist() for name, it in self._events.items()}
+        return {
+            (name, day): float(value)
+            for name, values in columns.items()
+            for day, value in zip(days, values, strict=True)
+            if value is not None and value is not False
+        }
+
     def _days(self, rows: Indices) -> Indices:
         return rows if self._day_of_row is None else self._day_of_row[rows]
 
@@ -216,3 +243,17 @@ class Days:
     def _remark_implausible(self, measure: Measure, implausible: NDArray[np.bool_]) -> None:
         remark = f"{measure.name} outside {plausible_range(measure)} left out"
         self.remarks[remark] += int(np.count_nonzero(implausible))
+
+
+def collected(
+    catalog: Catalog, user_id: str, entries: Sequence[Entry], checked: bool = False
+) -> Days:
+    """One person's days. Where several entries give a measure, they are its sources in order."""
+    dates = np.unique(np.concatenate([np.arange(0), *(it.days for it in entries)]))
+    days = Days(catalog, user_id, pl.Series(dates).cast(pl.Date), checked=checked)
+    for of, own, values in entries:
+        if isinstance(of, str):
+            days.mark(of, np.searchsorted(dates, own))
+        elif len(own):
+            days.add(of, values, np.searchsorted(dates, own))
+    return days

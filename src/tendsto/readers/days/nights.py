@@ -6,18 +6,16 @@ that day's night, unless it is a short one in the daytime. The rest are naps. A 
 those of one source, the one that tells most of them apart.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 import numpy as np
-import polars as pl
 
 from tendsto.catalog import Catalog
-from tendsto.readers.cells.times import minutes_of_day
 from tendsto.readers.cells.units import convert, standard_unit
-from tendsto.readers.days.collecting import Days
+from tendsto.readers.days.collecting import Entry, collected
 from tendsto.readers.days.parts import Part, part_of
 from tendsto.readers.days.samples import DEEP, LIGHT, REM, STAGES
 
@@ -69,6 +67,15 @@ class Sleep:
 
 def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
     """One person's sleep duration, bedtime, wake-up time, stages and naps."""
+    remarks = Counter[str]()
+    days = collected(catalog, user_id, night_entries(catalog, stretches, remarks))
+    days.remarks.update(remarks)
+    return part_of(days)
+
+
+def night_entries(
+    catalog: Catalog, stretches: Iterable[Sleep], remarks: Counter[str]
+) -> list[Entry]:
     stretches = [it for it in stretches if it.end > it.start and it.asleep > 0]
     naps = [stretch for stretch in stretches if stretch.nap]
     by_day: dict[date, Sleep] = {}
@@ -81,18 +88,18 @@ def nights(catalog: Catalog, user_id: str, stretches: Iterable[Sleep]) -> Part:
             by_day[sleep.wake_time.date()] = sleep
             details.append(_details(sleep, pieces))
     naps = [nap for nap in naps if nap.asleep >= SHORTEST_NAP_MINUTES]
-    dates = pl.Series([*by_day, *(nap.bedtime.date() for nap in naps)], dtype=pl.Date)
-    days, rows = Days(catalog, user_id, dates), np.arange(len(by_day))
+    remarks["naps kept apart from the night"] = len(naps)
+    dates = np.array([*by_day, *(nap.bedtime.date() for nap in naps)], "M8[D]").astype(np.int64)
+    days, entries = dates[: len(by_day)], []
     for name in dict.fromkeys(name for night in details for name in night):
         measure, values = catalog.measures[name], np.array([it.get(name) for it in details], float)
         if not measure.redefined:
-            days.add(measure, convert(values, standard_unit(measure), measure), rows)
+            entries.append(Entry(measure, days, convert(values, standard_unit(measure), measure)))
     for name in ("bedtime", "wake_time"):
-        times = pl.Series([getattr(night, name) for night in by_day.values()], dtype=pl.Datetime)
-        days.add(catalog.measures[name], minutes_of_day(times), rows)
-    days.mark("nap", np.arange(len(by_day), len(dates)))
-    days.remarks["naps kept apart from the night"] = len(naps)
-    return part_of(days)
+        times = np.array([getattr(night, name) for night in by_day.values()], "M8[us]")
+        minutes = (times - times.astype("M8[D]")) / np.timedelta64(1, "m")
+        entries.append(Entry(catalog.measures[name], days, minutes))
+    return [*entries, Entry("nap", dates[len(by_day) :])]
 
 
 def night_among(stretches: Iterable[Sleep]) -> list[Sleep]:

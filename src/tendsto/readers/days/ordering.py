@@ -20,10 +20,13 @@ def _natural_order(names: Iterable[str]) -> list[str]:
 
 def sorted_days(people: pl.Series | str, dates: pl.Series) -> tuple[pl.DataFrame, Indices | None]:
     """The sorted days, and the day of each row, which is None if the rows are those days."""
+    person: Indices
     if isinstance(people, str):
-        people = pl.repeat(people, len(dates), dtype=pl.String, eager=True)
+        person, names = np.zeros(len(dates), np.uint32), pl.Series([people])
+        people = names.new_from_index(0, len(dates))
+    else:
+        person, names = distinct(people)
     frame = pl.DataFrame({"user_id": people, "date": dates})
-    person, names = distinct(people)
     if (ordered := _natural_order(names)) != names.to_list():
         rank = {name: index for index, name in enumerate(ordered)}
         person = np.array([rank[name] for name in names], dtype=np.uint32)[person]

@@ -64,14 +64,14 @@ def by_kind(samples: Iterable[Sample]) -> dict[str, pl.DataFrame]:
             number,
             word,
             unit,
-            source,
+            rank_of(source) + source,
         )
         for kind, start, end, number, unit, word, source in samples
     ]
     schema = {"kind": pl.String(), **COLUMNS, "start": pl.Float64(), "end": pl.Float64()}
     frame = pl.DataFrame(rows, schema, orient="row")
     times = (pl.col("start", "end") * 1e3).round().cast(pl.Int64, strict=False) * 1000
-    return split(frame.with_columns(times.cast(pl.Datetime("us")), source=ranked(pl.col("source"))))
+    return split(frame.with_columns(times.cast(pl.Datetime("us"))))
 
 
 def split(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -80,14 +80,12 @@ def split(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
     return {str(kind): rows for (kind,), rows in kinds.items()}
 
 
-def ranked(source: pl.Expr, device: pl.Expr | None = None) -> pl.Expr:
-    """Sources, so that they sort a watch first, a phone second and apps last.
+def rank_of(model: str) -> str:
+    """What to put before a source, so that a watch sorts first, a phone second and apps last.
 
-    The owner names a source as they like, so only without a device is the name a hint.
+    The owner names a source as they like, so only without a device does the name stand as `model`.
     """
-    model = source if device is None else device.fill_null(source)
-    rank = pl.when(model.str.contains("(?i)watch")).then(0).when(model.str.contains("(?i)phone"))
-    return pl.concat_str(rank.then(1).otherwise(2), source)
+    return "0" if "watch" in model.lower() else "1" if "phone" in model.lower() else "2"
 
 
 def whole_day(moment: Instant) -> tuple[Instant, Instant]:

@@ -4,50 +4,48 @@ Every export that holds samples comes through here, and so do those that are sen
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tendsto.catalog import Catalog, Measure, built_in_catalog
-from tendsto.readers.cells import words
 from tendsto.readers.cells.units import convert
 from tendsto.readers.days.clock import Clock
-from tendsto.readers.days.collecting import Days
-from tendsto.readers.days.nights import Sleep, nights
-from tendsto.readers.days.overlap import LONG_SECONDS, counted_once
-from tendsto.readers.days.parts import Part, join, no_days, part_of
-from tendsto.readers.days.samples import (
-    AWAKE,
-    COLUMNS,
-    ENERGY,
-    EVENT,
-    NAP,
-    OVERNIGHT,
-    SLEEP,
-    WORKOUT,
+from tendsto.readers.days.collecting import Entry, collected
+from tendsto.readers.days.columns import (
+    DAY,
+    HOUR,
+    SECOND,
+    Columns,
+    Times,
+    columns_of,
+    joined,
+    rows_of_each,
 )
+from tendsto.readers.days.nights import Sleep, night_entries
+from tendsto.readers.days.overlap import LONG_SECONDS, counted_once
+from tendsto.readers.days.parts import Part, part_of
+from tendsto.readers.days.samples import AWAKE, ENERGY, EVENT, NAP, OVERNIGHT, SLEEP, WORKOUT
 from tendsto.readers.days.values import Values
 from tendsto.readers.days.workouts import workout_event
 
 LONGEST_SAMPLE = timedelta(hours=36)
-BATCH_SAMPLES = 100_000
+BATCH_SAMPLES = 50_000
 FIRST_TIME, LAST_TIME = map(datetime.fromisoformat, ("1971-01-01", "2100-01-01"))
-_LONGEST_SLEEP = timedelta(hours=22)
+_FIRST, _LAST = np.array([FIRST_TIME, LAST_TIME], "M8[us]").astype(np.int64).tolist()
+_LONGEST_SLEEP = 22 * HOUR
 """A span of sleep that is longer is a day, in which its total lies somewhere."""
-_MARGIN = timedelta(days=2)
+_MARGIN = 2 * DAY
 """Samples this close to a period may overlap those within it."""
-_SPAN = pl.col("end") - pl.col("start")
-_IS_LONG = _SPAN.gt(timedelta(seconds=LONG_SECONDS))
-DATED_AT = pl.col("start") + pl.when(_IS_LONG).then(_SPAN / 2).otherwise(_SPAN * 0)
-"""A sample is of the day on which it starts; a long one, of the day of its middle."""
-LATE_EVENING = timedelta(hours=4)
+LATE_EVENING = 4 * HOUR
 """From this long before midnight, a sample of the night is of the next day."""
-IS_SLEEP_TOTAL = _SPAN.gt(_LONGEST_SLEEP) | (_SPAN.dt.total_seconds() == 0)
 
-Samples = pl.DataFrame | Iterable[pl.DataFrame]
+Samples = pl.DataFrame | Columns | Iterable[pl.DataFrame]
 """Those of one kind, with some of `COLUMNS`: in any order, or as batches in order of `start`."""
 
 
@@ -58,146 +56,167 @@ def days_of(
     clock: Clock,
 ) -> Part:
     """The days that a person's samples make, which are given by kind and used up."""
-    timeline = _Timeline(catalog, user_id, clock)
-    halves = {kind: samples.pop(kind) for kind in ENERGY if kind in samples}
-    parts = [no_days()]
-    for kind in sorted(samples):
-        if kind in (EVENT, WORKOUT):
-            parts.append(timeline.events(samples.pop(kind), are_sports=kind == WORKOUT))
-        elif kind == SLEEP:
-            parts += timeline.sleep(samples.pop(kind))
-        elif kind in catalog.measures:
-            parts += timeline.measure(catalog.measures[kind], samples.pop(kind))
-    part = join(catalog, [*parts, timeline.energy(halves)] if halves else parts)
+    timeline = Timeline(catalog, clock)
+    part = part_of(collected(catalog, user_id, timeline.entries(samples)))
     return replace(part, remarks=part.remarks + timeline.remarks + clock.remarks)
 
 
-class _Timeline:
-    def __init__(self, catalog: Catalog, user_id: str, clock: Clock) -> None:
-        self.catalog, self.user_id, self.clock = catalog, user_id, clock
-        self.remarks = Counter[str]()
+def dated_at(samples: Columns) -> Times:
+    """A sample is of the day on which it starts; a long one, of the day of its middle."""
+    span = samples.end - samples.start
+    return samples.start + np.where(span > LONG_SECONDS * SECOND, span // 2, 0)
 
-    def measure(self, measure: Measure, samples: Samples) -> list[Part]:
+
+def is_sleep_total(samples: Columns) -> NDArray[np.bool_]:
+    span = samples.end - samples.start
+    return (span > _LONGEST_SLEEP) | (span < SECOND)
+
+
+class Timeline:
+    def __init__(self, catalog: Catalog, clock: Clock) -> None:
+        self.catalog, self.clock, self.remarks = catalog, clock, Counter[str]()
+
+    def entries(self, samples: dict[str, pl.DataFrame] | dict[str, Samples]) -> list[Entry]:
+        halves = [samples.pop(kind) for kind in ENERGY if kind in samples]
+        entries: list[Entry] = []
+        for kind in sorted(samples):
+            if kind in (EVENT, WORKOUT):
+                entries += self._events(samples.pop(kind), are_sports=kind == WORKOUT)
+            elif kind == SLEEP:
+                entries += self._sleep(samples.pop(kind))
+            elif kind in self.catalog.measures:
+                entries += self._measure(self.catalog.measures[kind], samples.pop(kind))
+        return [*entries, self._energy(halves)] if halves else entries
+
+    def _measure(self, measure: Measure, samples: Samples) -> list[Entry]:
         if measure.topic == "activity" and measure.aggregate == "sum":
-            return [self._part(measure, self._totals(measure, samples))]
-        # Two apps that hold the same meals are two sources, of which `join` takes the fuller.
+            return [self._totals(measure, samples)]
+        # Two apps that hold the same meals are two sources, of which the fuller is taken.
         shares, ahead = defaultdict(list), LATE_EVENING * (measure.name in OVERNIGHT)
         for batch in self._batches(samples, "number"):
-            for it in batch.partition_by("source") if measure.aggregate == "sum" else [batch]:
-                dated = {"date": self._dates(it, ahead), "amount": _amounts(measure, it)}
-                shares[measure.aggregate == "sum" and it["source"][0]].append(pl.DataFrame(dated))
-        return [self._part(measure, pl.concat(own)) for own in shares.values()]
+            days, amounts = self._days(batch, ahead), _amounts(measure, batch)
+            sources = rows_of_each(batch.source) if measure.aggregate == "sum" else {"": ...}
+            for source, rows in sources.items():
+                shares[source].append(Entry(measure, days[rows], amounts[rows]))
+        return [_whole(measure, own) for own in shares.values()]
 
-    def energy(self, halves: Mapping[str, Samples]) -> Part:
+    def _energy(self, halves: Iterable[Samples]) -> Entry:
         """Active and resting energy together, on the days that have both."""
         measure = self.catalog.measures["calories_burned"]
-        totals = pl.concat(self._totals(measure, half) for half in halves.values())
-        both = totals.filter(pl.col("date").is_duplicated())
-        self.remarks["energy left out on days without both its active and its resting part"] = (
-            totals.height - both.height
+        _, days, amounts = _whole(measure, [self._totals(measure, half) for half in halves])
+        both = np.bincount(days)[days] > 1
+        remark = "energy left out on days without both its active and its resting part"
+        self.remarks[remark] = int((~both).sum())
+        return Entry(measure, days[both], amounts[both])
+
+    def _sleep(self, samples: Samples) -> list[Entry]:
+        measure, stretches, largest = (
+            self.catalog.measures[SLEEP],
+            list[Sleep](),
+            dict[int, float](),
         )
-        return self._part(measure, both)
+        for batch in self._batches(samples, "end"):
+            awake, is_total = batch.word == AWAKE, is_sleep_total(batch)
+            self.remarks["records of time in bed or awake not counted as sleep"] += int(awake.sum())
+            stretches += self._stretches(batch[~awake & ~is_total])
+            if totals := batch[~awake & is_total & ~np.isnan(batch.number)]:
+                for day, amount in zip(self._days(totals), _amounts(measure, totals), strict=True):
+                    largest[day] = max(amount, largest.get(day, amount))
+        daily = Entry(measure, np.array([*largest], np.int64), np.array([*largest.values()]))
+        return [*night_entries(self.catalog, stretches, self.remarks), daily]
 
-    def sleep(self, samples: Samples) -> list[Part]:
-        frame = self._whole(samples, "end")
-        awake = frame["word"].cast(pl.String).eq_missing(AWAKE)
-        self.remarks["records of time in bed or awake not counted as sleep"] = int(awake.sum())
-        frame = frame.filter(~awake)
-        totals = frame.filter(IS_SLEEP_TOTAL).drop_nulls("number")
-        frame = frame.filter(~IS_SLEEP_TOTAL)
-        minutes = _amounts(built_in_catalog().measures[SLEEP], frame)
-        stretches = frame.select(
-            "start",
-            "end",
-            minutes=pl.Series(minutes, nan_to_null=True),
-            start_shift=self._local(frame["start"], frame) - frame["start"],
-            end_shift=self._local(frame["end"], frame, "end_offset") - frame["end"],
-            nap=pl.col("word").cast(pl.String).eq_missing(NAP),
-            stage="word",
-            source="source",
-        )
-        sleeps = (Sleep(**row) for row in stretches.iter_rows(named=True))
-        measure = self.catalog.measures[SLEEP]
-        daily = pl.DataFrame({"date": self._dates(totals), "amount": _amounts(measure, totals)})
-        largest = self._part(measure, daily.group_by("date").max())
-        return [nights(self.catalog, self.user_id, sleeps), largest]
+    def _stretches(self, own: Columns) -> Iterator[Sleep]:
+        start = self.clock.local(own.start, own.start_offset, own.written_offset)
+        end = self.clock.local(own.end, own.end_offset, own.written_offset)
+        minutes = _amounts(built_in_catalog().measures[SLEEP], own)
+        fields: dict[str, NDArray[Any]] = {
+            "start": own.start.astype("M8[us]"),
+            "end": own.end.astype("M8[us]"),
+            "minutes": np.where(np.isnan(minutes), np.array(None), minutes),
+            "start_shift": (start - own.start).astype("m8[us]"),
+            "end_shift": (end - own.end).astype("m8[us]"),
+            "nap": own.word == NAP,
+            "stage": own.word,
+            "source": own.source,
+        }
+        rows = zip(*(it.tolist() for it in fields.values()), strict=True)
+        return (Sleep(**dict(zip(fields, row, strict=True))) for row in rows)
 
-    def events(self, samples: Samples, *, are_sports: bool) -> Part:
-        frame = self._whole(samples, "word")
-        days = Days(self.catalog, self.user_id, self._dates(frame))
-        codes, names = words.distinct(frame["word"])
-        for name, rows in zip(names, words.groups(codes), strict=True):
-            days.mark(workout_event(name, self.catalog) if are_sports else name, rows)
-        return part_of(days)
+    def _events(self, samples: Samples, *, are_sports: bool) -> Iterator[Entry]:
+        for batch in self._batches(samples, "word"):
+            days = self._days(batch)
+            for name, rows in rows_of_each(batch.word).items():
+                yield Entry(workout_event(name, self.catalog) if are_sports else name, days[rows])
 
-    def _part(self, measure: Measure, amounts: pl.DataFrame) -> Part:
-        days = Days(self.catalog, self.user_id, amounts["date"])
-        days.add(measure, amounts["amount"])
-        return part_of(days)
-
-    def _totals(self, measure: Measure, samples: Samples) -> pl.DataFrame:
+    def _totals(self, measure: Measure, samples: Samples) -> Entry:
         """Each day's total with overlaps counted once, a period at a time to bound the memory."""
-        totals = [pl.DataFrame(schema={"date": pl.Date, "amount": pl.Float64})]
+        totals = []
         for near, own in _periods(self._batches(samples, "number")):
-            amounts = _amounts(measure, near)
-            codes, sources = words.distinct(near["source"])
-            start, end = (near[name].dt.epoch("s").to_numpy() for name in ("start", "end"))
-            kept = counted_once(start, end, amounts, sources.rank("dense").to_numpy()[codes])
-            trimmed = int((kept < amounts - 1e-9)[own.to_numpy()].sum())
+            amounts, ranks = _amounts(measure, near), np.zeros(len(near), np.intp)
+            for rank, (_, rows) in enumerate(sorted(rows_of_each(near.source).items())):
+                ranks[rows] = rank
+            kept = counted_once(near.start // SECOND, near.end // SECOND, amounts, ranks)[own]
+            trimmed = int((kept < amounts[own] - 1e-9).sum())
             self.remarks["overlapping records counted once, the watch first"] += trimmed
-            period = {"date": self._dates(near.filter(own)), "amount": kept[own.to_numpy()]}
-            totals.append(pl.DataFrame(period).group_by("date").sum())
-        return pl.concat(totals).group_by("date").sum()
+            totals.append(_summed(Entry(measure, self._days(near[own]), kept)))
+        return _summed(_whole(measure, totals))
 
-    def _whole(self, samples: Samples, value: str) -> pl.DataFrame:
-        batches = list(self._batches(samples, value))
-        return pl.concat(batches) if batches else pl.DataFrame(schema=COLUMNS)
-
-    def _batches(self, samples: Samples, value: str) -> Iterator[pl.DataFrame]:
-        """The sound samples, which have a `value`, with all columns and in order of their start."""
-        number = pl.col("number")
-        likely = pl.col("start").is_between(FIRST_TIME, LAST_TIME, closed="left")
-        likely &= _SPAN.is_between(timedelta(0), LONGEST_SAMPLE) & pl.col(value).is_not_null()
-        sound = (likely & (number.abs() < 1e15).fill_null(True)).fill_null(False)
-        for batch in _in_order(samples) if isinstance(samples, pl.DataFrame) else samples:
-            missing = {n: pl.lit(None, it) for n, it in COLUMNS.items() if n not in batch.columns}
-            kept = batch.with_columns(**missing).filter(sound)
+    def _batches(self, samples: Samples, value: str) -> Iterator[Columns]:
+        """The sound samples, which have a `value`, in order of their start."""
+        longest = LONGEST_SAMPLE.total_seconds() * SECOND
+        for batch in _in_order(samples):
+            span = batch.end - batch.start
+            size = np.abs(batch.number)
+            sound = (batch.start >= _FIRST) & (batch.start < _LAST) & (span >= 0)
+            sound &= (span <= longest) & (size < 1e15 if value == "number" else ~(size >= 1e15))
+            if value == "word":
+                sound &= batch.word != np.array(None)
             remark = "records without a sound date or value, or of several days, left out"
-            self.remarks[remark] += batch.height - kept.height
-            if kept.height:
+            self.remarks[remark] += len(batch) - len(kept := batch.where(sound))
+            if kept:
                 yield kept
 
-    def _dates(self, frame: pl.DataFrame, ahead: timedelta = timedelta()) -> pl.Series:
-        return (self._local(frame.select(DATED_AT).to_series(), frame) + ahead).dt.date()
-
-    def _local(
-        self, utc: pl.Series, frame: pl.DataFrame, offset: str = "start_offset"
-    ) -> pl.Series:
-        return self.clock.local(utc, frame[offset], frame["written_offset"])
+    def _days(self, samples: Columns, ahead: int = 0) -> NDArray[np.int64]:
+        local = self.clock.local(dated_at(samples), samples.start_offset, samples.written_offset)
+        return (local + ahead) // DAY
 
 
-def _in_order(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    order = frame["start"].arg_sort()
-    for first in range(0, frame.height, BATCH_SAMPLES):
-        yield frame[order[first : first + BATCH_SAMPLES]]
+def _in_order(samples: Samples) -> Iterator[Columns]:
+    if isinstance(samples, Columns):
+        yield samples[np.argsort(samples.start, kind="stable")]
+    elif isinstance(samples, pl.DataFrame):
+        order = samples["start"].arg_sort()
+        for first in range(0, samples.height, BATCH_SAMPLES):
+            yield columns_of(samples[order[first : first + BATCH_SAMPLES]])
+    else:
+        yield from map(columns_of, samples)
 
 
-def _periods(batches: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
+def _periods(batches: Iterable[Columns]) -> Iterator[tuple[Columns, slice]]:
     """The samples in and around one period after another, and which of them are in it."""
-    near, first = None, FIRST_TIME
+    near, first = None, _FIRST
     for batch in batches:
-        batch = batch.filter(pl.col("number") >= 0)
-        if near is not None and near.height and (after := near["start"][-1] - _MARGIN) > first:
-            yield near, near["start"].is_between(first, after, closed="left")
-            near, first = near.filter(pl.col("start") >= after - _MARGIN), after
-        near = batch if near is None else pl.concat([near, batch])
-    if near is not None and near.height:
-        yield near, near["start"] >= first
+        batch = batch.where(batch.number >= 0)
+        if near and (after := near.start[-1] - _MARGIN) > first:
+            yield near, slice(*near.start.searchsorted([first, after]))
+            near, first = near[near.start >= after - _MARGIN], after
+        near = joined([near, batch]) if near else batch
+    if near:
+        yield near, slice(near.start.searchsorted(first), None)
 
 
-def _amounts(measure: Measure, frame: pl.DataFrame) -> Values:
-    amounts = np.array(frame["number"])
-    codes, units = words.distinct(frame["unit"])
-    for code, unit in enumerate(units):
-        amounts[codes == code] = convert(amounts[codes == code], unit, measure)
+def _whole(measure: Measure, pieces: list[Entry]) -> Entry:
+    days = np.concatenate([np.arange(0), *(it.days for it in pieces)])
+    return Entry(measure, days, np.concatenate([[], *(it.values for it in pieces)]))
+
+
+def _summed(entry: Entry) -> Entry:
+    days, places = np.unique(entry.days, return_inverse=True)
+    return Entry(entry.of, days, np.bincount(places, entry.values).astype(float))
+
+
+def _amounts(measure: Measure, samples: Columns) -> Values:
+    amounts = samples.number.copy()
+    for unit, rows in rows_of_each(samples.unit).items():
+        amounts[rows] = convert(amounts[rows], unit, measure)
     return amounts

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tendsto.readers.days.clock import Clock, home_zone
+from tendsto.readers.days.clock import clock_of
 from tendsto.readers.days.parts import Part
 from tendsto.readers.files.download import File
 from tendsto.readers.formats.sampled import part_of_samples
@@ -24,8 +24,7 @@ def _read(file: File, reader: TableReader) -> Part:
     from tendsto.readers.formats.apple_xml import ZONE, parse
 
     export = parse(file)
-    marks = export.samples.pop(ZONE, None)
-    clock = Clock(reader.options.time_zone or home_zone(marks), marks)
+    clock = clock_of(reader.options.time_zone, export.samples.pop(ZONE, None))
     part = part_of_samples(file, "Apple Health", export.samples, reader, clock=clock)
     unused = sorted(re.sub(r"^HK\w+?Type(Identifier)?", "", it) for it in export.unread if it)
     return replace(part, unused=unused, owner=export.birthday)

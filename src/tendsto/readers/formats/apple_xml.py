@@ -16,7 +16,7 @@ from tendsto.errors import InputError, LimitError
 from tendsto.progress import progress
 from tendsto.readers.cells.words import categorical
 from tendsto.readers.days import healthkit
-from tendsto.readers.days.samples import AWAKE, EVENT, SLEEP, WORKOUT, ranked, split
+from tendsto.readers.days.samples import AWAKE, EVENT, SLEEP, WORKOUT, rank_of, split
 from tendsto.readers.files.download import File
 
 ROOT = re.compile(rb"<HealthData[\s>]")
@@ -141,7 +141,10 @@ class _Collector:
             for name in ("start", "end")
         )
         written = pl.col("start").str.head(19).str.to_datetime("%F %T", strict=False)
-        model = pl.col("device").str.extract("model:([^,]*)")
+        models = texts["device"].str.extract("model:([^,]*)").fill_null(texts["source"])
+        ranks = models.replace_strict(
+            {it: rank_of(it) for it in models.unique()}, return_dtype=pl.String
+        )
         frame = texts.select(
             "kind",
             "value",
@@ -149,7 +152,7 @@ class _Collector:
             end,
             written_offset=(written - start).dt.total_seconds().cast(pl.Int32),
             unit=pl.col("unit").cast(self.text),
-            source=ranked(pl.col("source"), model).cast(self.text),
+            source=(ranks + texts["source"]).cast(self.text),
         )
         for type_, records in split(frame).items():
             kind = self.kinds.get(type_, ZONE)
