@@ -13,7 +13,7 @@ from benchmarks.serving.load import Load, send
 from benchmarks.serving.peers import PLAIN_PEOPLE
 from tests.support.processes import Process, Server, free_port
 
-PEOPLE = int(os.environ.get("BENCHMARK_PEOPLE", "2100"))
+PEOPLE = int(os.environ.get("BENCHMARK_PEOPLE", "700"))
 MORNINGS = 2
 
 
@@ -45,7 +45,7 @@ def measure(crowd, noop):
         for _ in range(MORNINGS):
             idle = send(noop, feeds * 3)
             visit = send(server, crowd.visits(len(crowd)))
-            half = send(server, crowd.visits(len(crowd) // MORNINGS), rate=visit.rate / 2)
+            half = send(server, crowd.visits(len(crowd) * 3 // 4), rate=visit.rate / 2)
             upload = send(server, [[crowd.upload(n)] for n in everyone])
             cards = crowd.compose()
             first = send(server, feeds := [[crowd.feed(n)] for n in everyone])

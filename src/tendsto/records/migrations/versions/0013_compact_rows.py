@@ -70,8 +70,10 @@ def upgrade() -> None:
         sa.Column("item", Deflated, nullable=False),
     )
     op.create_index("ix_feedback_day", "feedback", ["day"])
-    same = "taps.person = feedback.person AND taps.id = feedback.id"
-    op.execute(f"UPDATE feedback SET answered_at = (SELECT answered_at FROM taps WHERE {same})")
+    op.execute(
+        "UPDATE feedback SET answered_at = taps.answered_at FROM taps WHERE "
+        "taps.person = feedback.person AND taps.id = feedback.id AND taps.answered_at IS NOT NULL"
+    )
     op.execute("DELETE FROM taps WHERE (person, id) IN (SELECT person, id FROM feedback)")
 
 
