@@ -23,7 +23,7 @@ def _answers(engine: Engine, day: dt.date) -> _Data:
         count = backlog.count_answers(connection, first.toordinal(), day.toordinal())
     every = math.ceil(count / _MAX_ANSWERS)
     answers = joined_answers(engine, first, day, every) if count else []
-    return answers, f"answers from {first} to {day} of 1 in {every} people, joined in Feast"
+    return answers, f"answers from {first} to {day} of 1 in {every} people, checked against Feast"
 
 
 TRAINING_DATA: dict[str, Callable[[Engine, dt.date], _Data]] = {

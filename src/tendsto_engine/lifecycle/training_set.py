@@ -1,9 +1,10 @@
-"""People's answers, each joined in Feast to the features that they saw."""
+"""People's answers, each with the features that they saw."""
 
 import datetime as dt
+import logging
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from tendsto_features.store import Features
 
 TRAINING_DAYS = 90
+_log = logging.getLogger("tendsto")
 _ANSWERS_AT_ONCE = 50_000
 _COLUMNS: dict[str, Any] = {
     "user_id": pl.String,
@@ -119,14 +121,22 @@ def joined_answers(engine: Engine, first: dt.date, last: dt.date, every: int = 1
 
 
 def _as_seen(features: "Features", log: Sequence[tuple[str, Logged]]) -> list[Item]:
-    """The answer's own copy stands in where Feast's history is gone, or in an earlier layout."""
-    items = []
+    """Each answer's own copy, which is exact. Feast's join is checked against it."""
+    items, stale = [], 0
     for start in range(0, len(log), _ANSWERS_AT_ONCE):
         some = log[start : start + _ANSWERS_AT_ONCE]
         joined = features.as_they_were([(who, it.insight_id, it.features_at) for who, it in some])
-        for (_, it), item in zip(some, joined, strict=True):
+        for (_, it), found in zip(some, joined, strict=True):
             copy = StoredItem.unpack(it.item)
-            items.append(item if item and copy.layout == LAYOUT_VERSION else copy.item)
+            items.append(seen := copy.item)
+            stale += copy.layout == LAYOUT_VERSION and found not in (None, seen)
+    if stale:
+        _log.warning(
+            "Feast's history has lost the features of %d of %d answers, and joins older ones. "
+            "The answers' own copies are used",
+            stale,
+            len(log),
+        )
     return items
 
 
@@ -135,9 +145,13 @@ def _stores(settings: Settings) -> Iterator[tuple[Database, "Features"]]:
     """Not an `Engine`, which finishes what others left undone, and so needs the right to write."""
     from tendsto_features.store import Features
 
-    with using(settings), closing(open_records(settings.records_url)) as records:
+    with ExitStack() as held:
+        held.enter_context(using(settings))
+        records = held.enter_context(closing(open_records(settings.records_url)))
         if url := settings.offline_url or (None if records.is_sqlite else settings.database_url):
-            with tempfile.TemporaryDirectory() as repository:
-                yield records, Features(Path(repository), records, None, url)
+            repository = held.enter_context(tempfile.TemporaryDirectory())
+            features = Features(Path(repository), records, None, url)
         else:
-            yield records, Features(settings.home / "features", records, settings.redis_url, None)
+            features = Features(settings.home / "features", records, settings.redis_url, None)
+        held.callback(features.offline.close)
+        yield records, features
