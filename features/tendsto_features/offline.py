@@ -1,13 +1,17 @@
 """The offline store: rows wait in memory for a moment, and what they change is added in batches."""
 
+import logging
 import threading
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from contextlib import suppress
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
+import sqlalchemy as sa
 from feast import FeatureStore
 
+from tendsto.errors import UnavailableError
 from tendsto.preference import Item
 from tendsto.records import Database, people
 from tendsto_features.definitions import ARRAYS
@@ -16,12 +20,13 @@ from tendsto_features.history.changes import Key, changes_in
 from tendsto_features.history.interface import TIME, Storage
 from tendsto_features.row import Row
 
-_WORTH_A_WRITE = 50
-_MAX_WAITING = 1_000
+_log = logging.getLogger("tendsto")
+_WORTH_A_WRITE = 500
+_MAX_WAITING = 2_000
 
 
 class Offline:
-    """A crash loses the rows since the last `flush`.
+    """A crash loses the rows since the last `flush`, and a long outage the oldest that wait.
 
     Until the person's next row, a join then gives the features of the one before.
     """
@@ -29,36 +34,52 @@ class Offline:
     def __init__(self, storage: Storage, feast: FeatureStore, records: Database) -> None:
         self._storage, self._feast, self._records = storage, feast, records
         self._waiting: list[Row] = []
+        self._untried = self._lost = 0
         self._changing, self._flushing = threading.Lock(), threading.Lock()
 
     def append(self, rows: Sequence[Row]) -> None:
-        """A pipeline's batch is written at once. So are rows that no one has come to flush."""
-        if len(self._waiting) >= _MAX_WAITING:
-            self.flush()  # First, so that memory does not fill while the store is away.
+        """Also while the store is away. It may flush, so hold no transaction of the records."""
         with self._changing:
             self._waiting += rows
-        if len(rows) >= _WORTH_A_WRITE:
-            self.flush()
+            self._untried += len(rows)
+        if self._untried >= _WORTH_A_WRITE and not self._flushing.locked():
+            with suppress(UnavailableError):
+                self.flush()
+        with self._changing:
+            self._lost += len(self._waiting[:-_MAX_WAITING])
+            del self._waiting[:-_MAX_WAITING]
 
     def flush(self) -> None:
         with self._flushing:
-            if rows := self._waiting[:]:
+            with self._changing:
+                rows, lost = self._waiting, self._lost
+                self._waiting, self._untried, self._lost = [], 0, 0
+            if lost:
+                _log.warning("%d refreshes are lost to the offline store, which took none", lost)
+            try:
                 self._write(rows)
+            except BaseException:
+                with suppress(UnavailableError):  # Or the erased stay in memory while it is away.
+                    rows = self._of_the_present(rows)
                 with self._changing:
-                    del self._waiting[: len(rows)]
+                    self._waiting[:0] = rows
+                raise
 
     def _write(self, rows: Sequence[Row]) -> None:
+        if not rows:
+            return
         with self._storage.writing() as connection:
             # Whoever is buried after this read has their history erased after this transaction.
-            with self._records.reading() as records:
-                present = people.find(records, {row.user_id for row in rows})
-            if not present:
-                return
-            ends = marks.lock(connection, present)
-            rows = [row for row in rows if row.user_id in present]
-            if changes := changes_in(rows, ends, self._join):
-                self._storage.append(connection, changes)
-            marks.put(connection, ends)
+            if rows := self._of_the_present(rows):
+                ends = marks.lock(connection, {row.user_id for row in rows})
+                if changes := changes_in(rows, ends, self._join):
+                    self._storage.append(connection, changes)
+                marks.put(connection, ends)
+
+    def _of_the_present(self, rows: Sequence[Row]) -> list[Row]:
+        with self._records.reading() as connection:
+            present = people.find(connection, {row.user_id for row in rows})
+        return [row for row in rows if row.user_id in present]
 
     def as_they_were(self, wanted: Sequence[Key]) -> list[Item | None]:
         self.flush()
@@ -78,6 +99,9 @@ class Offline:
         return [found.get(key) for key in wanted]
 
     def erase(self, user_ids: Collection[str]) -> None:
+        gone = {*user_ids}
+        with self._changing:
+            self._waiting = [row for row in self._waiting if row.user_id not in gone]
         self._storage.erase(user_ids)
 
     def user_ids(self) -> set[str]:
@@ -88,6 +112,16 @@ class Offline:
         """Drop the weeks that had ended by then."""
         self.flush()
         self._storage.forget_before(moment)
+
+    def forget_marks(self) -> None:
+        """Everyone's next row is stored whole, whatever the history may have lost."""
+        with self._storage.writing(alone=True) as connection:
+            marks.forget_before(connection, date.max)
+
+    def check(self) -> None:
+        """Raise `UnavailableError` unless the store takes writes."""
+        with self._storage.writing() as connection:
+            connection.execute(marks.TABLE.delete().where(sa.false()))
 
     def close(self) -> None:
         try:

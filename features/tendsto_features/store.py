@@ -26,7 +26,7 @@ from tendsto_features.online import Online
 class Features:
     """SQLite and Parquet in `folder`, unless URLs name Redis or PostgreSQL.
 
-    Whoever writes a person must hold their lock in the records. That is what keeps an
+    Whoever writes a person's online row must hold their lock in the records. That is what keeps an
     old row from replacing a newer one, which Feast's SQLite store would allow.
     """
 

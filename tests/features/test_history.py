@@ -15,12 +15,17 @@ import pytest
 from feast import FeatureStore
 
 from tendsto.catalog import SLOT_NAMES
+from tendsto.errors import UnavailableError
 from tendsto.preference import Item, StoredItem
 from tendsto.records import people
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
+from tendsto_engine.feed.answers import Feedback, take_feedback
+from tendsto_engine.feed.feeds import FeedRequest, build_feeds
 from tendsto_engine.feed.refresh import refresh
+from tendsto_engine.lifecycle.training_set import joined_answers
 from tendsto_engine.operations import upkeep
+from tendsto_engine.operations.backups import rebuild_features
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import erase
 from tendsto_features import offline
@@ -189,6 +194,74 @@ def test_rows_that_wait_or_are_being_written_bring_no_one_back(engine, row, monk
         erase(other, "person-2")
         flushed.result()
     assert engine.features.offline.user_ids() == set()
+
+
+def test_training_gets_what_was_seen_though_a_crash_lost_it(engine, caplog):
+    [history], day = simulate_people(1), MONDAY.date()
+    ingest(engine, [history.until(day - timedelta(60))])
+    before = {it.id: it.item for it in refresh(engine, ["person-1"], day).rows["person-1"].entries}
+    engine.flush_history()
+    ingest(engine, [history])
+    [feed] = build_feeds(engine, [FeedRequest("person-1", 20, day)])
+    seen = {it.id: it.item for it in engine.features.offline._waiting.pop().entries}
+    card = next(it.id for it in feed.insights if before.get(it.id) not in (None, seen[it.id]))
+    take_feedback(engine, [Feedback("tap", "person-1", card, True, day)])
+    assert [it.item for it in joined_answers(engine, day, day)] == [seen[card]]
+    assert "1 of 1 answers" in caplog.text
+
+
+def test_feeds_go_on_while_the_history_is_away(engine, row, monkeypatch, caplog):
+    def away(**_):
+        raise UnavailableError("away")
+
+    ingest(engine, simulate_people(2))
+    monkeypatch.setattr(offline, "_WORTH_A_WRITE", 2)
+    monkeypatch.setattr(offline, "_MAX_WAITING", 3)
+    with Engine(engine.settings) as other, monkeypatch.context() as patch:
+        patch.setattr(engine.features._storage, "writing", away)
+        rows = [refresh(engine, ["person-2"]).rows["person-2"] for _ in range(4)]
+        refresh(engine, ["person-1"])
+        erase(other, "person-1")
+        with pytest.raises(UnavailableError):
+            engine.flush_history()
+        assert engine.features.offline._waiting == rows[-2:]
+    assert "lost to the offline store" in caplog.text
+    engine.flush_history()
+    assert stored(engine) == len(rows[-1].entries)
+
+
+def test_the_history_is_not_written_while_people_are_locked(engine, row, monkeypatch):
+    def another_writer():
+        with engine.records.writing() as connection:
+            found.update(people.find(connection, ["person-1"], lock=True))
+
+    def meanwhile(*arguments):
+        threads.submit(another_writer).result(5)
+        return changes_in(*arguments)
+
+    found, changes_in = {}, offline.changes_in
+    monkeypatch.setattr(offline, "_WORTH_A_WRITE", 1)
+    with ThreadPoolExecutor() as threads, monkeypatch.context() as patch:
+        patch.setattr(offline, "changes_in", meanwhile)
+        refresh(engine, ["person-1"])
+    assert [*found] == ["person-1"]
+
+
+def test_a_rebuild_mends_marks_that_outlived_their_history(engine, row):
+    engine.flush_history()
+    for file in engine.home.glob("features/history/2*.parquet"):
+        file.unlink()
+    if not engine.records.is_sqlite:
+        with engine.records.writing() as connection:
+            connection.exec_driver_sql("TRUNCATE insight_changes")
+    rebuild_features(engine)
+    assert stored(engine) == len(row.entries)
+
+
+def test_more_people_are_erased_than_a_statement_takes_parameters(engine, row):
+    engine.flush_history()
+    engine.features.offline.erase([f"person-{n}" for n in range(2**16)])
+    assert stored(engine) == 0
 
 
 def test_the_history_of_format_3_is_joined_erased_and_expired(new_settings):

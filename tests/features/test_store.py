@@ -7,6 +7,7 @@ from itertools import product
 import msgspec
 import numpy as np
 import pandas as pd
+import zstandard
 from feast import FeatureStore
 from feast.infra.online_stores.redis import RedisOnlineStore
 from feast.infra.online_stores.sqlite import SqliteOnlineStore
@@ -19,6 +20,7 @@ from tendsto_engine.feed.refresh import refresh
 from tendsto_engine.operations.upkeep import forget_old_history
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.privacy import erase
+from tendsto_features import compression
 from tendsto_features.definitions import feed_row, person_insights
 from tendsto_features.online import _key
 
@@ -86,6 +88,13 @@ def test_what_format_3_stored_online_counts_as_missing_and_is_erased_or_freed(en
     forget_old_history(engine)
     assert not held("ben")
     assert engine.features.online.read(["person-1"])
+
+
+def test_a_row_of_another_dictionary_counts_as_missing():
+    shipped = compression._DICTIONARY.as_bytes()
+    other = zstandard.ZstdCompressionDict(shipped[:4] + b"mine" + shipped[8:])  # Its id.
+    assert compression.decompress(zstandard.ZstdCompressor(dict_data=other).compress(b"row")) == b""
+    assert compression.decompress(compression.compress(b"row")) == b"row"
 
 
 def test_feast_opens_without_pytorch_or_typeguard_and_leaves_both_to_the_program(tmp_path):

@@ -106,6 +106,8 @@ def test_with_a_role_that_may_create_little_or_nothing(cluster, installed, tmp_p
         wanted = [("person-1", row.entries[0].id, it.made_at) for it in (row, later)]
         assert engine.features.as_they_were(wanted) == [None, row.entries[0].item]
         assert erase(engine, "person-2")
+        execute(admin, "REVOKE ALL ON owner.insight_marks FROM worker")
+        assert "lacks a right" in run_here(engine.settings, "status").stdout
 
 
 def test_with_a_client_certificate(installed, certificate, new_folder):

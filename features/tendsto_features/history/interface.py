@@ -22,8 +22,11 @@ class Storage(Protocol):
 
     def source(self) -> DataSource: ...
     def prepare(self) -> None: ...
-    def writing(self) -> AbstractContextManager[sa.Connection]:
-        """A transaction on the marks. `erase` and `user_ids` wait for all that have begun."""
+    def writing(self, *, alone: bool = False) -> AbstractContextManager[sa.Connection]:
+        """A transaction on the marks. One that is `alone` waits for all that have begun.
+
+        So do `erase` and `user_ids`.
+        """
 
     def append(self, connection: sa.Connection, changes: Sequence[Change]) -> None: ...
     def erase(self, user_ids: Collection[str]) -> None: ...

@@ -54,7 +54,8 @@ class ParquetHistory:
                 _write(_frame([]), empty, ".rewrite")
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
+    def writing(self, *, alone: bool = False) -> Iterator[sa.Connection]:
+        """SQLite's writers are always alone."""
         with self._reachable(), self._marks.writing() as connection:
             yield connection
 

@@ -79,15 +79,10 @@ class PostgresHistory:
                 layout.create(connection)
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
+    def writing(self, *, alone: bool = False) -> Iterator[sa.Connection]:
+        lock = sa.func.pg_advisory_xact_lock if alone else sa.func.pg_advisory_xact_lock_shared
         with self._database.writing() as connection:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_WRITERS)))
-            yield connection
-
-    @contextmanager
-    def _writing_alone(self) -> Iterator[sa.Connection]:
-        with self._database.writing() as connection:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITERS)))
+            connection.execute(sa.select(lock(_WRITERS)))
             yield connection
 
     def join(self, feast: FeatureStore, keys: pd.DataFrame) -> pd.DataFrame:
@@ -128,14 +123,15 @@ class PostgresHistory:
         connection.execute(_APPEND, columns)
 
     def erase(self, user_ids: Collection[str]) -> None:
-        with self._writing_alone() as connection:
+        with self.writing(alone=True) as connection:
             marks.erase(connection, user_ids)
+        theirs = sa.any_(sa.literal([*user_ids], sa.ARRAY(sa.Text)))
         for table in self._tables():
             with self._unless_dropped() as connection:
-                connection.execute(table.delete().where(table.c.user_id.in_(user_ids)))
+                connection.execute(table.delete().where(table.c.user_id == theirs))
 
     def user_ids(self) -> set[str]:
-        with self._writing_alone() as connection:
+        with self.writing(alone=True) as connection:
             found = marks.user_ids(connection)
         for table in self._tables():
             with self._unless_dropped() as connection:
@@ -145,7 +141,7 @@ class PostgresHistory:
     def forget_before(self, moment: datetime) -> None:
         """Also drops the tables of joins that a run of an earlier day saw, which are long dead."""
         first = week_of(microseconds(moment))
-        with self._writing_alone() as connection:
+        with self.writing(alone=True) as connection:
             marks.forget_before(connection, first)
         with self._database.writing() as connection:
             if layout.exists(connection, layout.WHOLE):

@@ -76,8 +76,6 @@ def refresh(
             if it.revision == rows[it.user_id].revision
         }
         current = {it: row for it, row in same.items() if row.holds_on(todays[it.user_id])}
-        # History first, and also of rows that are only served once, so that all shown is in it.
-        features.offline.append([rows[user_id] for user_id in present])
         features.online.write([row for it, row in same.items() if it in current or not row.replay])
         due = {it: profile_of(it.profile).end_of(row.last_day) for it, row in current.items()}
         people.mark_mined(connection, due, recipe)
@@ -85,7 +83,9 @@ def refresh(
         news.note(
             connection, {it.id: news.Seen(days[it], row.statuses) for it, row in same.items()}
         )
-    return Refreshed({user_id: rows[user_id] for user_id in present}, failures)
+    rows = {user_id: rows[user_id] for user_id in present}
+    features.offline.append([*rows.values()])  # Also those served only once: all shown is in it.
+    return Refreshed(rows, failures)
 
 
 def _row(

@@ -82,6 +82,7 @@ def rebuild_features(engine: Engine) -> Done:
     with engine.records.reading() as connection:
         held -= people.everyone(connection)
     engine.features.erase(held)
+    engine.features.offline.forget_marks()
     with engine.records.writing() as connection:
         people.mark_all_unmined(connection)
     return mine_shard(engine)

@@ -76,6 +76,7 @@ def _records(engine: Engine) -> Iterator[Finding]:
 
 def _features(engine: Engine) -> Iterator[Finding]:
     engine.check()
+    engine.features.offline.check()
     kind = "Redis" if engine.settings.redis_url else "SQLite"
     behind, lost = count_to_mine(engine), share_lost(engine)
     if behind or not lost:
