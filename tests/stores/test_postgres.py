@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import urlencode
 
 import msgspec
@@ -12,9 +13,12 @@ import numpy as np
 import pandas as pd
 import psycopg
 import pytest
+import sqlalchemy as sa
 from feast import FeatureStore
 
 from tendsto.errors import UnavailableError
+from tendsto.records import backlog, feedback, open_records
+from tendsto.records.people import Person
 from tendsto.simulation.taste import Taste
 from tendsto_engine import Engine, Settings, answers_in, training_set
 from tendsto_engine.lifecycle.training_set import joined_answers
@@ -192,3 +196,26 @@ def test_a_role_reads_the_training_set_and_nothing_else(installed, tmp_path):
         ):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 reader.execute(forbidden)
+
+
+def test_a_feed_does_not_go_through_everyones_answers_of_a_day_with_no_statistics(cluster):
+    def plan_of(read):
+        sent.clear()
+        read()
+        statement, parameters = sent[-1]
+        return str(connection.exec_driver_sql(f"EXPLAIN {statement}", parameters).all())
+
+    answers = """INSERT INTO feedback SELECT id, day, day, 0, 0.5, 0, 0, true, day, 'a', '1', ''
+        FROM generate_series({}, {}) AS day, people ORDER BY day"""
+    with (
+        closing(open_records(cluster[0].new_database())) as records,
+        records.reading() as connection,
+    ):
+        run, sent = connection.exec_driver_sql, []
+        run("INSERT INTO people (user_id, digest) SELECT n, n FROM generate_series(1, 300) AS n")
+        for statement in (answers.format(1, 30), "ANALYZE", answers.format(31, 31)):
+            run(statement)
+        sa.event.listen(connection, "before_cursor_execute", lambda *it: sent.append(it[2:4]))
+        asked = [(Person(n, "", "", 1, 31), 31) for n in range(1, 9)]
+        assert "feedback_pkey" in plan_of(lambda: feedback.standing(connection, asked))
+        assert "ix_feedback_day" in plan_of(lambda: backlog.count_answers(connection, 31, 31))

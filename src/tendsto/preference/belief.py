@@ -144,7 +144,7 @@ def _age_runs(
     joining = weights[-1] / settled
     fresh, flat = prior.stances.ravel(), beliefs.reshape(RUN_LENGTHS, -1)
     for k in range(len(fresh)):
-        usual, overall = np.float32(fresh[k]), 0.0
+        usual, overall = float(np.float32(fresh[k])), 0.0
         for run in range(RUN_LENGTHS):
             overall += float(weights[run]) * (float(flat[run, k]) - usual)
         first, last = float(flat[0, k]) - usual, float(flat[-1, k]) - usual

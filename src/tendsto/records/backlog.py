@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import sqlalchemy as sa
 
-from tendsto.records.feedback import USABLE_HEAD
+from tendsto.records.feedback import USABLE_HEAD, given_between
 from tendsto.records.people import in_shard, unmined
 from tendsto.records.schema import feedback, heads, people
 
@@ -43,20 +43,20 @@ def forget_heads(connection: sa.Connection, but: Collection[int | None], limit: 
 
 
 def count_answers(connection: sa.Connection, first: int, last: int) -> int:
-    count = sa.select(sa.func.count()).where(feedback.c.day.between(first, last))
+    count = sa.select(sa.func.count()).where(given_between(first, last))
     return connection.execute(count).scalar_one()
 
 
 def liked_share(connection: sa.Connection, first: int, last: int) -> float | None:
     query = sa.select(sa.func.avg(sa.case((feedback.c.liked, 1.0), else_=0.0)))
-    share = connection.scalar(query.where(feedback.c.day.between(first, last)))
+    share = connection.scalar(query.where(given_between(first, last)))
     return None if share is None else float(share)
 
 
 def last_day_answered(connection: sa.Connection, least: int, until: int) -> int | None:
     """The last day up to `until` on which so many people answered."""
     enough = sa.func.count(feedback.c.person.distinct()) >= least
-    days = sa.select(feedback.c.day).where(feedback.c.day <= until).group_by("day").having(enough)
+    days = sa.select(feedback.c.day).where(given_between(0, until)).group_by("day").having(enough)
     day: int | None = connection.scalar(days.order_by(feedback.c.day.desc()).limit(1))
     return day
 
@@ -64,7 +64,7 @@ def last_day_answered(connection: sa.Connection, least: int, until: int) -> int 
 def who_answered(connection: sa.Connection, first: int, last: int, limit: int) -> list[int]:
     """Up to `limit` of the people who answered on these days, spread evenly over the records."""
     scattered = sa.cast(feedback.c.person, sa.BigInteger) * 2_654_435_761 % 2**32
-    query = sa.select(feedback.c.person).where(feedback.c.day.between(first, last))
+    query = sa.select(feedback.c.person).where(given_between(first, last))
     return sorted(connection.scalars(query.group_by("person").order_by(scattered).limit(limit)))
 
 

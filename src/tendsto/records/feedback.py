@@ -11,7 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from tendsto.records.people import COLUMNS, NAMED, Person, in_shard
-from tendsto.records.schema import feedback, heads, people, taps
+from tendsto.records.schema import EVERYONES, feedback, heads, people, taps
 from tendsto.records.statements import among, inserting
 
 
@@ -107,6 +107,11 @@ def checksum_of(id_: str) -> int:
     return zlib.crc32(id_.encode()) >> 1
 
 
+def given_between(first: int, last: int) -> sa.ColumnElement[bool]:
+    """For queries over many people."""
+    return sa.and_(feedback.c.day.between(first, last), EVERYONES)
+
+
 def add_taps(connection: sa.Connection, late: Collection[Tap]) -> None:
     """Those that never stood."""
     if late:
@@ -192,7 +197,7 @@ def between(
     """The answers from day `first` to `last` of one in `every` people, each person's in order."""
     query = sa.select(people.c.user_id, *_LOG).join_from(feedback, people)
     query = query.where(in_shard(0, every))
-    query = query.where(feedback.c.day.between(first, last)).order_by("person", "number")
+    query = query.where(given_between(first, last)).order_by("person", "number")
     return [(row[0], Logged(*row[1:])) for row in connection.execute(query)]
 
 

@@ -149,13 +149,17 @@ news = sa.Table(
     sqlite_autoincrement=True,  # A cursor must never meet a number again.
 )
 
+# It is true of every answer, and only a query that says so can use the index of days. PostgreSQL
+# has no statistics of today yet, and would go through everyone's answers to find one person's.
+EVERYONES = sa.text("number > 0")
+
 # This is the largest table, so one index finds a person's answers by day, by number and by the
 # checksum of their id. That an id or a day's card comes only once is kept by the person's lock.
 feedback = sa.Table(
     "feedback",
     METADATA,
     owner(),
-    sa.Column("day", sa.Integer, primary_key=True, index=True),
+    sa.Column("day", sa.Integer, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("id_checksum", sa.Integer, primary_key=True),
     sa.Column("chance", sa.Double, nullable=False),
@@ -166,6 +170,7 @@ feedback = sa.Table(
     sa.Column("insight_id", sa.Text, nullable=False),
     sa.Column("model_version", sa.Text, nullable=False),
     sa.Column("item", Deflated, nullable=False),
+    sa.Index("ix_feedback_day", "day", sqlite_where=EVERYONES, postgresql_where=EVERYONES),
 )
 
 # Only those that do not stand.

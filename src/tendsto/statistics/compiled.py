@@ -32,7 +32,8 @@ def kernel(function: _Function) -> _Function:
 
 def brief_kernel(function: _Function) -> _Function:
     """One that takes microseconds. It keeps the GIL, which would take longer to get back."""
-    return cast(_Function, numba.njit(cache=True, **_OPTIONS | {"nogil": False})(function))
+    options: dict[str, Any] = _OPTIONS | {"nogil": False}
+    return cast(_Function, numba.njit(cache=True, **options)(function))
 
 
 def subkernel(function: _Function) -> _Function:

@@ -69,7 +69,7 @@ def upgrade() -> None:
         *(sa.Column(it, sa.Text, nullable=False) for it in ("id", "insight_id", "model_version")),
         sa.Column("item", Deflated, nullable=False),
     )
-    op.create_index("ix_feedback_day", "feedback", ["day"])
+    op.execute("CREATE INDEX ix_feedback_day ON feedback (day) WHERE number > 0")
     op.execute(
         "UPDATE feedback SET answered_at = taps.answered_at FROM taps WHERE "
         "taps.person = feedback.person AND taps.id = feedback.id AND taps.answered_at IS NOT NULL"
