@@ -16,6 +16,7 @@ from tendsto.mining import Checkpoint
 from tendsto.preference import Answer, StoredItem
 from tendsto.records import cases, experiments, news, numbers, people, series
 from tendsto.records.people import Person
+from tendsto.statistics.regression import link_z, two_sided_p
 from tendsto_engine.engine import Engine
 from tendsto_engine.feed.histories import checkpoint_in, composed, history_for, no_summaries
 from tendsto_engine.people.profiles import profile_of
@@ -157,7 +158,8 @@ def warm_up(engine: Engine) -> None:
 
     profile = '{"goals": ["steps>=8000"], "units": "us"}'  # Pint too is slow to start.
     history, someone = next(simulate_people(1)), Person(0, "", profile, 0, 0)
-    history.values[0, -40:] *= 2  # A change of level has a kernel of its own.
+    history.values[0, -40:] *= 2  # A change of level and a rule have kernels of their own.
+    two_sided_p(link_z(history.values[0], history.occurred[0].astype(float)))
     numbers.unpack(numbers.pack(history.values[0]), history.days)
     row = _row(engine, someone, history, history.end + dt.timedelta(1), 0)
     model = engine.models.preference.model
