@@ -257,7 +257,9 @@ def test_an_operators_words_stay_in_their_language(tmp_path):
 
 
 def test_an_operators_clause_may_speak_of_any_fact(tmp_path):
-    catalog = extended(tmp_path, '[measures.steps]\nis_above = "steps are {superlative}, over {amount}"')
+    catalog = extended(
+        tmp_path, '[measures.steps]\nis_above = "steps are {superlative}, over {amount}"'
+    )
     person = Person(measures=("steps", "mood"), effects=(Link("mood", 1.0, "steps"),))
     assert any("steps are highest" in it.text for it in mine(person.simulate(0), catalog).insights)
 
