@@ -251,6 +251,12 @@ def test_a_day_from_another_road_is_neither_lowered_nor_deleted(engine):
     assert days(engine) == pytest.approx({("steps", "01-05"): 9500, ("weight", "01-05"): 69})
 
 
+def test_of_two_sources_of_a_night_s_stage_the_watch_is_believed(engine):
+    send(engine, sample("deep_sleep", "01-05 01:00", value=90, source="app"))
+    send(engine, sample("deep_sleep", "01-05 02:00", value=60, device="Watch"))
+    assert days(engine) == {("deep_sleep", "01-05"): 60}
+
+
 def test_a_day_stands_however_implausible_those_around_it_are(engine):
     dozes = (sample("sleep", f"01-{day} 02:00", f"01-{day} 02:20") for day in range(10, 20))
     send(engine, *dozes, sample("sleep", "01-20 00:00", "01-20 07:00"))

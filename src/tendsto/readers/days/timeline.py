@@ -91,14 +91,14 @@ class Timeline:
     def _measure(self, measure: Measure, samples: Samples) -> list[Entry]:
         if measure.topic == "activity" and measure.aggregate == "sum":
             return [self._totals(measure, samples)]
-        # Two apps that hold the same meals are two sources, of which the fuller is taken.
+        # Two apps that hold the same meals are two sources, and are never added.
         shares, ahead = defaultdict(list), LATE_EVENING * (measure.name in OVERNIGHT)
         for batch in self._batches(samples, "number"):
             days, amounts = self._days(batch, ahead), _amounts(measure, batch)
             sources = rows_of_each(batch.source) if measure.aggregate == "sum" else {"": ...}
             for source, rows in sources.items():
                 shares[source].append(Entry(measure, days[rows], amounts[rows]))
-        return [_whole(measure, own) for own in shares.values()]
+        return [_whole(measure, shares[source]) for source in sorted(shares)]
 
     def _energy(self, halves: Iterable[Samples]) -> Entry:
         """Active and resting energy together, on the days that have both."""
