@@ -17,12 +17,13 @@ import redis
 
 from benchmarks.harness import publish
 from tendsto.history import EVENT_PREFIX
-from tendsto.records import schema
+from tendsto.records import schema, shown
 from tendsto.simulation import simulate_people
 from tendsto_engine import Engine, Settings
 from tendsto_engine.feed.answers import Feedback, take_feedback
 from tendsto_engine.feed.feeds import FeedRequest, build_feeds
 from tendsto_engine.operations import upkeep
+from tendsto_engine.operations.upkeep import OFFERED_DAYS
 from tendsto_engine.people.ingest import ingest
 from tendsto_engine.people.observations import Observation, observe
 from tendsto_engine.people.profiles import Profile
@@ -203,6 +204,8 @@ def _live(mornings, weeks):
             log[method].append(mornings.log_bytes([answers.pop(), answers.pop()], checkpoints=True))
         mornings.configure(full_page_writes="off")
         log["none"].append(mornings.log_bytes(answers, checkpoints=False))
+        with mornings.engine.records.writing() as connection:  # As `daily` does.
+            shown.forget_offered_before(connection, mornings.day.toordinal() - OFFERED_DAYS)
         mornings.database.execute("VACUUM")
         mornings.day += dt.timedelta(1)
     rest = (365 - days) / (days - days // 2)

@@ -21,6 +21,9 @@ from tendsto_engine.feed.heads import answer_of, head_of
 from tendsto_engine.feed.refresh import refresh, warm_up
 from tendsto_engine.people.samples import settle_old_days
 
+OFFERED_DAYS = 2 * SCORED_DAYS
+"""All that could have been said is four times a list's size, and only its last week is used."""
+
 _PEOPLE_AT_ONCE = 200
 _ANSWERS_AT_ONCE = 100_000
 _HEADS_AT_ONCE = 2_000
@@ -123,8 +126,7 @@ def forget_old_records(engine: Engine) -> int:
     today = dt.datetime.now(dt.UTC).date()
     with engine.records.writing() as connection:
         shown.forget_before(connection, _horizon(engine).toordinal())
-        # Versions are judged on the last week of them, and they are four times a list's size.
-        shown.forget_offered_before(connection, today.toordinal() - 2 * SCORED_DAYS)
+        shown.forget_offered_before(connection, today.toordinal() - OFFERED_DAYS)
         news.forget_before(connection, int(_horizon(engine).timestamp()) * 10**6)
         trials.forget_visits(connection)
     in_use, count = [_champion(engine), *engine.trials.fingerprints()], 0

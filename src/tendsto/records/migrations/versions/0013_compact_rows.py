@@ -22,11 +22,17 @@ revision = "0013"
 down_revision = "0012"
 
 _ROWS_AT_ONCE = 2000
+_HAS_LZ4 = sa.text(
+    "SELECT 'lz4' = ANY(enumvals) FROM pg_settings WHERE name = 'default_toast_compression'"
+)
 _Rows = Iterable[dict[str, Any]]
 
 
 def upgrade() -> None:
     op.add_column("heads", sa.Column("recent", sa.LargeBinary))
+    if op.get_bind().dialect.name == "postgresql" and op.get_bind().scalar(_HAS_LZ4):
+        # It halves a head, on which the default method gives up.
+        op.execute("ALTER TABLE heads ALTER state SET COMPRESSION lz4")
     _rebuild(
         "series",
         _blocks,
