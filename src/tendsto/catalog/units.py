@@ -1,7 +1,7 @@
 """Units as exports and people spell them, and the one conversion between them, by Pint."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
@@ -118,12 +118,15 @@ def converted(values: _Values, source: str, target: str, of: str = "") -> _Value
     if worth := _WORTH.get((of, names[0].casefold())):
         return converted(values * worth[0], worth[1], target)
     try:
-        registry = _registry()
-        old, new = (registry.Unit(registry.get_name(_IN_PINT.get(it, it))) for it in names)
-        result: _Values = registry.convert(values, old, new)
+        result: _Values = _registry().convert(values, *map(_pint_unit, names))
     except (AttributeError, TypeError, ValueError):  # The bases of Pint's errors.
         raise InputError(f"{source!r} cannot be converted to {target!r}") from None
     return result
+
+
+@lru_cache(maxsize=256)
+def _pint_unit(name: str) -> Any:
+    return _registry().Unit(_registry().get_name(_IN_PINT.get(name, name)))
 
 
 def scale_between(source: str, target: str, of: str = "") -> Scale:
