@@ -9,7 +9,6 @@ Each job runs in a process of its own, so that its peak memory is its own.
 """
 
 import argparse
-import gc
 import json
 import os
 import sqlite3
@@ -26,6 +25,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import best_seconds, publish
+from tendsto.collector import collect_briefly
 from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, simulate_people
 
@@ -245,7 +245,7 @@ def samples(folder):
     from tendsto_engine.people.samples import take_samples
 
     def cost(batches):
-        gc.collect()  # A full collection takes as long as a small request, and falls anywhere.
+        collect_briefly()  # As a server does.
         times = [best_seconds(lambda it=it: take_samples(engine, it), 1) for it in batches]
         return f"{np.mean([*map(len, batches)]):,.0f}", f"{1000 * np.median(times):.1f} ms"
 

@@ -73,6 +73,10 @@ _LENGTH = (samples.c.end_at - _START) // _STEP * _STEP + _STEP
 _SORTS = sa.select(*_SORT, _LENGTH).where(_OWN, _IN_SPAN).distinct()
 _COUNT = sa.select(sa.func.count()).where(_OWN)
 _SAMPLING = sa.select(*sampling.c[Sampling._fields]).where(sampling.c.person == sa.bindparam("who"))
+_HORIZON, _MOST = (sa.bindparam(it, type_=sa.BigInteger) for it in ("horizon", "most"))
+_DELETIONS = sa.select(samples.c.id).where(_OWN, _START.is_(None), samples.c.received_at < _HORIZON)
+_FORGET = samples.delete().where(_OWN, samples.c.id.in_(_DELETIONS.limit(_MOST)))
+_OLDEST = sa.select(_START).where(_OWN, _START < _HORIZON).order_by(_START).limit(1)
 _PUT, _REVISE = replacing(samples), replacing(sampling)
 
 
@@ -138,20 +142,17 @@ def settle(connection: sa.Connection, person: int, horizon: int) -> bool:
 
     It deletes a bounded number of samples, and says whether there were any.
     """
-    own, start = samples.c.person == person, samples.c.start_at
-    deletions = sa.select(samples.c.id).where(own, start.is_(None), samples.c.received_at < horizon)
-    stale = samples.delete().where(own, samples.c.id.in_(deletions.limit(_ROWS_AT_ONCE)))
-    forgotten = connection.execute(stale).rowcount > 0
-
-    oldest = sa.select(start).where(own, start < horizon).order_by(start).limit(1)
-    if (first := connection.scalar(oldest)) is None:
+    given = {"who": person, "horizon": horizon, "most": _ROWS_AT_ONCE}
+    forgotten = connection.execute(_FORGET, given).rowcount > 0
+    if (first := connection.scalar(_OLDEST, given)) is None:
         return forgotten
-    changed = connection.scalar(oldest.where(samples.c.received_at >= horizon)) or horizon
-    enough = connection.scalar(oldest.offset(_ROWS_AT_ONCE)) or horizon
+    changed = connection.scalar(_OLDEST.where(samples.c.received_at >= _HORIZON), given) or horizon
+    enough = connection.scalar(_OLDEST.offset(_MOST), given) or horizon
     kept_from = min(day_of(changed) - _OPEN_DAYS - _CONTEXT_DAYS, day_of(enough) + 1)
     if day_of(first) >= kept_from:
         return forgotten
-    connection.execute(samples.delete().where(own, start < (kept_from - _EPOCH_DAY) * DAY))
+    is_gone = samples.c.start_at < (kept_from - _EPOCH_DAY) * DAY
+    connection.execute(samples.delete().where(_OWN, is_gone), {"who": person})
     state = sampling_of(connection, person)
     first_day = min(state.first_day or kept_from, day_of(first))
     last_day = max(state.last_day or 0, kept_from + _CONTEXT_DAYS)
