@@ -29,12 +29,8 @@ NAMED = among(people.c.user_id, "user_ids")
 _FIND = sa.select(*COLUMNS).where(NAMED)
 # One order for all, so that none deadlock. It does not stop rows that only refer to the person.
 _LOCK = _FIND.order_by(people.c.id).with_for_update(key_share=True)
-_LOCK_NUMBERED = (
-    sa.select(people.c.id)
-    .where(among(people.c.id, "people"))
-    .order_by(people.c.id)
-    .with_for_update(key_share=True)
-)
+_LOCK_ALL = sa.select(people.c.id).order_by(people.c.id).with_for_update(key_share=True)
+_LOCK_NUMBERED = _LOCK_ALL.where(among(people.c.id, "people"))
 _ONE = people.update().where(people.c.id == sa.bindparam("person"))
 
 
@@ -49,6 +45,12 @@ def find(
 def lock(connection: sa.Connection, persons: Collection[int]) -> set[int]:
     """Those of these numbers who are still there."""
     return set(connection.scalars(_LOCK_NUMBERED, {"people": persons}).all())
+
+
+def lock_everyone(connection: sa.Connection) -> None:
+    """Newcomers too. It bars no reader. In SQLite every transaction does so anyway."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("LOCK TABLE people IN EXCLUSIVE MODE")
 
 
 def admit(connection: sa.Connection, user_ids: Collection[str]) -> dict[str, Person]:
@@ -180,7 +182,7 @@ def mark_unmined(connection: sa.Connection, user_ids: Collection[str]) -> None:
 
 
 def mark_all_unmined(connection: sa.Connection) -> None:
-    connection.execute(people.update().values(mined=0))
+    connection.execute(people.update().where(people.c.id.in_(_LOCK_ALL)).values(mined=0))
 
 
 def census(connection: sa.Connection) -> tuple[int, int]:

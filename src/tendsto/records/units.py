@@ -58,9 +58,10 @@ def check(connection: sa.Connection, measures: Mapping[str, Measure]) -> None:
 
 
 def claim(connection: sa.Connection, measures: Iterable[Measure]) -> None:
-    """Before numbers of these measures are stored. The first to store one settles its unit.
+    """In the transaction that stores these measures. The first to store one settles its unit.
 
-    The unit of a person's own measure is in their profile.
+    People are locked before units, or writers could deadlock. The unit of a person's own measure
+    is in their profile.
     """
     by_name, known = {it.name: it for it in measures if not it.own}, stored(connection)
     if all(known.get(name) == unit_of(it) for name, it in by_name.items()):
@@ -84,7 +85,7 @@ def convert(
     name: str,
     to_new: Callable[[NDArray[np.float64]], NDArray[np.float64]],
 ) -> None:
-    """Rewrite every stored day of a measure."""
+    """Rewrite every stored day of a measure. Everyone is locked: a row holds their others too."""
     key = series.c.person, series.c.block
     rows, after = sa.select(series).order_by(*key).limit(_ROWS_AT_ONCE), (0, 0)
     put = replacing(series)(connection)

@@ -39,8 +39,7 @@ def change_units(
     ):
         changes.clear(records)  # What waits on the stage is in the old unit too.
         with records.writing() as connection:
-            if not records.is_sqlite:  # Every writer of numbers reads this table first.
-                connection.exec_driver_sql("LOCK TABLE units")
+            people.lock_everyone(connection)  # Writers check the units once they hold their people.
             _check_known(connection, converted)
             for name, old in units.disputed(connection, catalog.measures).items():
                 if name in converted:

@@ -52,8 +52,8 @@ def ingest(engine: Engine, histories: Iterable[History | Described]) -> Ingested
         for whole in first:
             with engine.records.writing() as connection:
                 turn = _vetted(engine, connection, whole, own, done)
-                units.claim(connection, [engine.catalog.measures[it] for it in _measures_of(turn)])
                 done.changed = changes.apply(connection, turn).changed
+                units.claim(connection, [engine.catalog.measures[it] for it in _measures_of(turn)])
                 _describe(engine, connection, own)
         return done
     with engine.records.lock(changes.INGEST_LOCK):

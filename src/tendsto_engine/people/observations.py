@@ -61,10 +61,10 @@ def observe_together(engine: Engine, batches: Sequence[Sequence[Observation]]) -
             changed[user_id] += own
     names = {it.name for own in changed.values() for it in own} & catalog.measures.keys()
     with engine.records.writing() as connection:
-        units.claim(connection, [catalog.measures[name] for name in names])
         if erased := changes.apply(connection, changed).erased:
             at = next(k for own in batches for k, it in enumerate(own) if it.user_id in erased)
             raise ErasedError(f"observations[{at}].user_id: this person was erased")
+        units.claim(connection, [catalog.measures[name] for name in names])
         for described in (it.described for it in uploads if it.described):
             for person in people.find(connection, described, lock=True).values():
                 describe(connection, person, described[person.user_id], catalog)
