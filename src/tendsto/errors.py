@@ -71,3 +71,7 @@ class UnavailableError(TendstoError):
     """Something that the job needs (a store, a device, an extra) is not there at the moment."""
 
     status = 503
+
+
+class PartlyUnavailableError(UnavailableError):
+    """What is away is needed by this request, and perhaps not by the others of its batch."""

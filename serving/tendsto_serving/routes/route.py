@@ -25,6 +25,7 @@ _Endpoint = Callable[[Request], Awaitable[Response]]
 
 _SMALL_BYTES = 32 * 1024
 _BATCH_BYTES = 256 * 1024
+_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Route:
 
     def endpoint(self, engine: Engine) -> _Endpoint:
         run = partial(self._run, engine)
-        lane = Lane(self.path, run, _BATCH_BYTES) if self.together else None
+        lane = Lane(self.path, run, _BATCH_BYTES, _THREADS) if self.together else None
 
         async def respond(request: Request) -> Response:
             caller = CALLER.get()

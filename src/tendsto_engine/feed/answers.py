@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 import sqlalchemy as sa
 
-from tendsto.errors import NotFoundError
+from tendsto.errors import NotFoundError, PartlyUnavailableError, UnavailableError
 from tendsto.preference import PreferenceModel, StoredItem
 from tendsto.records import feedback, people, shown
 from tendsto.records.feedback import Logged, Stored, Tap
@@ -213,5 +213,8 @@ def _seen_before(
 
 
 def _rows(engine: Engine, person: Person, date: dt.date) -> Iterator[Row]:
-    yield from engine.features.online.read([person.user_id]).values()
-    yield from current_rows(engine, [(person, date)], wait=True).values()
+    try:
+        yield from engine.features.online.read([person.user_id]).values()
+        yield from current_rows(engine, [(person, date)], wait=True).values()
+    except UnavailableError as error:  # Most answers need no features.
+        raise PartlyUnavailableError(*error.args) from None
