@@ -119,6 +119,26 @@ def test_a_failed_transaction_leaves_nothing(engine):
         assert not people.find(connection, ["ana"])
 
 
+def test_someone_past_the_limit_may_delete(engine):
+    many = [Change(f"own:{n}", np.array([DAY]), np.ones(1)) for n in range(60)]
+    with engine.records.writing() as connection:
+        ana = people.admit(connection, ["ana"])["ana"].id
+        series.write(connection, {ana: many}, limited=False)
+        assert series.write(connection, {ana: [many[0]._replace(values=np.array([np.nan]))]})
+        with pytest.raises(LimitError):
+            series.write(connection, {ana: many[:1]})
+
+
+def test_a_migrated_file_gives_back_the_room_that_it_saves(tmp_path):
+    with at_format(url := f"sqlite:///{tmp_path}/r.sqlite", 3) as (connection, tables):
+        connection.execute(tables.tables["people"].insert().values([(1, "ana", "a")]))
+        blocks = [(1, "steps", block, np.ones(120).tobytes()) for block in range(1000)]
+        connection.execute(tables.tables["series"].insert().values(blocks))
+    before = (tmp_path / "r.sqlite").stat().st_size
+    with contextlib.closing(open_records(url)):
+        assert sum(it.stat().st_size for it in tmp_path.iterdir()) < before / 2
+
+
 def test_a_head_never_replaces_one_that_has_learned_more(engine):
     with engine.records.writing() as connection:
         person = people.admit(connection, ["ana"])["ana"]

@@ -85,7 +85,8 @@ def write(
         old = before.get((person, block), empty)
         if (new := _changed(*old, own)) != old:
             rows.append({"person": person, "block": block, "names": new[0], "days": new[1]})
-            grown |= {person} if new[0] != old[0] else set()
+            if new[0] != old[0] and {*_NAMES.decode(new[0])}.difference(_NAMES.decode(old[0])):
+                grown.add(person)
     if filled := [row for row in rows if row["days"]]:
         connection.execute(_PUT(connection), filled)
     if emptied := [row for row in rows if not row["days"]]:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from tendsto.errors import InputError
-from tendsto.records import schema
+from tendsto.records import files, schema
 from tendsto.records.database import Database, insert
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -21,7 +21,7 @@ _MIGRATION_LOCK = 0x7E4D5
 def open_records(url: str) -> Database:
     """The records at `url`, created or migrated first if they need it."""
     database = Database(url)
-    if _version(database) < FORMAT_VERSION:
+    if (version := _version(database)) < FORMAT_VERSION:
         if database.is_sqlite:
             # Processes that switch a new file to write-ahead logging together fail without waiting.
             with FileLock(f"{database.file}.lock"), database.reading() as connection:
@@ -30,6 +30,8 @@ def open_records(url: str) -> Database:
                     connection.exec_driver_sql("VACUUM")  # Only then can the file ever shrink.
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         _migrate(database)
+        if version:
+            files.shrink(database)  # The old tables and the log are larger than what is left.
     return database
 
 
