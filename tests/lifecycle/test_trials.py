@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tendsto.errors import ConflictError, InputError
+from tendsto.errors import ConflictError, InputError, NotFoundError
 from tendsto.feed.trial import Tally, compare
 from tendsto.model import Terms
 from tendsto.preference import Preference
@@ -43,6 +43,17 @@ def test_a_harmful_version_keeps_its_people_until_it_is_stopped(engine, read_on)
     forget_old_records(engine)
     assert count(engine, schema.trial_visits.c.person) == 0
     assert latest_trial(engine) == report
+
+
+def test_a_card_that_turns_up_meanwhile_stops_no_trial(engine):
+    def job(lineup):
+        if lineup.trial:
+            raise NotFoundError
+
+    start_trial(engine, "2", 0.5, 60, force=True)
+    with pytest.raises(NotFoundError):
+        engine.trials.serve(job)
+    assert engine.trials.lineup().trial
 
 
 def test_a_version_that_raises_is_stopped_and_then_needs_force(engine, read_on, monkeypatch):

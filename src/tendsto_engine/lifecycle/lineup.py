@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from tendsto.errors import TendstoError, UnavailableError
+from tendsto.errors import NotFoundError, TendstoError, UnavailableError
 from tendsto.feed.trial import is_tried
 from tendsto.preference import PreferenceModel
 from tendsto.records import Database, trials
@@ -64,7 +64,7 @@ class Trials:
         try:
             return job(lineup)
         except Exception as error:
-            if lineup.trial is None or isinstance(error, UnavailableError):
+            if lineup.trial is None or isinstance(error, UnavailableError | NotFoundError):
                 raise
             trial, failure = lineup.trial, type(error).__name__
         result = job(Lineup(lineup.champion))
