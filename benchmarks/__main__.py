@@ -16,7 +16,7 @@ SPEED = (
 RUNS = [
     *([name, "speed"] for name in SPEED),
     ["interfaces"],
-    ["serving", "speed"],
+    ["serving", "speed", "outages"],
     ["pipelines", "scale", "sizing"],
 ]
 

@@ -26,6 +26,7 @@ def test_the_demo_has_something_behind_each_link_and_leaves_nothing(page):
             expect(page.locator(".card").first).to_be_visible(**PATIENTLY)
 
         visit(person)
+        visit(f"{person}&view=findings")  # Which of them the feed has depends on the weekday.
         expect(page.locator(".advice").first).to_contain_text("Sample tip")
         visit(newcomer)
         expect(page.locator(".journey")).to_contain_text("You have 4 days so far")
