@@ -137,16 +137,20 @@ def questioner(
 
 
 def population_of(
-    reading: Reading, catalog: Catalog, calendar: Calendar, as_of: date | None = None
+    reading: Reading,
+    catalog: Catalog,
+    calendar: Calendar,
+    as_of: date | None = None,
+    *,
+    forks: bool = False,
 ) -> Population:
     """The model that ships or, for a file of `OWN_POPULATION` people or more, their own."""
     if reading.people < OWN_POPULATION:
         return shipped_population()
     histories = islice(reading.histories(), 0, None, math.ceil(reading.people / _POPULATION_SAMPLE))
     days = (history.until(as_of or date.max) for history in histories)
-    return Population.of(
-        Tally.of(on_all_cores(partial(effects_of, catalog=catalog, calendar=calendar), days))
-    )
+    effects = partial(effects_of, catalog=catalog, calendar=calendar)
+    return Population.of(Tally.of(on_all_cores(effects, days, forks=forks)))
 
 
 def summarize(

@@ -20,7 +20,8 @@ from tendsto.errors import InputError
 from tendsto.findings import Finding
 from tendsto.findings.finding import figure
 from tendsto.history import History
-from tendsto.mining import examine, findings_of
+from tendsto.mining import examine
+from tendsto.mining.patterns import patterns
 from tendsto.statistics.compiled import Floats, Ints, kernel
 from tendsto.summaries.squeezer import squeeze
 
@@ -180,9 +181,7 @@ class Diary:
     @cached_property
     def weekly_patterns(self) -> list[Finding]:
         """The comparisons of weekdays that mining has confirmed."""
-        mined = (
-            findings_of(examine(self.history, self.catalog)) if self.mined is None else self.mined
-        )
+        mined = patterns(examine(self.history, self.catalog)) if self.mined is None else self.mined
         return [it for it in mined if it.kind == "calendar" and it.status == "confirmed"]
 
     @cached_property

@@ -37,7 +37,7 @@ def command(
     catalog = files.catalog
     reading = output.read(files)
     asked = questioner(measure, driver, reading, catalog)
-    population = population_of(reading, catalog, calendar, output.as_of)
+    population = population_of(reading, catalog, calendar, output.as_of, forks=True)
 
     def job(history: "History") -> Said:
         theirs = reading.catalog_of(history, catalog)

@@ -38,7 +38,7 @@ def command(files: Files, output: Output, calendar: "Calendar", gate: str) -> No
     from tendsto.mining import mine
 
     catalog, reading = files.catalog, output.read(files)
-    population = population_of(reading, catalog, calendar, output.as_of)
+    population = population_of(reading, catalog, calendar, output.as_of, forks=True)
 
     def job(history: "History") -> Said:
         found = mine(

@@ -63,7 +63,7 @@ def command(
     assigned = tuple(read_plan(it, catalog).assigned for it in plans)
     output = Output(None, user, day, False, html, assigned)
     reading = output.read(files)
-    population = population_of(reading, catalog, calendar, day)
+    population = population_of(reading, catalog, calendar, day, forks=True)
     people = 1 if user is not None else reading.people
     index_only = people > MOST_WHOLE_REPORTS
 
