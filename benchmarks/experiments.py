@@ -15,6 +15,7 @@ from scipy import stats
 
 from benchmarks.harness import publish, run_parts
 from tendsto.catalog import load_catalog
+from tendsto.errors import InputError
 from tendsto.experiments import Hypothesis, follow, make_plan
 from tendsto.findings.days import usable_days
 from tendsto.simulation import Drift, Person, Wander, WeekdayEffect
@@ -85,12 +86,13 @@ def trials(source, days=42, habit="meditation", rates=None, count=TRIALS):
             logged = rng.random(history.days) < np.array(rates)[weekdays]
             history = planted(history, habit, logged, CATALOG.measures[name], 0.0)
         hypothesis = Hypothesis.parse(habit, name, CATALOG)
-        yield (
-            make_plan(hypothesis, history, CATALOG, history.date_of(today), days),
-            history,
-            deviation,
-            rng,
-        )
+        try:
+            plan = make_plan(hypothesis, history, CATALOG, history.date_of(today), days)
+        except InputError as error:
+            if error.reason != "withdrawal":  # By chance, a few drink on nearly every day.
+                raise
+        else:
+            yield plan, history, deviation, rng
 
 
 def before_and_after(plan, history):

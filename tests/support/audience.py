@@ -91,6 +91,7 @@ def publish_rows(engine, audience, date, history=False):
     engine.features.online.write([*rows.values()])
     if history:
         engine.features.offline.append([*rows.values()])
+        engine.flush_history()
     return rows
 
 

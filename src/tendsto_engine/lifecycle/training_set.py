@@ -132,7 +132,7 @@ def _as_seen(features: "Features", log: Sequence[tuple[str, Logged]]) -> list[It
             stale += copy.layout == LAYOUT_VERSION and found not in (None, seen)
     if stale:
         _log.warning(
-            "Feast's history has lost the features of %d of %d answers, and joins older ones. "
+            "Feast's history lacks the features of %d of %d answers, and joins older ones. "
             "The answers' own copies are used",
             stale,
             len(log),
