@@ -11,6 +11,7 @@ from pathlib import Path
 import tendsto
 from benchmarks.harness import best_seconds, publish
 from tendsto.catalog import load_catalog
+from tendsto.findings.days import usable_days
 from tendsto.readers import read, to_table
 from tendsto.simulation import MEASURES, simulate_people
 from tendsto.summaries import summarize
@@ -72,10 +73,13 @@ def truth():
             count, told = count + 1, told + bool(summarize(history).summaries)
             for back in range(0, history.days, 28):
                 as_of = history.end - timedelta(back)
-                checker = Checker(history, catalog, as_of=as_of, goals=BETTER)
+                days = usable_days(history, catalog, as_of)
+                checker = Checker(days, catalog, as_of=as_of, goals=BETTER)
                 said = everything(history, as_of=as_of)
                 sentences += len(said)
-                untrue += sum(not checker.holds(summary.text) for summary in said)
+                wrong = [it.text for it in said if not checker.holds(it.text)]
+                untrue += len(wrong)
+                sys.stdout.writelines(f"{history.user_id}, {as_of}: {it}\n" for it in wrong)
         rows.append([label, count, told, f"{sentences:,}", untrue])
     header = ["People", "Count", "With a digest", "Sentences", "Contradict the data"]
     publish("summaries-truth", header, rows)

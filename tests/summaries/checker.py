@@ -167,23 +167,26 @@ class Checker:
         self.as_of, self.goals = as_of or history.end, goals or {}
         names = NOUNS | {measure.label: name for name, measure in catalog.measures.items()}
 
-        @cache
-        def days(noun):
-            dated = {
-                history.date_of(day): value
-                for day, value in enumerate(history.series(names[noun]).tolist())
+        def recorded(noun):
+            values = history.series(names[noun]) if names[noun] in history.measures else ()
+            return {
+                history.date_of(day): float(value)
+                for day, value in enumerate(values)
                 if not math.isnan(value) and history.date_of(day) <= self.as_of
             }
-            return Days(catalog.measures[names[noun]], dated, self.as_of, first_day)
 
-        self.days = days
+        @cache
+        def days(noun):
+            return Days(catalog.measures[names[noun]], recorded(noun), self.as_of, first_day)
+
+        self.recorded, self.days = recorded, days
 
     def holds(self, text):
         for pattern, check in READINGS:
             if match := pattern.fullmatch(text):
                 try:
                     check(self, *match.groups())
-                except (AssertionError, KeyError, ValueError):
+                except (AssertionError, LookupError, ValueError):
                     continue
                 return True
         return False
@@ -330,3 +333,8 @@ def _(it, week, share, first, last, noun, level, other, outcome, then, count):
     dates = [day for day in days.values if first <= day <= last]
     after = outcomes([(days, level)], it.days(other), then, dates)
     check_count(count, after, LEVELS[outcome], share or "all of the")
+
+
+@reads(r"You have a goal for your NOUN, but none has been recorded yet\.")
+def _(it, noun):
+    assert not it.recorded(noun)
