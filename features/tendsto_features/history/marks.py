@@ -6,7 +6,7 @@ from datetime import date
 import msgspec
 import sqlalchemy as sa
 
-from tendsto.records.database import insert
+from tendsto.records.statements import adding, among
 from tendsto_features.history.changes import Mark, week_of
 
 TABLE = sa.Table(
@@ -17,21 +17,20 @@ TABLE = sa.Table(
     sa.Column("mark", sa.LargeBinary, nullable=False),
 )
 
-_NAMED = TABLE.c.user_id.in_(sa.bindparam("user_ids", expanding=True))
+_NAMED = among(TABLE.c.user_id, "user_ids")
+_ADD = adding(TABLE)
 _LOCK = sa.select(TABLE.c.user_id, TABLE.c.mark).where(_NAMED).order_by("user_id").with_for_update()
 _PUT = TABLE.update().where(TABLE.c.user_id == sa.bindparam("whose"))
 _DECODER = msgspec.msgpack.Decoder(Mark)
-_AT_ONCE = 10_000
 
 
 def lock(connection: sa.Connection, user_ids: Collection[str]) -> dict[str, Mark]:
     """Each person's, which no one else moves until the transaction ends."""
-    asked = {"user_ids": [*user_ids]}
+    asked = {"user_ids": user_ids}
     known = connection.scalars(sa.select(TABLE.c.user_id).where(_NAMED), asked)
     if new := sorted({*user_ids}.difference(known)):
         blank = {"week": date.min, "mark": msgspec.msgpack.encode(Mark())}
-        statement = insert(connection, TABLE).on_conflict_do_nothing()
-        connection.execute(statement, [{"user_id": it, **blank} for it in new])
+        connection.execute(_ADD(connection), [{"user_id": it, **blank} for it in new])
     return {user_id: _DECODER.decode(mark) for user_id, mark in connection.execute(_LOCK, asked)}
 
 
@@ -48,9 +47,7 @@ def user_ids(connection: sa.Connection) -> set[str]:
 
 
 def erase(connection: sa.Connection, user_ids: Collection[str]) -> None:
-    listed = [*user_ids]
-    for start in range(0, len(listed), _AT_ONCE):
-        connection.execute(TABLE.delete().where(_NAMED), {"user_ids": listed[start:][:_AT_ONCE]})
+    connection.execute(TABLE.delete().where(_NAMED), {"user_ids": user_ids})
 
 
 def forget_before(connection: sa.Connection, week: date) -> None:

@@ -19,6 +19,7 @@ from feast.infra.offline_stores.offline_utils import get_feature_view_query_cont
 
 from tendsto.errors import InputError
 from tendsto.records import Database
+from tendsto.records.statements import among
 from tendsto_features.definitions import ARRAYS
 from tendsto_features.history import marks
 from tendsto_features.history import postgres_layout as layout
@@ -125,10 +126,10 @@ class PostgresHistory:
     def erase(self, user_ids: Collection[str]) -> None:
         with self.writing(alone=True) as connection:
             marks.erase(connection, user_ids)
-        theirs = sa.any_(sa.literal([*user_ids], sa.ARRAY(sa.Text)))
         for table in self._tables():
             with self._unless_dropped() as connection:
-                connection.execute(table.delete().where(table.c.user_id == theirs))
+                theirs = table.delete().where(among(table.c.user_id, "user_ids"))
+                connection.execute(theirs, {"user_ids": user_ids})
 
     def user_ids(self) -> set[str]:
         with self.writing(alone=True) as connection:
@@ -165,7 +166,7 @@ class PostgresHistory:
         with self._database.reading() as connection:
             names = [layout.CHANGES, *connection.scalars(_JOINS)]
             names += [layout.WHOLE] if layout.exists(connection, layout.WHOLE) else []
-        return [sa.table(name, sa.column("user_id")) for name in names]
+        return [sa.table(name, sa.column("user_id", sa.Text)) for name in names]
 
     @contextmanager
     def _unless_dropped(self) -> Iterator[sa.Connection]:

@@ -181,7 +181,7 @@ class Morning:
             yield Track(measure, goal if followed else None, days, known, ago, waiting)
 
     def date_of(self, day: int) -> date:
-        return date.fromordinal(self.history.start.toordinal() + int(day))
+        return self.history.date_of(int(day))
 
     def split(self, *sides: Iterable[int]) -> tuple[tuple[date, ...], ...]:
         return tuple(self.dates_of(day for day in days if day >= 0) for days in sides)

@@ -112,10 +112,10 @@ def given_between(first: int, last: int) -> sa.ColumnElement[bool]:
     return sa.and_(feedback.c.day.between(first, last), EVERYONES)
 
 
-def add_taps(connection: sa.Connection, late: Collection[Tap]) -> None:
-    """Those that never stood."""
-    if late:
-        connection.execute(_ADD_TAPS, [tap._asdict() for tap in late])
+def add_taps(connection: sa.Connection, passed: Collection[Tap]) -> None:
+    """Those that do not stand, since they came too late or were replaced."""
+    if passed:
+        connection.execute(_ADD_TAPS, [tap._asdict() for tap in passed])
 
 
 def ids_taken(

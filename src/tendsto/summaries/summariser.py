@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from tendsto.catalog import Catalog, Goal, load_catalog
 from tendsto.catalog.goal import goals_by_measure
 from tendsto.errors import InputError
@@ -146,5 +144,5 @@ def _why_nothing(diary: Diary) -> str:
     say = diary.catalog.language.say
     if diary.latest is not None:
         return say("notes.nothing_to_describe")
-    days = int((~np.isnan(diary.values)).any(axis=0).sum())
+    days = diary.history.measured_days
     return say("notes.no_week", count=days, needed=MIN_WEEK_DAYS) if days else say("notes.no_days")
